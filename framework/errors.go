@@ -1,0 +1,19 @@
+package framework
+
+import (
+	"errors"
+	"fmt"
+)
+
+// InputError is a fault in the user's command, config or data, as opposed to a failure of the program.
+// Its message names the file, line or key, and the cure.
+type InputError struct{ Err error }
+
+func (e InputError) Error() string { return e.Err.Error() }
+func (e InputError) Unwrap() error { return e.Err }
+
+// Inputf formats an InputError as fmt.Errorf does.
+func Inputf(format string, args ...any) error { return InputError{fmt.Errorf(format, args...)} }
+
+// IsInput reports whether err holds an InputError.
+func IsInput(err error) bool { return errors.As(err, new(InputError)) }

@@ -1,0 +1,55 @@
+package framework
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// ModelRef names a model and sets its parameters.
+type ModelRef struct {
+	// Use is FAMILY/MODEL.
+	Use string
+	// Params is a JSON object that holds every parameter with a value.
+	Params json.RawMessage
+}
+
+// FitJob is one fit. Its samples may view a larger table; a Runner shows the model only the rows they need.
+type FitJob struct {
+	Model ModelRef
+	// Data.Progress is ignored.
+	Data Training
+}
+
+// FitResult is how a FitJob ended.
+type FitResult struct {
+	Fitted
+	Seconds float64
+	Err     error
+}
+
+// ScoreJob scores samples with a fitted model.
+type ScoreJob struct {
+	Model   ModelRef
+	State   []byte
+	Samples Samples
+}
+
+// ScoreResult is how a ScoreJob ended.
+type ScoreResult struct {
+	Scores  []float64
+	Seconds float64
+	Err     error
+}
+
+// Progress reports the share of a job that is done, and 1 when it ends. It is called from several goroutines.
+type Progress func(job int, done float64)
+
+// Runner runs lists of jobs. Results are in the order of the jobs, and one job's failure stops no other.
+type Runner interface {
+	// Models describes a family's models.
+	Models(ctx context.Context, family string) ([]ModelInfo, error)
+	// Check returns the model's objection to its parameters or to the layout, as an InputError.
+	Check(ctx context.Context, model ModelRef, layout Layout) error
+	Fit(ctx context.Context, jobs []FitJob, progress Progress) []FitResult
+	Score(ctx context.Context, jobs []ScoreJob, progress Progress) []ScoreResult
+}

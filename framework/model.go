@@ -1,0 +1,85 @@
+package framework
+
+import "context"
+
+// Model is a way to predict, with its parameters set. It holds no fitted state: Fit returns that as bytes
+// and Load reads it back, so any process can score what another fitted.
+type Model interface {
+	// Fit must give the same bytes for the same Training, on any number of threads, and stop soon after ctx ends.
+	Fit(ctx context.Context, data Training) (Fitted, error)
+	Load(state []byte) (Scorer, error)
+}
+
+// Scorer is a fitted model. It is called by one goroutine at a time.
+type Scorer interface {
+	// Score returns one score a sample: P(up), or a return if the model's Output says so.
+	Score(ctx context.Context, samples Samples) ([]float64, error)
+}
+
+// Checker is optional: a Model uses it to refuse an input that it cannot work with, before anything is trained.
+type Checker interface {
+	Check(layout Layout) error
+}
+
+// Training is all that a model may learn from.
+type Training struct {
+	Train Examples
+	// Validation is later than Train and on the same table. It may be empty.
+	Validation Examples
+	// Boundary is the return above which an example's class is up.
+	Boundary float64
+	// Seed is the only source of randomness that a model may use.
+	Seed uint64
+	// Progress reports the share of the fit that is done. Inside a model it is never nil.
+	Progress func(done float64)
+}
+
+// Fitted is the result of a fit.
+type Fitted struct {
+	State []byte
+	// Parameters counts the numbers that were learned.
+	Parameters int
+	// Epochs is the training curve, for models that have one.
+	Epochs []Epoch
+	// Notes are shown to the user as warnings.
+	Notes []string
+}
+
+// Epoch is one pass over the training examples.
+type Epoch struct {
+	TrainLoss float64
+	// ValidationLoss is NaN without validation examples.
+	ValidationLoss float64
+}
+
+// Output says what a score means.
+type Output string
+
+// The meanings of a score.
+const (
+	Probability Output = "probability" // P(up); neutral at 0.5
+	Return      Output = "return"      // a predicted return or rank; neutral at 0
+)
+
+// Neutral is the score that favours neither side.
+func (o Output) Neutral() float64 {
+	if o == Return {
+		return 0
+	}
+	return 0.5
+}
+
+// ModelInfo is what a plugin says about one of its models.
+type ModelInfo struct {
+	Spec
+	// Output is the meaning of its scores, Probability if empty. A parameter named "output" overrides it.
+	Output Output
+	// Independent claims that a score depends only on its own sample and the fitted state, and that no job
+	// affects another. Such a model gets samples in bulk; any other gets them date by date, in a new process.
+	Independent bool
+	// TrainSamples is the default size of the training subsample, for a model whose cost is worse than
+	// linear. Zero means all.
+	TrainSamples int
+	// Unthresholded makes every score that is not neutral a call.
+	Unthresholded bool
+}

@@ -1,0 +1,61 @@
+// Package sdk is all that the author of a model plugin imports.
+package sdk
+
+import (
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/part"
+)
+
+// The vocabulary of a model; package framework documents each.
+type (
+	Model    = framework.Model
+	Scorer   = framework.Scorer
+	Training = framework.Training
+	Fitted   = framework.Fitted
+	Epoch    = framework.Epoch
+	Samples  = framework.Samples
+	Examples = framework.Examples
+	Layout   = framework.Layout
+	Output   = framework.Output
+)
+
+// The meanings of a score.
+const (
+	Probability = framework.Probability
+	Return      = framework.Return
+)
+
+// Definition is a model as a plugin offers it.
+type Definition struct {
+	Info framework.ModelInfo
+	part part.Part[Model]
+}
+
+// Define declares a model. The exported fields of defaults are its parameters, tagged as package part
+// describes, and *P must implement Model.
+func Define[P any](name, help string, defaults P, options ...Option) Definition {
+	p := part.Define[Model](name, help, defaults)
+	info := framework.ModelInfo{Spec: p.Spec, Output: Probability}
+	for _, option := range options {
+		option(&info)
+	}
+	return Definition{info, p}
+}
+
+// New builds the model from a JSON object of parameters; those left out keep their defaults.
+func (d Definition) New(params []byte) (Model, error) { return d.part.New(params) }
+
+// Option declares something about a model; framework.ModelInfo documents each.
+type Option func(*framework.ModelInfo)
+
+// Independent claims that a score depends only on its own sample, and that no job affects another.
+func Independent(info *framework.ModelInfo) { info.Independent = true }
+
+// PredictsReturn makes scores predicted returns or ranks, neutral at zero.
+func PredictsReturn(info *framework.ModelInfo) { info.Output = Return }
+
+// Unthresholded makes every score that is not neutral a call.
+func Unthresholded(info *framework.ModelInfo) { info.Unthresholded = true }
+
+// TrainSamples sets the default size of the training subsample.
+func TrainSamples(n int) Option { return func(info *framework.ModelInfo) { info.TrainSamples = n } }

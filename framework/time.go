@@ -1,0 +1,46 @@
+package framework
+
+import (
+	"fmt"
+	"time"
+)
+
+// Time is a bar's timestamp in Unix seconds. A bar of a day or longer is stamped midnight UTC of its
+// exchange's date, so that no time zone can move it.
+type Time int64
+
+// Day is the length of a calendar day.
+const Day Time = 24 * 60 * 60
+
+// Date returns the timestamp of a daily bar.
+func Date(year int, month time.Month, day int) Time {
+	return Time(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix())
+}
+
+// UTC returns t as a standard library time.
+func (t Time) UTC() time.Time { return time.Unix(int64(t), 0).UTC() }
+
+// String gives the date alone at midnight, and RFC 3339 otherwise.
+func (t Time) String() string {
+	if t%Day == 0 {
+		return t.UTC().Format(time.DateOnly)
+	}
+	return t.UTC().Format(time.RFC3339)
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (t Time) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText reads the spellings that cannot be mistaken: year first, or the month in words.
+func (t *Time) UnmarshalText(text []byte) error {
+	for _, layout := range []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006", "2-Jan-2006", "2 January 2006",
+		"Jan 2, 2006", "January 2, 2006", time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04",
+	} {
+		if parsed, err := time.Parse(layout, string(text)); err == nil {
+			*t = Time(parsed.Unix())
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a date; write year-month-day, such as 2005-01-31", text)
+}
