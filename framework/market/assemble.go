@@ -1,0 +1,107 @@
+package market
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// Assemble makes a market of series with distinct symbols, each with no time repeated. It leaves out empty series,
+// sorts the rest and their bars, and sets each bar's Step. The market shares the bars.
+func Assemble(name string, series []framework.Series) *framework.Market {
+	series = slices.DeleteFunc(slices.Clone(series), func(s framework.Series) bool { return len(s.Bars) == 0 })
+	slices.SortFunc(series, func(a, b framework.Series) int { return cmp.Compare(a.Symbol, b.Symbol) })
+	m := &framework.Market{Name: name, Series: series, Calendar: calendar(series)}
+	for _, s := range series {
+		step := 0
+		for i := range s.Bars {
+			if m.Calendar[step] != s.Bars[i].Time {
+				step = m.StepAt(s.Bars[i].Time)
+			}
+			s.Bars[i].Step = int32(step)
+			step++
+		}
+	}
+	m.BarsPerYear = barsPerYear(m.Calendar)
+	return m
+}
+
+// calendar merges the series' times by halves, sorting any series that needs it.
+func calendar(series []framework.Series) []framework.Time {
+	if half := len(series) / 2; half > 0 {
+		return union(calendar(series[:half]), calendar(series[half:]))
+	}
+	if len(series) == 0 {
+		return nil
+	}
+	bars := series[0].Bars
+	times := make([]framework.Time, len(bars))
+	for i := range bars {
+		times[i] = bars[i].Time
+	}
+	if !slices.IsSorted(times) {
+		slices.Sort(times)
+		sortBars(bars)
+	}
+	return times
+}
+
+func union(a, b []framework.Time) []framework.Time {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	if start, _ := slices.BinarySearch(a, b[0]); slices.Equal(a[start:min(len(a), start+len(b))], b) {
+		return a
+	}
+	merged := make([]framework.Time, 0, len(a))
+	for len(a) > 0 && len(b) > 0 {
+		next := min(a[0], b[0])
+		merged = append(merged, next)
+		if a[0] == next {
+			a = a[1:]
+		}
+		if b[0] == next {
+			b = b[1:]
+		}
+	}
+	return append(append(merged, a...), b...)
+}
+
+// barsPerYear is the usual number of bars a day times 252, or 365 if both Saturdays and Sundays trade.
+// Longer bars are counted by their usual length.
+func barsPerYear(calendar []framework.Time) float64 {
+	var barsADay, gaps []int
+	var weekdays [7]int
+	previous := 0
+	for _, t := range calendar {
+		day := int(math.Floor(float64(t) / float64(framework.Day)))
+		if len(barsADay) == 0 || day != previous {
+			if len(barsADay) > 0 {
+				gaps = append(gaps, day-previous)
+			}
+			barsADay, previous = append(barsADay, 0), day
+			weekdays[t.UTC().Weekday()]++
+		}
+		barsADay[len(barsADay)-1]++
+	}
+	if gap := median(gaps); gap >= 5 {
+		return max(1, math.Round(365.25/float64(gap)))
+	}
+	days := 252
+	if 10*min(weekdays[time.Saturday], weekdays[time.Sunday]) > len(barsADay) {
+		days = 365
+	}
+	return float64(days * median(barsADay))
+}
+
+// median is the upper median, or 1 if there are no values.
+func median(values []int) int {
+	if len(values) == 0 {
+		return 1
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}

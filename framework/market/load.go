@@ -1,0 +1,173 @@
+package market
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/tabular"
+)
+
+// Load reads or generates a market. The seed is the run's, for a synthetic market that has none of its own.
+func Load(ctx context.Context, s Settings, seed uint64) (*framework.Market, Report, error) {
+	if err := s.Validate(); err != nil {
+		return nil, Report{}, err
+	}
+	var found loaded
+	var err error
+	if s.Synthetic != nil {
+		found, err = generate(ctx, s, seed)
+	} else {
+		found, err = readPrices(ctx, s)
+	}
+	if err == nil {
+		err = found.check(s)
+	}
+	if err != nil {
+		return nil, Report{}, err
+	}
+	m := Assemble(cmp.Or(s.Name, found.name), found.series)
+	m.Synthetic = s.Synthetic != nil
+	return m, found.report, nil
+}
+
+// loaded is what a source of prices yields.
+type loaded struct {
+	name   string
+	series []framework.Series // the wanted symbols, perhaps with no bars
+	known  []string           // every symbol seen
+	report Report
+}
+
+// check refuses a market that is empty or lacks a listed symbol.
+func (l loaded) check(s Settings) error {
+	where := cmp.Or(s.Path, "the synthetic market")
+	lack := "no usable bars"
+	if s.From != nil || s.To != nil {
+		lack += " between market.from and market.to"
+	}
+	lack = strings.Join(append([]string{lack}, l.report.Warnings...), "\n  ")
+	bars, total := map[string]int{}, 0
+	for _, series := range l.series {
+		bars[series.Symbol] = len(series.Bars)
+		total += len(series.Bars)
+	}
+	var problems problems
+	for _, symbol := range s.Symbols {
+		switch n, seen := bars[symbol]; {
+		case n > 0:
+		case problems.full():
+			problems.more++
+		case seen:
+			problems.add(fmt.Errorf("market.symbols: in %s, %q has %s", where, symbol, lack))
+		default:
+			problems.add(fmt.Errorf("market.symbols: %s has no data for %q%s", where, symbol, suggest(symbol, l.known)))
+		}
+	}
+	if total == 0 && len(s.Symbols) == 0 {
+		problems.add(fmt.Errorf("%s has %s", where, lack))
+	}
+	return problems.err()
+}
+
+func suggest(symbol string, known []string) string {
+	distance := func(other string) int {
+		a, b := strings.ToUpper(symbol), strings.ToUpper(other)
+		if a != b && strings.HasPrefix(b, a+".") { // an exchange's suffix
+			return 1
+		}
+		return levenshtein.ComputeDistance(a, b)
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return cmp.Or(distance(a)-distance(b), cmp.Compare(a, b)) })
+	if distance(nearest) > 2 {
+		return fmt.Sprintf("; its symbols look like %q", nearest)
+	}
+	return fmt.Sprintf("; did you mean %q?", nearest)
+}
+
+func readPrices(ctx context.Context, s Settings) (loaded, error) {
+	paths, ignored, err := listFiles(s.Path)
+	if err != nil {
+		return loaded{}, err
+	}
+	paths = narrow(paths, s.Symbols)
+	files := make([]priceFile, len(paths))
+	period, wanted := s.period(), s.wanted()
+	err = inParallel(ctx, len(paths), func() (func(int), error) {
+		reader, err := tabular.NewReader(priceColumns, s.Format)
+		return func(i int) { files[i] = readPriceFile(ctx, reader, paths[i], period, wanted) }, err
+	})
+	if err != nil {
+		return loaded{}, err
+	}
+
+	found := loaded{name: marketName(s.Path)}
+	var problems problems
+	var log findings
+	for _, path := range ignored {
+		log.add(otherFile, 1, func() string { return path })
+	}
+	pieces := map[string][]piece{}
+	for _, file := range files {
+		problems.add(file.err)
+		log.merge(file.findings)
+		found.known = append(found.known, file.symbols...)
+		for _, p := range file.pieces {
+			pieces[p.symbol] = append(pieces[p.symbol], p)
+		}
+	}
+	problems.add(oneInterval(files))
+
+	symbols := slices.Sorted(maps.Keys(pieces))
+	joined := make([]history, len(symbols))
+	err = inParallel(ctx, len(symbols), func() (func(int), error) {
+		return func(i int) { joined[i] = join(pieces[symbols[i]]) }, nil
+	})
+	if err != nil {
+		return loaded{}, err
+	}
+	for _, h := range joined {
+		problems.add(h.err)
+		log.merge(h.findings)
+		found.series = append(found.series, h.Series)
+	}
+	found.report = log.report()
+	return found, problems.err()
+}
+
+func oneInterval(files []priceFile) error {
+	intraday := slices.IndexFunc(files, func(f priceFile) bool { return f.intraday })
+	daily := slices.IndexFunc(files, func(f priceFile) bool { return !f.intraday && len(f.pieces) > 0 })
+	if intraday < 0 || daily < 0 {
+		return nil
+	}
+	return fmt.Errorf("%s has several bars a day and %s has not; a market needs one interval", files[intraday].path, files[daily].path)
+}
+
+// inParallel does tasks 0 to n-1 on all cores. Each worker gets its own function from start.
+func inParallel(ctx context.Context, n int, start func() (func(task int), error)) error {
+	var group errgroup.Group
+	var next atomic.Int64
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() error {
+			do, err := start()
+			if err != nil {
+				return err
+			}
+			for task := int(next.Add(1)) - 1; task < n && ctx.Err() == nil; task = int(next.Add(1)) - 1 {
+				do(task)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,130 @@
+package market
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// Synthetic describes a generated market in which each bar says something, or nothing, about the next.
+type Synthetic struct {
+	Seed    *int64  `json:"seed" min:"0" help:"the seed of the prices; by default, the run's"`
+	Symbols int     `json:"symbols" min:"1" max:"5000" help:"the number of symbols"`
+	Bars    int     `json:"bars" min:"2" max:"25000" help:"the number of weekdays, from 2010-01-04"`
+	Effect  float64 `json:"effect" min:"0" max:"2" help:"standard deviations by which a typical pattern moves the next return; 0 for pure noise"`
+	Pattern string  `json:"pattern" choices:"candle,reversal" help:"what predicts: a lower shadow longer than the upper one, or a fall"`
+}
+
+// SetDefaults implements part.Defaulter.
+func (s *Synthetic) SetDefaults() {
+	*s = Synthetic{Symbols: 50, Bars: 2520, Effect: 0.2, Pattern: "candle"}
+}
+
+const maxSyntheticBars = 20_000_000
+
+func (s *Synthetic) check() error {
+	if s.Symbols < 1 || s.Bars < 1 || s.Symbols > maxSyntheticBars/s.Bars {
+		return framework.Inputf("synthetic: symbols (%d) times bars (%d) must be from 1 to %d", s.Symbols, s.Bars, maxSyntheticBars)
+	}
+	return nil
+}
+
+func (s *Synthetic) caveat() string {
+	if s.Effect == 0 {
+		return "The market is synthetic: its prices are pure noise, so any skill shown is luck."
+	}
+	return fmt.Sprintf("The market is synthetic: its prices are generated with a planted %s effect of strength %g, and say nothing about real markets.", s.Pattern, s.Effect)
+}
+
+func generate(ctx context.Context, s Settings, seed uint64) (loaded, error) {
+	spec := s.Synthetic
+	if spec.Seed != nil {
+		seed = uint64(*spec.Seed)
+	}
+	found := loaded{name: "synthetic", report: Report{Caveats: []string{spec.caveat()}}}
+	period, wanted := s.period(), s.wanted()
+	for i := range spec.Symbols {
+		symbol := fmt.Sprintf("SYN%04d", i+1)
+		if found.known = append(found.known, symbol); wanted(symbol) {
+			found.series = append(found.series, framework.Series{Symbol: symbol})
+		}
+	}
+	days := commonDays(stream(seed, "market"), spec.Bars)
+	err := inParallel(ctx, len(found.series), func() (func(int), error) {
+		return func(i int) {
+			bars := spec.walk(stream(seed, found.series[i].Symbol), days)
+			found.series[i].Bars = slices.DeleteFunc(bars, func(b framework.Bar) bool { return !period.holds(b.Time) })
+		}, nil
+	})
+	return found, err
+}
+
+// stream gives each symbol its own random numbers, so that its bars do not depend on the market's size.
+func stream(seed uint64, name string) *rand.Rand {
+	return rand.New(rand.NewPCG(framework.Seed("synthetic", seed, name), seed))
+}
+
+// commonDay is what all symbols share on one day.
+type commonDay struct {
+	time      framework.Time
+	gap, body float64 // standard normal shocks, overnight and from open to close
+	mood      float64 // multiplies volatility, and changes slowly
+}
+
+func commonDays(random *rand.Rand, n int) []commonDay {
+	days := make([]commonDay, n)
+	t, logMood := framework.Date(2010, time.January, 4), 0.0
+	for i := range days {
+		logMood = 0.98*logMood + 0.04*random.NormFloat64()
+		days[i] = commonDay{t, random.NormFloat64(), random.NormFloat64(), math.Exp(logMood)}
+		if t += framework.Day; t.UTC().Weekday() == time.Saturday {
+			t += 2 * framework.Day
+		}
+	}
+	return days
+}
+
+const (
+	gapShare, bodyShare    = 0.28, 0.96 // of a day's volatility; their squares add to 1
+	commonShare, ownShare  = 0.44, 0.9  // of a shock, likewise
+	overnightEffect        = 0.1        // the share of the effect that comes before the open
+	shadowDifferenceSpread = 0.4        // its standard deviation, in units of the body's volatility
+)
+
+// walk draws one symbol's bars. The gap and the body are symmetric shares of the previous close, and add up. Drawing
+// log returns instead would give simple returns either a drift or a sign that volatility predicts.
+func (s *Synthetic) walk(random *rand.Rand, days []commonDay) []framework.Bar {
+	usual, price, volume := 0.01+0.015*random.Float64(), 20+180*random.Float64(), 1e6*math.Exp(random.NormFloat64())
+	bars := make([]framework.Bar, len(days))
+	score := 0.0 // of the previous bar: symmetric, with a standard deviation of 1
+	for i, day := range days {
+		volatility, shift := usual*day.mood, s.Effect*score
+		gap := commonShare*day.gap + ownShare*random.NormFloat64()
+		body := commonShare*day.body + ownShare*random.NormFloat64()
+		upper, lower := shadow(random, body), shadow(random, body)
+		move := func(deviations float64) float64 { return price * max(-0.3, min(0.3, volatility*deviations)) }
+
+		b := framework.Bar{Time: day.time, Factor: 1}
+		b.Open = price + move(gapShare*gap+overnightEffect*shift)
+		b.Close = b.Open + move(bodyShare*body+(1-overnightEffect)*shift)
+		b.High, b.Low = max(b.Open, b.Close)+move(bodyShare*upper), min(b.Open, b.Close)-move(bodyShare*lower)
+		b.Volume = math.Round(volume * day.mood * (math.Abs(body) + upper + lower) * math.Exp(0.2*random.NormFloat64()))
+		bars[i], price = b, b.Close
+
+		score = (lower - upper) / shadowDifferenceSpread
+		if s.Pattern == "reversal" {
+			score = -(gapShare*gap + bodyShare*body)
+		}
+	}
+	return bars
+}
+
+// shadow draws how far a Brownian path of unit variance goes beyond its ends, given the distance between them.
+func shadow(random *rand.Rand, body float64) float64 {
+	return (math.Sqrt(body*body+2*random.ExpFloat64()) - math.Abs(body)) / 2
+}

@@ -1,0 +1,242 @@
+package tabular
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// order is the order of a date's parts.
+type order string
+
+const (
+	dayFirst   order = "dmy"
+	monthFirst order = "mdy"
+	yearFirst  order = "ymd"
+)
+
+// stamp is a time as it was written: the clock on the wall, and its seconds ahead of UTC.
+type stamp struct {
+	wall   framework.Time
+	offset int32
+}
+
+// dates reads the dates of one file, which share an order.
+type dates struct {
+	order   order  // empty until a setting or a cell shows it
+	because string // what showed it
+	given   bool
+	// A year of two digits is taken to come last. These count how often each end of such dates changes,
+	// since a year that changes more often than the day is no year.
+	previous                  [3]int
+	firstChanges, lastChanges int
+}
+
+func (d *dates) parse(cell []byte) (stamp, error) {
+	if len(cell) == 10 && cell[4] == '-' && cell[7] == '-' {
+		if day, ok := civil(integer(cell[:4]), integer(cell[5:7]), integer(cell[8:])); ok {
+			return stamp{wall: day}, nil
+		}
+	}
+	cell = trim(cell)
+	if s, ok := d.count(cell); ok {
+		return s, nil
+	}
+	date, clock := cutClock(cell)
+	s, ok := parseClock(clock)
+	if !ok {
+		return s, notDate(cell)
+	}
+	day, err := d.day(date, cell)
+	s.wall += day
+	return s, err
+}
+
+func notDate(cell []byte) error {
+	return fmt.Errorf("%s is not a date; write year-month-day, such as 2005-01-31, or set date_format", quote(cell))
+}
+
+// count reads a time written as one number: 20050131, 20050131093000, a spreadsheet's day number, or Unix time.
+func (d *dates) count(cell []byte) (stamp, bool) {
+	size := leadingDigits(cell)
+	fraction := cell[size:]
+	if len(fraction) > 0 && (fraction[0] != '.' && fraction[0] != ',' || leadingDigits(fraction[1:]) != len(fraction)-1) {
+		return stamp{}, false
+	}
+	if size == 8 || size == 12 || size == 14 {
+		day, isDay := d.compact(cell[:8])
+		if s, isClock := parseClock(cell[8:size]); isDay && isClock {
+			return stamp{wall: day + s.wall}, true
+		}
+	}
+	switch size {
+	case 5:
+		days, err := strconv.ParseFloat(strings.Replace(string(cell), ",", ".", 1), 64)
+		return stamp{wall: framework.Date(1899, 12, 30) + framework.Time(math.Round(days*float64(framework.Day)))}, err == nil
+	case 9, 10, 12, 13, 15, 16, 18, 19: // seconds, milliseconds, microseconds, nanoseconds
+		return stamp{wall: framework.Time(integer(cell[:9+size%3]))}, true
+	}
+	return stamp{}, false
+}
+
+// compact reads a date of eight digits or, given its order, six.
+func (d *dates) compact(digits []byte) (framework.Time, bool) {
+	size := len(digits)
+	if size == 8 && (!d.given || d.order == yearFirst) {
+		return civil(integer(digits[:4]), integer(digits[4:6]), integer(digits[6:]))
+	}
+	if !d.given || size != 6 && size != 8 {
+		return 0, false
+	}
+	return arrange([3]int{integer(digits[:2]), integer(digits[2:4]), integer(digits[4:])}, d.order)
+}
+
+// day reads a date without its time.
+func (d *dates) day(date, cell []byte) (framework.Time, error) {
+	var day framework.Time
+	parts, sizes, named, ok := dateParts(date)
+	switch {
+	case !ok && leadingDigits(date) == len(date):
+		day, ok = d.compact(date)
+	case !ok:
+	case sizes[0] == 4:
+		day, ok = arrange(parts, yearFirst)
+	case sizes[2] == 2 && d.order == yearFirst:
+		day, ok = arrange(parts, yearFirst)
+	case sizes[2] != 2 && sizes[2] != 4 || named == 2:
+		ok = false
+	default:
+		if sizes[2] == 2 && !d.given {
+			d.watch(parts)
+		}
+		if named < 0 {
+			return d.numeric(parts, cell)
+		}
+		day, ok = arrange(parts, [...]order{monthFirst, dayFirst}[named])
+	}
+	if !ok {
+		return 0, notDate(cell)
+	}
+	return day, nil
+}
+
+// numeric reads a date whose first two parts are day and month, in the file's order.
+func (d *dates) numeric(parts [3]int, cell []byte) (framework.Time, error) {
+	if day, ok := arrange(parts, d.order); ok {
+		return day, nil
+	}
+	byDay, dayFits := arrange(parts, dayFirst)
+	byMonth, monthFits := arrange(parts, monthFirst)
+	switch {
+	case !dayFits && !monthFits:
+		return 0, notDate(cell)
+	case d.order != "":
+		return 0, fmt.Errorf("%s does not fit the order of day and month that %s shows; use one order throughout", quote(cell), d.because)
+	case dayFits && monthFits && byDay != byMonth:
+		return 0, errUndecided
+	case dayFits && monthFits:
+		return byDay, nil
+	case dayFits:
+		d.order, d.because = dayFirst, quote(cell)
+		return byDay, nil
+	default:
+		d.order, d.because = monthFirst, quote(cell)
+		return byMonth, nil
+	}
+}
+
+func (d *dates) watch(parts [3]int) {
+	if d.previous != [3]int{} {
+		if parts[0] != d.previous[0] || parts[1] != d.previous[1] && d.order != dayFirst {
+			d.firstChanges++
+		}
+		if parts[2] != d.previous[2] {
+			d.lastChanges++
+		}
+	}
+	d.previous = parts
+}
+
+var (
+	months = strings.Fields("january february march april may june july august september october november december")
+	// fillers are the words of a date that say nothing new.
+	fillers = strings.Fields("monday tuesday wednesday thursday friday saturday sunday st nd rd th of at")
+)
+
+// dateParts finds a date's three numbers and their lengths. A month in words is the part numbered named, or that is -1.
+func dateParts(date []byte) (parts, sizes [3]int, named int, ok bool) {
+	found, named := 0, -1
+	for len(date) > 0 {
+		size := leadingDigits(date)
+		value := integer(date[:size])
+		if size == 0 {
+			for size < len(date) && (date[size]|0x20)-'a' < 26 {
+				size++
+			}
+			if size == 0 || wordIndex(fillers, date[:size]) >= 0 {
+				date = date[max(size, 1):]
+				continue
+			}
+			if value = wordIndex(months, date[:size]) + 1; value == 0 || named >= 0 {
+				return parts, sizes, named, false
+			}
+			named, date, size = found, date[size:], 0
+		}
+		if found == len(parts) || size > 4 {
+			return parts, sizes, named, false
+		}
+		parts[found], sizes[found], date = value, size, date[size:]
+		found++
+	}
+	return parts, sizes, named, found == len(parts)
+}
+
+// wordIndex finds a word, which may be cut to three letters or more.
+func wordIndex(words []string, word []byte) int {
+	return slices.IndexFunc(words, func(full string) bool {
+		return len(word) >= min(3, len(full)) && len(word) <= len(full) && bytes.EqualFold(word, []byte(full[:len(word)]))
+	})
+}
+
+func arrange(parts [3]int, o order) (framework.Time, bool) {
+	var year, month, day int
+	switch o {
+	case dayFirst:
+		day, month, year = parts[0], parts[1], parts[2]
+	case monthFirst:
+		month, day, year = parts[0], parts[1], parts[2]
+	case yearFirst:
+		year, month, day = parts[0], parts[1], parts[2]
+	}
+	if year < 100 {
+		year = 1950 + (year+50)%100
+	}
+	return civil(year, month, day)
+}
+
+// civil returns a date if there is such a day.
+func civil(year, month, day int) (framework.Time, bool) {
+	if year < 1700 || year > 2200 || month < 1 || month > 12 || day < 1 {
+		return 0, false
+	}
+	t := framework.Date(year, time.Month(month), day)
+	return t, day <= 28 || t < framework.Date(year, time.Month(month+1), 1)
+}
+
+// integer reads a few digits, and is negative if there is anything else.
+func integer(digits []byte) int {
+	value := 0
+	for _, c := range digits {
+		if !isDigit(c) {
+			return -1
+		}
+		value = value*10 + int(c-'0')
+	}
+	return value
+}

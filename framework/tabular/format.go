@@ -1,0 +1,95 @@
+// Package tabular reads users' tables as they really come. A caller lists the columns that it wants, with their
+// other names; the header, separator, decimal mark and order of day and month are worked out from the file.
+// What a file leaves open is never guessed: the error names the setting of Format that settles it.
+//
+// A container (so far, delimited text) only yields rows of cells. Headings and values are understood above it.
+package tabular
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// Format settles what a file leaves ambiguous. Its zero value suits most files.
+type Format struct {
+	Columns    map[string]string `json:"columns" help:"headings that are not recognised, such as {close: Settle}; an empty one ignores the column"`
+	DateFormat string            `json:"date_format" help:"the order of day, month and year, such as DD/MM/YYYY, where the dates do not show it"`
+	Decimal    string            `json:"decimal" help:"the decimal mark, point or comma, where the numbers do not show it"`
+}
+
+// Kind is the type of a column's values.
+type Kind int
+
+// The kinds of column.
+const (
+	Text   Kind = iota // kept as typed
+	Number             // NaN where empty or null
+	Time               // a date, with or without a time of day
+	Clock              // a time of day, which is added to the Time column listed just before it
+)
+
+// Column describes a column to look for. Headings match whatever their case, spacing and punctuation.
+type Column struct {
+	// Name is the column's usual heading, and its key in Format.Columns.
+	Name     string
+	Kind     Kind
+	Required bool
+	// Synonyms are tried if no heading is Name, and then Fallbacks, which might mean something else beside
+	// a better heading. Two headings of the same rank are ambiguous.
+	Synonyms, Fallbacks []string
+}
+
+// Check reports a setting that makes no sense for a table of these columns.
+func (f Format) Check(columns []Column) error {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	for _, key := range slices.Sorted(maps.Keys(f.Columns)) {
+		i := slices.IndexFunc(names, func(name string) bool { return fold(name) == fold(key) })
+		if i < 0 {
+			return framework.Inputf("columns: %q is not one of %s; write that name first and the file's heading after it", key, strings.Join(names, ", "))
+		}
+		if columns[i].Required && f.Columns[key] == "" {
+			return framework.Inputf("columns: %s is needed, so its heading cannot be empty", key)
+		}
+	}
+	if f.DateFormat != "" && f.order() == "" {
+		return framework.Inputf("date_format: %q does not order day, month and year; write DD/MM/YYYY, MM/DD/YYYY or YYYY-MM-DD", f.DateFormat)
+	}
+	if f.Decimal != "" && f.mark() == 0 {
+		return framework.Inputf("decimal: %q is not a decimal mark; write point or comma", f.Decimal)
+	}
+	return nil
+}
+
+// heading returns the heading that the user gave for a column, if any.
+func (f Format) heading(name string) (string, bool) {
+	for key, heading := range f.Columns {
+		if fold(key) == fold(name) {
+			return heading, true
+		}
+	}
+	return "", false
+}
+
+// order reduces a pattern such as DD/MM/YYYY or %d-%b-%y to its order. The cells show the rest.
+func (f Format) order() order {
+	var letters []rune
+	for _, letter := range strings.ReplaceAll(strings.ToLower(f.DateFormat), "%b", "m") {
+		if strings.ContainsRune("dmy", letter) && !slices.Contains(letters, letter) {
+			letters = append(letters, letter)
+		}
+	}
+	if o := order(letters); o == dayFirst || o == monthFirst || o == yearFirst {
+		return o
+	}
+	return ""
+}
+
+func (f Format) mark() byte {
+	return map[string]byte{".": '.', "point": '.', "dot": '.', ",": ',', "comma": ','}[strings.ToLower(f.Decimal)]
+}

@@ -1,0 +1,174 @@
+package tabular
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// errUndecided marks a cell that can be read only once the rest of the file has been seen.
+var errUndecided = errors.New("undecided")
+
+var (
+	nulls      = []string{"", "null", "nan", "-nan", "na", "n/a", "n.a.", "#n/a", "#n/a n/a", "#na", "<na>", "none", "nil", "missing", `\n`, "-", "--", "–", "—", ".", "?"}
+	currencies = []string{"US$", "AU$", "CA$", "HK$", "NZ$", "A$", "C$", "R$", "S$", "USD", "EUR", "GBP", "JPY", "CHF", "AUD", "CAD", "INR", "Rs.", "Rs", "kr", "zł"}
+	exponents  = map[byte]string{'k': "e3", 'K': "e3", 'M': "e6", 'B': "e9", '%': "e-2"}
+	powers     = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+)
+
+// numbers reads the numbers of one file, which share a decimal mark.
+type numbers struct {
+	mark    byte   // 0 until a setting or a cell shows it
+	because string // what showed it
+}
+
+func (n *numbers) parse(cell []byte) (float64, error) {
+	// Up to 15 digits and a power of ten are both exact, so one division rounds correctly.
+	if len(cell) == 0 || len(cell) >= len(powers) {
+		return n.parseAny(cell)
+	}
+	var digits int64
+	decimals := 0
+	for i, c := range cell {
+		switch {
+		case c-'0' < 10:
+			digits = digits*10 + int64(c-'0')
+		case c == n.mark && decimals == 0 && i < len(cell)-1:
+			decimals = len(cell) - 1 - i
+		default:
+			return n.parseAny(cell)
+		}
+	}
+	return float64(digits) / powers[decimals], nil
+}
+
+func (n *numbers) parseAny(cell []byte) (float64, error) {
+	if n.mark == '.' && !slices.ContainsFunc(cell, func(c byte) bool { return !isDigit(c) && c != '.' && c != '-' }) {
+		if value, err := strconv.ParseFloat(string(cell), 64); err == nil {
+			return value, nil
+		}
+	}
+	cell = trim(cell)
+	parts := dissect(cell)
+	if n.mark != 0 {
+		if value, ok := parts.value(n.mark); ok {
+			return value, nil
+		}
+	}
+	point, pointFits := parts.value('.')
+	comma, commaFits := parts.value(',')
+	switch {
+	case !pointFits && !commaFits:
+		if slices.ContainsFunc(nulls, func(null string) bool { return bytes.EqualFold(cell, []byte(null)) }) {
+			return math.NaN(), nil
+		}
+		return 0, fmt.Errorf("%s is not a number; correct it or leave the cell empty", quote(cell))
+	case n.mark != 0:
+		return 0, fmt.Errorf("%s does not fit the decimal mark %q, which %s shows; use one mark throughout", quote(cell), n.mark, n.because)
+	case pointFits && commaFits && point != comma:
+		return 0, errUndecided
+	case pointFits && commaFits:
+		return point, nil
+	case pointFits:
+		n.mark, n.because = '.', quote(cell)
+		return point, nil
+	default:
+		n.mark, n.because = ',', quote(cell)
+		return comma, nil
+	}
+}
+
+// numeral is a number's text without its ornaments.
+type numeral struct {
+	negative bool
+	digits   []byte // with their decimal and thousands marks
+	exponent string
+}
+
+func dissect(cell []byte) numeral {
+	var n numeral
+	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' {
+		n.negative, cell = true, cell[1:len(cell)-1]
+	}
+	cell = trimCurrency(cell)
+	for _, sign := range []string{"-", "−", "–", "+"} {
+		if rest, found := bytes.CutPrefix(cell, []byte(sign)); found {
+			n.negative, cell = n.negative || sign != "+", trimCurrency(rest)
+			break
+		}
+	}
+	if e := bytes.IndexAny(cell, "eE"); e > 0 {
+		cell, n.exponent = cell[:e], string(cell[e:])
+	} else if last := len(cell) - 1; last > 0 && !isDigit(cell[last]) && exponents[cell[last]] != "" {
+		cell, n.exponent = trim(cell[:last]), exponents[cell[last]]
+	}
+	n.digits = cell
+	return n
+}
+
+func trimCurrency(cell []byte) []byte {
+	if len(cell) == 0 || isDigit(cell[len(cell)-1]) && (isDigit(cell[0]) || cell[0] == '-') {
+		return cell
+	}
+	if cell[0] != '$' {
+		for _, name := range currencies {
+			cell = bytes.TrimSuffix(bytes.TrimPrefix(cell, []byte(name)), []byte(name))
+		}
+	}
+	return bytes.TrimFunc(cell, func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) })
+}
+
+// value reads the numeral with the given decimal mark, if it can be.
+func (n numeral) value(mark byte) (float64, bool) {
+	whole, fraction, _ := bytes.Cut(n.digits, []byte{mark})
+	if len(whole)+len(fraction) == 0 || leadingDigits(fraction) < len(fraction) {
+		return 0, false
+	}
+	text := make([]byte, 0, 32)
+	var groupMark rune
+	for len(whole) > 0 {
+		size := leadingDigits(whole)
+		text, whole = append(text, whole[:size]...), whole[size:]
+		next, width := utf8.DecodeRune(whole)
+		// Groups before the last may be pairs, as in India's 1,23,45,678.
+		switch first, last := groupMark == 0, len(whole) == 0; {
+		case first && last:
+		case last && size == 3:
+		case first && size >= 1 && size <= 3 && text[0] != '0' && strings.ContainsRune(".,'’ \u00a0\u202f\u2009", next) && len(whole) > width,
+			!first && (size == 2 || size == 3) && next == groupMark && len(whole) > width:
+			groupMark, whole = next, whole[width:]
+		default:
+			return 0, false
+		}
+	}
+	text = append(append(append(text, '.'), fraction...), n.exponent...)
+	value, err := strconv.ParseFloat(string(text), 64)
+	if n.negative {
+		value = -value
+	}
+	return value, err == nil
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func leadingDigits(text []byte) int {
+	n := 0
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return n
+}
+
+// trim removes spaces of every kind, with the invisible ones that come from web pages and joined files.
+func trim(cell []byte) []byte {
+	if last := len(cell) - 1; last < 0 || cell[0]-'!' < 94 && cell[last]-'!' < 94 {
+		return cell
+	}
+	return bytes.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '\x1a' })
+}
