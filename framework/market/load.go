@@ -135,7 +135,13 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 	if err != nil {
 		return loaded{}, err
 	}
+	spellings := map[string]string{}
 	for _, h := range joined {
+		key := strings.TrimSuffix(strings.ToUpper(h.Symbol), ".")
+		if other, seen := spellings[key]; seen {
+			log.add(lookalike, 1, func() string { return fmt.Sprintf("%q and %q", other, h.Symbol) })
+		}
+		spellings[key] = h.Symbol
 		problems.add(h.err)
 		log.merge(h.findings)
 		found.series = append(found.series, h.Series)

@@ -28,6 +28,7 @@ const (
 	duplicate
 	badVolume
 	hundredfold
+	lookalike
 	noBars
 	unadjusted
 	findingKinds
@@ -46,6 +47,7 @@ var wording = [findingKinds]struct{ noun, warning, caveat string }{
 		"step", "kept %s in price of about 100-fold or more, as from pence to pounds",
 		"The prices hold %s of about 100-fold or more, most likely errors, which count as real returns.",
 	},
+	lookalike:  {"symbol", "kept %s apart from another that differs only in case or a final full stop", ""},
 	noBars:     {"symbol", "left out %s with no usable bars in the period", ""},
 	unadjusted: {"symbol", "", "The prices of %s have no adjusted close: unless they are already adjusted, splits count as real moves and dividends are left out."},
 }

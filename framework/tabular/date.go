@@ -188,7 +188,7 @@ func dateParts(date []byte) (parts, sizes [3]int, named int, ok bool) {
 			}
 			named, date, size = found, date[size:], 0
 		}
-		if found == len(parts) || size > 4 {
+		if found == len(parts) || size > 4 || size > 2 && value < 1000 {
 			return parts, sizes, named, false
 		}
 		parts[found], sizes[found], date = value, size, date[size:]

@@ -16,7 +16,7 @@ import (
 // Limits on one file. Sizes are counted after unzipping.
 const (
 	maxBytes     int64 = 4 << 30
-	maxLines           = 50_000_000
+	maxLines           = 25_000_000
 	maxLineBytes       = 1 << 20
 	maxTitleRows       = 100
 	maxCellLines       = 100
@@ -114,7 +114,7 @@ func (d *delimited) nextLine() ([]byte, error) {
 func (d *delimited) findHeader(match func(row [][]byte) header) (header, error) {
 	var best header
 	bestLine := 0
-	for d.lines < maxTitleRows {
+	for d.lines < maxTitleRows && d.size < maxLineBytes {
 		line, err := d.nextLine()
 		if errors.Is(err, io.EOF) {
 			break
@@ -175,14 +175,7 @@ func (d *delimited) split(line []byte) bool {
 	if bytes.IndexByte(line, '"') >= 0 {
 		return d.splitQuoted(line)
 	}
-	cells, start, separator := d.cells[:0], 0, d.separator
-	for i, c := range line {
-		if c == separator {
-			cells = append(cells, line[start:i])
-			start = i + 1
-		}
-	}
-	d.cells = append(cells, line[start:])
+	d.cells = splitPlain(d.cells[:0], line, d.separator)
 	return true
 }
 
@@ -196,6 +189,10 @@ func (d *delimited) splitQuoted(line []byte) bool {
 			text = append(text, c)
 			i++
 		case quoted && c == '"':
+			// Two stray quotes must not swallow the rows between them.
+			if rest := bytes.TrimLeft(line[i+1:], " "); len(rest) > 0 && rest[0] != d.separator && bytes.IndexByte(text[start:], '\n') >= 0 {
+				return false
+			}
 			quoted = false
 		case quoted:
 			text = append(text, c)

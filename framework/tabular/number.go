@@ -19,7 +19,6 @@ var (
 	nulls      = []string{"", "null", "nan", "-nan", "na", "n/a", "n.a.", "#n/a", "#n/a n/a", "#na", "<na>", "none", "nil", "missing", `\n`, "-", "--", "–", "—", ".", "?"}
 	currencies = []string{"US$", "AU$", "CA$", "HK$", "NZ$", "A$", "C$", "R$", "S$", "USD", "EUR", "GBP", "JPY", "CHF", "AUD", "CAD", "INR", "Rs.", "Rs", "kr", "zł"}
 	exponents  = map[byte]string{'k': "e3", 'K': "e3", 'M': "e6", 'B': "e9", '%': "e-2"}
-	powers     = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 )
 
 // numbers reads the numbers of one file, which share a decimal mark.
@@ -29,27 +28,10 @@ type numbers struct {
 }
 
 func (n *numbers) parse(cell []byte) (float64, error) {
-	// Up to 15 digits and a power of ten are both exact, so one division rounds correctly.
-	if len(cell) == 0 || len(cell) >= len(powers) {
-		return n.parseAny(cell)
+	if value, ok := shortNumber(cell, n.mark); ok {
+		return value, nil
 	}
-	var digits int64
-	decimals := 0
-	for i, c := range cell {
-		switch {
-		case c-'0' < 10:
-			digits = digits*10 + int64(c-'0')
-		case c == n.mark && decimals == 0 && i < len(cell)-1:
-			decimals = len(cell) - 1 - i
-		default:
-			return n.parseAny(cell)
-		}
-	}
-	return float64(digits) / powers[decimals], nil
-}
-
-func (n *numbers) parseAny(cell []byte) (float64, error) {
-	if n.mark == '.' && !slices.ContainsFunc(cell, func(c byte) bool { return !isDigit(c) && c != '.' && c != '-' }) {
+	if !slices.ContainsFunc(cell, func(c byte) bool { return !isDigit(c) && c != '-' && (c != '.' || n.mark != '.') }) {
 		if value, err := strconv.ParseFloat(string(cell), 64); err == nil {
 			return value, nil
 		}
@@ -95,6 +77,9 @@ func dissect(cell []byte) numeral {
 	var n numeral
 	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' {
 		n.negative, cell = true, cell[1:len(cell)-1]
+	}
+	if last := len(cell) - 1; last > 0 && cell[last] == '-' && cell[0] != '-' {
+		n.negative, cell = true, cell[:last]
 	}
 	cell = trimCurrency(cell)
 	for _, sign := range []string{"-", "−", "–", "+"} {

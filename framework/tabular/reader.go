@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/candlebench/candlebench/framework"
@@ -143,7 +144,7 @@ func (r *Reader) add(row [][]byte, rows source) error {
 		case err == nil:
 		case errors.Is(err, errUndecided):
 			r.undecided = append(r.undecided, undecided{column, len(r.table.Lines), string(trim(cell))})
-		case n == 0:
+		case n == 0 && r.columns[column].Kind == Time:
 			return r.skipNote(row, rows, r.inColumn(column, err))
 		default:
 			return r.inColumn(column, err)
@@ -200,6 +201,9 @@ func (v *values) addText(text []byte) error {
 		if !utf8.Valid(text) {
 			return fmt.Errorf("%s is not UTF-8; save the file as CSV in UTF-8", quote(text))
 		}
+		if bytes.ContainsFunc(text, unicode.IsControl) {
+			return fmt.Errorf("%s holds a control character; remove it", quote(text))
+		}
 		if v.idOf == nil {
 			v.idOf = map[string]int32{}
 		}
@@ -210,18 +214,26 @@ func (v *values) addText(text []byte) error {
 	return nil
 }
 
+var totals = []string{"total", "totals", "grandtotal", "sum", "average"}
+
 // skipNote passes over a row that cannot be read if it is a remark, a repeated header or a line of totals.
 // Otherwise it returns the row's fault.
 func (r *Reader) skipNote(row [][]byte, rows source, fault error) error {
 	first := trim(row[slices.IndexFunc(row, filled)])
-	remark := first[0] == '#' || slices.Contains([]string{"total", "totals", "grandtotal", "sum", "average"}, fold(string(first)))
-	figures := slices.ContainsFunc(row, func(cell []byte) bool {
+	// A line of totals has figures but no date, which tells it from a faulty row of the symbol SUM.
+	suspects := row
+	if key := r.header.places[r.present[0]]; key < len(row) && slices.Contains(totals, fold(string(first))) {
+		suspects = row[key : key+1]
+	}
+	figures := slices.ContainsFunc(suspects, func(cell []byte) bool {
 		digits := dissect(trim(cell)).digits
 		return len(digits) > 0 && (isDigit(digits[0]) || digits[0] == '.')
 	})
 	// One word at the very end may be a symbol whose row was cut off.
 	cut := !rows.whole() && len(row) < r.header.width && !bytes.ContainsRune(first, ' ')
-	if !remark && (figures || cut) {
+	// A spreadsheet's #N/A or ##### in place of a date is no comment.
+	comment := first[0] == '#' && (len(row) < r.header.width || bytes.HasPrefix(first, []byte("# ")))
+	if !comment && (figures || cut) {
 		return fault
 	}
 	if r.table.Notes++; r.table.Notes == 1 {
