@@ -1,6 +1,10 @@
 package framework
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+)
 
 // Model is a way to predict, with its parameters set. It holds no fitted state: Fit returns that as bytes
 // and Load reads it back, so any process can score what another fitted.
@@ -82,4 +86,17 @@ type ModelInfo struct {
 	TrainSamples int
 	// Unthresholded makes every score that is not neutral a call.
 	Unthresholded bool
+}
+
+// OutputWith is the meaning of the model's scores under a JSON object of parameters.
+func (m ModelInfo) OutputWith(params json.RawMessage) Output {
+	var given map[string]any
+	_ = json.Unmarshal(params, &given) // Parameters that cannot be read set nothing; building the model reports them.
+	chosen, _ := given["output"].(string)
+	for _, p := range m.Params {
+		if byDefault, ok := p.Default.(string); ok && p.Name == "output" {
+			chosen = cmp.Or(chosen, byDefault)
+		}
+	}
+	return cmp.Or(Output(chosen), m.Output, Probability)
 }

@@ -1,0 +1,57 @@
+package host
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+const programPrefix = "bt-plugin-"
+
+// Families lists the families that are configured or on PATH, in order.
+func (h *Host) Families() []string { return slices.Sorted(maps.Keys(h.plugins)) }
+
+func (h *Host) plugin(family string) (Plugin, error) {
+	plugin, ok := h.plugins[family]
+	if !ok {
+		return plugin, framework.Inputf("there is no model family %[1]q (known: %[2]s); to add it, put a program named "+
+			"%[3]s%[1]s on PATH, or write plugins: {%[1]s: {command: [./my-plugin]}} in the config",
+			family, strings.Join(h.Families(), ", "), programPrefix)
+	}
+	if len(plugin.Command) == 0 {
+		return plugin, framework.Inputf("plugins.%s.command is empty; list the program and its arguments", family)
+	}
+	return plugin, nil
+}
+
+// discover adds the plugins on PATH to those configured.
+func discover(configured map[string]Plugin) map[string]Plugin {
+	plugins := map[string]Plugin{}
+	for _, dir := range slices.Backward(filepath.SplitList(os.Getenv("PATH"))) {
+		// A relative entry would run a program just because it lies in the working directory.
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		entries, _ := os.ReadDir(dir) // PATH often names folders that do not exist.
+		for _, entry := range entries {
+			family, ok := strings.CutPrefix(entry.Name(), programPrefix)
+			if !ok {
+				continue
+			}
+			if runtime.GOOS == "windows" {
+				family = strings.TrimSuffix(family, filepath.Ext(family))
+			}
+			if program, err := exec.LookPath(filepath.Join(dir, entry.Name())); err == nil {
+				plugins[family] = Plugin{Command: []string{program}}
+			}
+		}
+	}
+	maps.Copy(plugins, configured)
+	return plugins
+}

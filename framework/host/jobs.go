@@ -1,0 +1,90 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/protocol"
+)
+
+// task is what a job is given to run with.
+type task struct {
+	threads  int32
+	progress func(done float64)
+}
+
+// runAll runs jobs in parallel, the largest first so that none is left running alone at the end.
+func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress framework.Progress,
+	size func(Job) int, run func(context.Context, Job, task) Result,
+) []Result {
+	if progress == nil {
+		progress = func(int, float64) {}
+	}
+	order := make([]int, len(jobs))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(jobs[b]), size(jobs[a])) })
+	results := make([]Result, len(jobs))
+	var group errgroup.Group
+	group.SetLimit(h.workers)
+	for _, i := range order {
+		group.Go(func() error {
+			results[i] = run(ctx, jobs[i], task{int32(max(1, h.workers/len(jobs))), func(done float64) {
+				if done >= 0 && done < 1 {
+					progress(i, done)
+				}
+			}})
+			progress(i, 1)
+			return nil
+		})
+	}
+	_ = group.Wait() // Failures are in the results.
+	if ctx.Err() != nil {
+		h.pool.stopIdle()
+	}
+	return results
+}
+
+// run gives a job a process that its model may use, and a call to it.
+func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk func(model, call) error) error {
+	m, err := h.find(ctx, ref)
+	if err != nil {
+		return err
+	}
+	return h.use(ctx, m.family, sharing(m.independent), func(p *process) error {
+		return p.converse(t.progress, func(c call) error { return talk(m, c) })
+	})
+}
+
+// Fit runs the jobs. Progress may be nil.
+func (h *Host) Fit(ctx context.Context, jobs []framework.FitJob, progress framework.Progress) []framework.FitResult {
+	return runAll(ctx, h, jobs, progress, func(job framework.FitJob) int { return job.Data.Train.Len() + job.Data.Validation.Len() }, h.fit)
+}
+
+func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result framework.FitResult) {
+	train, validation := job.Data.Train, job.Data.Validation
+	if result.Err = checkWindows(train.Table, train.Samples, validation.Samples); result.Err != nil {
+		return result
+	}
+	result.Err = h.run(ctx, job.Model, t, func(m model, c call) (err error) {
+		var parcel protocol.Parcel
+		runs, rows := compact(train.Table, train.Rows, validation.Rows)
+		request := &protocol.FitRequest{
+			Threads: t.threads,
+			Tables:  []*protocol.Table{parcel.PutTable(train.Layout, runs)},
+			Jobs: []*protocol.FitJob{{
+				Model: m.request, Train: parcel.PutExamples(train, rows[0]), Validation: parcel.PutExamples(validation, rows[1]),
+				Boundary: job.Data.Boundary, Seed: job.Data.Seed,
+			}},
+		}
+		result.Seconds, err = c.ask(&protocol.Frame{Header: &protocol.Frame_Fit{Fit: request}}, parcel,
+			func(reply *protocol.Result, payload *protocol.Payload) { result.Fitted = payload.Fitted(reply) })
+		return err
+	})
+	return result
+}

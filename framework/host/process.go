@@ -1,0 +1,102 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/protocol"
+)
+
+// exitGrace is how long a plugin that has stopped answering is given to exit with a status of its own.
+const exitGrace = time.Second
+
+// process is a plugin and the connection to it.
+type process struct {
+	name   string
+	ctx    context.Context // ending it kills the plugin
+	kill   context.CancelFunc
+	child  *child
+	client *plugin.Client
+	family protocol.FamilyClient
+	models []framework.ModelInfo
+}
+
+func newProcess(ctx context.Context, family string, how Plugin, log func(family, line string)) *process {
+	p := &process{name: family}
+	p.ctx, p.kill = context.WithCancel(ctx)
+	p.child = newChild(p.ctx, how, func(line string) { log(family, line) })
+	p.client = plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig:  protocol.Handshake(),
+		Plugins:          protocol.Plugins(nil),
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		RunnerFunc:       p.child.prepare,
+		SkipHostEnv:      true,
+		// On Windows go-plugin uses TCP, which any local user can reach.
+		AutoMTLS:         runtime.GOOS == "windows",
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
+		Logger:           hclog.NewNullLogger(),
+		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithStaticStreamWindowSize(protocol.FlowWindow), grpc.WithStaticConnWindowSize(protocol.FlowWindow),
+			grpc.WithIdleTimeout(0), // There is no socket to dial again.
+		},
+	})
+	return p
+}
+
+// socketParent is where a plugin's private folder is made. A socket's path may have only 103 bytes, of
+// which go-plugin's names take 38.
+func socketParent() string {
+	if dir := os.TempDir(); runtime.GOOS == "windows" || (filepath.IsAbs(dir) && len(dir) <= 103-38) {
+		return dir
+	}
+	return "/tmp"
+}
+
+func (p *process) start() error {
+	// Once the host is connected nobody else should be, and a socket that is gone cannot be left behind.
+	defer func() { _ = os.RemoveAll(p.child.socketDir) }()
+	connection, err := p.client.Client()
+	if err != nil && p.child.ID() == "" {
+		return fmt.Errorf("cannot start plugin %s: %w", p.name, err)
+	}
+	if err != nil {
+		return p.explain(fmt.Errorf("no handshake for protocol version %d: %w", protocol.Version, err))
+	}
+	family, err := connection.Dispense(protocol.PluginName)
+	if err != nil {
+		return p.explain(err)
+	}
+	p.family = family.(protocol.FamilyClient)
+	reply, err := p.family.Describe(p.ctx, &protocol.DescribeRequest{})
+	if err != nil {
+		return p.explain(err)
+	}
+	p.models = reply.Decode()
+	return nil
+}
+
+// explain ends a plugin that cannot be spoken to, and adds to err how it ended and what it said last.
+func (p *process) explain(err error) error {
+	select {
+	case <-p.child.exited:
+		return fmt.Errorf("plugin %s ended (%s): %w%s", p.name, p.child.cmd.ProcessState, err, p.child.tail)
+	case <-time.After(exitGrace):
+		p.stop()
+		return fmt.Errorf("plugin %s broke the protocol and was stopped: %w%s", p.name, err, p.child.tail)
+	}
+}
+
+// stop kills the plugin and waits until it has gone.
+func (p *process) stop() {
+	p.kill()
+	p.client.Kill()
+}

@@ -1,0 +1,99 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// checkWindows refuses samples that are not whole windows of the table.
+func checkWindows(table *framework.Table, lists ...framework.Samples) error {
+	if table == nil || table.Width() <= 0 {
+		return errors.New("the job has no features")
+	}
+	rows := len(table.Values) / len(table.Channels)
+	for _, s := range lists {
+		if n := s.Len(); len(s.Shift) != n || len(s.Scale) != n || len(s.Times) != n || len(s.Symbols) != n {
+			return fmt.Errorf("the job's %d samples do not each have a shift, a scale, a time and a symbol", n)
+		}
+		for _, row := range s.Rows {
+			if int(row) < table.Window-1 || int(row) >= rows {
+				return fmt.Errorf("a table of %d rows has no window of %d that ends at row %d", rows, table.Window, row)
+			}
+		}
+	}
+	return nil
+}
+
+// compact cuts a table down to the windows that end at the listed rows. It returns the runs of values that
+// remain, which are not copied, and the lists renumbered to match.
+func compact(table *framework.Table, lists ...[]int32) (runs [][]float32, renumbered [][]int32) {
+	channels := len(table.Channels)
+	// place first marks the rows that end a window, and then holds their new numbers.
+	place := make([]int32, len(table.Values)/channels)
+	for _, list := range lists {
+		for _, row := range list {
+			place[row] = 1
+		}
+	}
+	from, to, kept := 0, 0, 0 // the run being extended, and the rows in those before it
+	for row, marked := range place {
+		if marked == 0 {
+			continue
+		}
+		if first := row + 1 - table.Window; first > to {
+			runs = append(runs, table.Values[from*channels:to*channels])
+			from, kept = first, kept+to-from
+		}
+		to, place[row] = row+1, int32(kept+row-from)
+	}
+	for _, list := range lists {
+		renumbered = append(renumbered, framework.Pick(place, list))
+	}
+	return append(runs, table.Values[from*channels:to*channels]), renumbered
+}
+
+// rollingWindows tracks the table of a plugin that is scored date by date. That table holds one window a
+// symbol, in order of first appearance, so neither its size nor a row's number tells anything of the future.
+type rollingWindows struct {
+	slots map[int32]*slot
+	time  framework.Time
+
+	// For each sample of the latest date: where its window ends in the plugin's table, and how many of
+	// its rows the plugin lacks. values holds those rows.
+	rows, fresh []int32
+	values      []float32
+}
+
+// slot is a symbol's window, which ends at pluginRow there and at hostRow here.
+type slot struct {
+	pluginRow, hostRow int32
+	time               framework.Time
+}
+
+// advance moves on to the samples of one date.
+func (w *rollingWindows) advance(date framework.Samples) error {
+	if date.Times[0] <= w.time {
+		return fmt.Errorf("samples of %s come after those of %s", date.Times[0], w.time)
+	}
+	w.time, w.rows, w.fresh, w.values = date.Times[0], w.rows[:0], w.fresh[:0], w.values[:0]
+	window := int32(date.Window)
+	for i, row := range date.Rows {
+		fresh := window
+		s, seen := w.slots[date.Symbols[i]]
+		switch {
+		case !seen:
+			s = &slot{pluginRow: int32(len(w.slots)+1)*window - 1}
+			w.slots[date.Symbols[i]] = s
+		case s.time == w.time:
+			return fmt.Errorf("symbol %d has two samples of %s", date.Symbols[i], w.time)
+		case row >= s.hostRow:
+			fresh = min(row-s.hostRow, window)
+		}
+		s.hostRow, s.time = row, w.time
+		w.rows, w.fresh = append(w.rows, s.pluginRow), append(w.fresh, fresh)
+		w.values = append(w.values, date.Raw(i)[int(window-fresh)*len(date.Channels):]...)
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package protocol
+
+import (
+	"fmt"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// NewLayout describes the shape of an input.
+func NewLayout(l framework.Layout) *Layout {
+	return &Layout{Encoding: l.Encoding, Channels: l.Channels, Window: int32(l.Window)}
+}
+
+// Decode reverses NewLayout.
+func (l *Layout) Decode() framework.Layout {
+	return framework.Layout{Encoding: l.GetEncoding(), Channels: l.GetChannels(), Window: int(l.GetWindow())}
+}
+
+// PutTable adds a table whose values are the runs end to end.
+func (p *Parcel) PutTable(layout framework.Layout, runs [][]float32) *Table {
+	return &Table{Layout: NewLayout(layout), Values: Put(p, runs...)}
+}
+
+// Tables views a request's tables.
+func (p *Payload) Tables(tables []*Table) []*framework.Table {
+	return each(tables, func(t *Table) *framework.Table {
+		return &framework.Table{Layout: t.Layout.Decode(), Values: View[float32](p, t.Values)}
+	})
+}
+
+// PutSamples adds samples that end at the given rows of the request's first table.
+func (p *Parcel) PutSamples(s framework.Samples, rows []int32) *Samples {
+	return &Samples{
+		Rows: Put(p, rows), Shift: Put(p, s.Shift), Scale: Put(p, s.Scale),
+		Times: Put(p, s.Times), Symbols: Put(p, s.Symbols),
+	}
+}
+
+// Samples reverses PutSamples.
+func (p *Payload) Samples(s *Samples, tables []*framework.Table) framework.Samples {
+	return framework.Samples{
+		Table: tables[s.Table], Rows: View[int32](p, s.Rows),
+		Shift: View[float32](p, s.Shift), Scale: View[float32](p, s.Scale),
+		Times: View[framework.Time](p, s.Times), Symbols: View[int32](p, s.Symbols),
+	}
+}
+
+// PutExamples is PutSamples with the outcomes.
+func (p *Parcel) PutExamples(e framework.Examples, rows []int32) *Samples {
+	samples := p.PutSamples(e.Samples, rows)
+	samples.Classes, samples.Returns = Put(p, e.Classes), Put(p, e.Returns)
+	return samples
+}
+
+// Examples reverses PutExamples.
+func (p *Payload) Examples(s *Samples, tables []*framework.Table) framework.Examples {
+	return framework.Examples{Samples: p.Samples(s, tables), Classes: View[uint8](p, s.Classes), Returns: View[float32](p, s.Returns)}
+}
+
+// PutFitted adds the result of a fit.
+func (p *Parcel) PutFitted(f framework.Fitted) *Result {
+	epochs := each(f.Epochs, func(e framework.Epoch) *Epoch {
+		return &Epoch{TrainLoss: e.TrainLoss, ValidationLoss: e.ValidationLoss}
+	})
+	return &Result{State: Put(p, f.State), Parameters: int64(f.Parameters), Epochs: epochs, Notes: each(f.Notes, validText)}
+}
+
+// Fitted reverses PutFitted.
+func (p *Payload) Fitted(r *Result) framework.Fitted {
+	epochs := each(r.Epochs, func(e *Epoch) framework.Epoch {
+		return framework.Epoch{TrainLoss: e.TrainLoss, ValidationLoss: e.ValidationLoss}
+	})
+	return framework.Fitted{State: View[uint8](p, r.State), Parameters: int(r.Parameters), Epochs: epochs, Notes: r.Notes}
+}
+
+// CountError says that a model gave the wrong number of scores for some samples.
+func CountError(scores int, asked framework.Samples) error {
+	return fmt.Errorf("the model gave %d scores for the %d samples that start on %s", scores, asked.Len(), asked.Times[0])
+}

@@ -1,0 +1,63 @@
+package protocol
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// alignment lets either side view any array where it lies. Every supported machine is little-endian.
+const alignment = 8
+
+type number interface {
+	uint8 | ~int32 | ~int64 | float32 | float64
+}
+
+// Parcel gathers a payload to send. It refers to the arrays that it is given and copies none.
+type Parcel struct {
+	pieces [][]byte
+	size   uint64
+}
+
+// Put adds one array, made of the runs end to end.
+func Put[T number](p *Parcel, runs ...[]T) *Array {
+	array := &Array{Offset: p.size}
+	for _, run := range runs {
+		p.add(bytesOf(run))
+		array.Count += uint64(len(run))
+	}
+	p.add(make([]byte, -p.size%alignment))
+	return array
+}
+
+func (p *Parcel) add(piece []byte) {
+	if len(piece) > 0 {
+		p.pieces = append(p.pieces, piece)
+		p.size += uint64(len(piece))
+	}
+}
+
+func bytesOf[T number](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+}
+
+// Payload is a payload that has been received.
+type Payload struct {
+	data []byte
+	err  error
+}
+
+// View returns an array without copying it. One that does not lie in the payload is empty, and sets Err.
+func View[T number](p *Payload, array *Array) []T {
+	offset, count, size := array.GetOffset(), array.GetCount(), uint64(len(p.data))
+	if count == 0 {
+		return nil
+	}
+	if offset%alignment != 0 || offset > size || count > (size-offset)/uint64(unsafe.Sizeof(*new(T))) {
+		p.err = fmt.Errorf("an array of %d values at byte %d is not aligned within its payload of %d bytes", count, offset, size)
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&p.data[offset])), count)
+}
+
+// Err reports a View that failed.
+func (p *Payload) Err() error { return p.err }

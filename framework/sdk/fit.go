@@ -1,0 +1,57 @@
+package sdk
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/candlebench/candlebench/framework/protocol"
+)
+
+func (s *server) fit(ctx context.Context, stream *protocol.Stream, request *protocol.FitRequest, payload *protocol.Payload) error {
+	// Go preempts a busy model, so progress and the watch on the host still run on one thread.
+	runtime.GOMAXPROCS(int(request.Threads))
+	tables := payload.Tables(request.Tables)
+	for i, job := range request.Jobs {
+		data := Training{
+			Train: payload.Examples(job.Train, tables), Validation: payload.Examples(job.Validation, tables),
+			Boundary: job.Boundary, Seed: job.Seed, Progress: reporter(stream, i),
+		}
+		if err := payload.Err(); err != nil {
+			return err
+		}
+		var fitted Fitted
+		seconds, err := supervise(func() error {
+			model, err := s.build(job.Model)
+			if err == nil {
+				fitted, err = model.Fit(ctx, data)
+			}
+			return err
+		})
+		var parcel protocol.Parcel
+		result := parcel.PutFitted(fitted)
+		result.Job, result.Seconds, result.Failure = uint32(i), seconds, protocol.NewFailure(err)
+		if err := sendResult(stream, result, parcel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// progressStep is the least advance worth a message, so that a model may report as often as it likes.
+const progressStep = 0.005
+
+func reporter(stream *protocol.Stream, job int) func(done float64) {
+	var mutex sync.Mutex
+	var reported float64
+	return func(done float64) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if done >= reported+progressStep && done < 1 {
+			reported = done
+			progress := &protocol.Progress{Job: uint32(job), Done: done}
+			// If the stream has broken, sending the result will say so.
+			_ = stream.Send(&protocol.Frame{Header: &protocol.Frame_Progress{Progress: progress}}, protocol.Parcel{})
+		}
+	}
+}
