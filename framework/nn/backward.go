@@ -1,0 +1,106 @@
+package nn
+
+import "github.com/candlebench/candlebench/framework/nn/simd"
+
+// Gate takes a layer's gradient and output, and gives its delta: the gradient before ReLU and dropout.
+type Gate struct{ Layer *Layer }
+
+// Run computes the delta.
+func (k Gate) Run(out []float32, in [][]float32) { simd.Gate(out, in[0], in[1], k.Layer.scale()) }
+
+// Transpose takes a layer's weights. It depends on no sample, so it runs once a step.
+type Transpose struct{ Layer *Layer }
+
+// Run computes the transpose, with padded rows.
+func (k Transpose) Run(out []float32, in [][]float32) {
+	l := k.Layer
+	simd.Transpose(simd.Strided(out, l.Cols, l.Depth, simd.Pad(l.Depth)), l.weights(in[0]))
+}
+
+// InputGrad takes a layer's delta and transposed weights.
+type InputGrad struct {
+	Layer   *Layer
+	nonzero simd.Mask
+}
+
+// Run computes the gradient of the layer's input.
+func (k *InputGrad) Run(out []float32, in [][]float32) {
+	l, stride := k.Layer, simd.Pad(k.Layer.Depth)
+	delta := simd.Strided(in[0], l.Rows, l.Units, l.Cols)
+	sparse := l.ReLU && l.Units >= sparseFrom && l.Pitch >= sparseFrom
+	if sparse {
+		k.nonzero.Mark(in[0], l.Cols)
+	}
+	if l.Taps > 1 {
+		clear(out)
+	}
+	for tap := range l.Taps {
+		from := tap * l.Pitch
+		cols := min(l.Pitch, stride-from)
+		grad, w := simd.Strided(out[from:], l.Rows, cols, l.Pitch), simd.Strided(in[1][from:], l.Units, cols, stride)
+		var base simd.Matrix
+		if l.Taps > 1 {
+			base = grad
+		}
+		multiply(grad, delta, w, base, sparse, &k.nonzero)
+	}
+}
+
+// WeightGrad takes a layer's delta and input.
+type WeightGrad struct {
+	Layer   *Layer
+	nonzero simd.Mask
+}
+
+// Run computes the gradient of the layer's weights.
+func (k *WeightGrad) Run(out []float32, in [][]float32) {
+	clear(out)
+	k.Accumulate(out, in)
+}
+
+// Accumulate adds it to out.
+func (k *WeightGrad) Accumulate(out []float32, in [][]float32) {
+	l := k.Layer
+	if l.Sparse {
+		k.nonzero.Transpose(&l.nonzero)
+	}
+	multiply(l.weights(out), l.patches(in[1]).T(), l.results(in[0]), l.weights(out), l.Sparse, &k.nonzero)
+}
+
+// BiasGrad takes a layer's delta.
+type BiasGrad struct {
+	Layer *Layer
+	sums  []float32
+}
+
+// Run computes the gradient of the layer's bias.
+func (k *BiasGrad) Run(out []float32, in [][]float32) {
+	clear(out)
+	k.Accumulate(out, in)
+}
+
+// Accumulate adds it to out. Samples are summed before positions, because long rows add faster.
+func (k *BiasGrad) Accumulate(out []float32, in [][]float32) {
+	if k.sums == nil {
+		k.sums = simd.Make(k.Layer.Positions * k.Layer.Cols)
+	}
+	clear(k.sums)
+	addRows(k.sums, in[0])
+	addRows(out, k.sums)
+}
+
+var one = []float32{1}
+
+// addRows adds to sum each row of a matrix as wide as it.
+func addRows(sum, matrix []float32) {
+	rows, total := len(matrix)/len(sum), simd.Dense(sum, 1, len(sum))
+	simd.Gemm(total, simd.Matrix{Data: one, Rows: 1, Cols: rows}, simd.Dense(matrix, rows, len(sum)), total)
+}
+
+func multiply(c, a, b, base simd.Matrix, sparse bool, nonzero *simd.Mask) {
+	if sparse {
+		simd.SparseGemm(c, a, b, base, nonzero)
+	} else {
+		simd.Gemm(c, a, b, base)
+	}
+}

@@ -1,0 +1,56 @@
+package nn
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
+// planted returns windows of noise whose class is up when the last bar's last channel is above the first bar's first.
+func planted(n, window, channels int, seed uint64) framework.Examples {
+	random := rand.New(rand.NewPCG(seed, 1))
+	table := &framework.Table{Layout: framework.Layout{Window: window, Channels: make([]string, channels)}}
+	for range (n + window) * channels {
+		table.Values = append(table.Values, float32(10+2*random.NormFloat64()))
+	}
+	e := framework.Examples{Samples: framework.Samples{Table: table, Times: make([]framework.Time, n), Symbols: make([]int32, n)}, Returns: make([]float32, n)}
+	for i, row := range random.Perm(n) {
+		e.Rows = append(e.Rows, int32(row+window-1))
+		e.Shift, e.Scale = append(e.Shift, 9.9+random.Float32()/5), append(e.Scale, 0.4+random.Float32()/5)
+		e.Classes = append(e.Classes, 0)
+		if raw := e.Raw(i); raw[len(raw)-1] > raw[0] {
+			e.Classes[i] = 1
+		}
+	}
+	return e
+}
+
+func training(train, validation framework.Examples) framework.Training {
+	return framework.Training{Train: train, Validation: validation, Seed: 1, Progress: func(float64) {}}
+}
+
+func mlp(dropout float64, hidden ...int) Net {
+	n := Net{Params: Defaults()}
+	n.Head = Head{hidden, dropout}
+	return n
+}
+
+func cnn(filters, span int, dropout float64, hidden ...int) Net {
+	n := mlp(dropout, hidden...)
+	n.Front = func(g *Graph, x Signal) Signal { return g.Conv(x, filters, span, dropout) }
+	return n
+}
+
+func onEachPath(t *testing.T, test func(t *testing.T)) {
+	simd.EachPath(func(name string) { t.Run(name, test) })
+}
+
+// must takes a result that the test cannot go on without.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

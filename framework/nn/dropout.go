@@ -1,0 +1,43 @@
+package nn
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+)
+
+// dropout draws which units are kept. It is plain Go, so every kernel path drops the same ones.
+type dropout struct {
+	// rate is the share dropped, in units of 2⁻⁶⁴.
+	rate   uint64
+	random rand.PCG
+	keep   []byte
+}
+
+func newDropout(rate float64, seed uint64) dropout {
+	return dropout{rate: uint64(rate * (1 << 64)), random: *rand.NewPCG(seed, 0)}
+}
+
+// next returns a bit for each of n units, set if the unit is kept.
+func (d *dropout) next(n int) []byte {
+	if d.keep == nil {
+		d.keep = make([]byte, (n+63)/64*8)
+	} else if d.rate == 0 {
+		return d.keep
+	}
+	for i := 0; i < len(d.keep); i += 8 {
+		binary.LittleEndian.PutUint64(d.keep[i:], ^d.dropped())
+	}
+	return d.keep
+}
+
+// dropped compares 64 uniform numbers with the rate at once, drawing their binary digits only until all are
+// decided. That takes one draw at a rate of 0.5, and about seven at worst.
+func (d *dropout) dropped() uint64 {
+	below, tied := uint64(0), ^uint64(0)
+	for digits := d.rate; digits != 0 && tied != 0; digits <<= 1 {
+		drawn, digit := d.random.Uint64(), -(digits >> 63)
+		below |= tied & digit &^ drawn
+		tied &^= drawn ^ digit
+	}
+	return below
+}

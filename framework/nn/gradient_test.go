@@ -1,0 +1,130 @@
+package nn
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// plainLoss is the net in float64, by the textbook's loops. It takes from the graph only the layers' sizes, where
+// their weights are, and which units were dropped.
+func plainLoss(t *trainer, weights []float64, tanhBefore string) float64 {
+	var layers []*Layer
+	for node := t.graph.Logits; node != t.graph.Input; node = t.graph.Inputs(node)[0] {
+		if op, ok := node.Op().(*Op); ok {
+			layers = slices.Insert(layers, 0, op.Kernel.(*Layer))
+		}
+	}
+	total := 0.0
+	for row, view := range t.views {
+		var x []float64
+		for _, v := range t.data.Train.Values[view.Start:][:t.graph.Layout.Width()] {
+			x = append(x, float64((v-view.Shift)*view.Scale))
+		}
+		channels := len(t.graph.Layout.Channels)
+		for i, l := range layers {
+			if l.Name == tanhBefore {
+				for j := range x {
+					x[j] = math.Tanh(x[j])
+				}
+			}
+			w, bias := slices.Collect(t.graph.Weights[2*i].places), slices.Collect(t.graph.Weights[2*i+1].places)
+			var y []float64
+			for position, depth := 0, len(w)/l.Units; position*channels+depth <= len(x); position++ {
+				for unit := range l.Units {
+					sum := weights[bias[unit]]
+					for k := range depth {
+						sum += x[position*channels+k] * weights[w[k*l.Units+unit]]
+					}
+					if at := (row%t.graph.Rows*l.Positions+position)*l.Cols + unit; l.ReLU {
+						sum = max(sum, 0) * float64(l.drops.keep[at/8]>>(at%8)&1) / (1 - l.Dropout)
+					}
+					y = append(y, sum)
+				}
+			}
+			x, channels = y, l.Units
+		}
+		total += math.Log(math.Exp(x[0])+math.Exp(x[1])) - x[t.classes[row]]
+	}
+	return total
+}
+
+func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	deep, mixed := mlp(0.25, 5), mlp(0.5, 24)
+	deep.Front = func(g *Graph, x Signal) Signal { return g.Conv(g.Conv(g.Conv(x, 27, 2, 0.25), 25, 3, 0), 3, 1, 0) }
+	mixed.Front = func(g *Graph, x Signal) Signal { return g.Map(g.Conv(x, 5, 2, 0.5), gorgonia.Tanh) }
+	for name, c := range map[string]struct {
+		net                    Net
+		rows, window, channels int
+		tanhBefore             string
+	}{
+		"mlp":             {mlp(0.5, 64, 64), 9, 20, 4, ""},
+		"cnn1":            {cnn(8, 1, 0.5, 64, 64), 7, 20, 4, ""},
+		"cnn3":            {cnn(8, 3, 0.5, 64, 64), 7, 20, 4, ""},
+		"odd":             {cnn(11, 2, 0.3, 67, 25, 3), 13, 7, 3, ""},
+		"full chunk":      {mlp(0.1, 25, 25), 64, 3, 1, ""},
+		"no hidden layer": {mlp(0), 5, 3, 5, ""},
+		"all ones":        {cnn(1, 1, 0, 1), 1, 1, 1, ""},
+		"one position":    {cnn(9, 4, 0, 30), 6, 4, 2, ""},
+		"convolutions":    {deep, 3, 6, 2, ""},
+		"stock op":        {mixed, 6, 5, 3, "dense2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEachPath(t, func(t *testing.T) {
+				tr := must(newTrainer(c.net, training(planted(c.rows, c.window, c.channels, 3), framework.Examples{})))
+				checkGradient(t, tr, c.tanhBefore)
+			})
+		})
+	}
+}
+
+func checkGradient(t *testing.T, tr *trainer, tanhBefore string) {
+	random := rand.New(rand.NewPCG(4, 4))
+	weights, padding := make([]float64, len(tr.weights)), slices.Repeat([]bool{true}, len(tr.weights))
+	for _, w := range tr.graph.Weights {
+		for i := range w.places {
+			// A bias of zero would put a unit whose inputs were all dropped on ReLU's corner.
+			tr.weights[i] += 0.05 * random.Float32()
+			weights[i], padding[i] = float64(tr.weights[i]), false
+		}
+	}
+	// The first pass leaves every buffer dirty.
+	must(tr.gradient(t.Context(), 0, len(tr.views)))
+	clear(tr.grads)
+	loss := must(tr.gradient(t.Context(), 0, len(tr.views)))
+	if want := plainLoss(tr, weights, tanhBefore); !near(loss, want) {
+		t.Fatalf("loss %v, want %v", loss, want)
+	}
+	for i, grad := range tr.grads {
+		if padding[i] && grad != 0 {
+			t.Fatalf("padding %d has gradient %v", i, grad)
+		}
+	}
+	// The slope in a random direction tests all of a matrix's elements at once.
+	for _, w := range slices.Repeat(tr.graph.Weights, 2) {
+		const h = 1e-7
+		up, down, got := slices.Clone(weights), slices.Clone(weights), 0.0
+		for i := range w.places {
+			d := random.NormFloat64()
+			up[i], down[i], got = up[i]+h*d, down[i]-h*d, got+d*float64(tr.grads[i])
+		}
+		if want := (plainLoss(tr, up, tanhBefore) - plainLoss(tr, down, tanhBefore)) / (2 * h); !near(got, want) {
+			t.Errorf("%s: slope %v, want %v", w.Node.Name(), got, want)
+		}
+	}
+}
+
+func near(got, want float64) bool { return math.Abs(got-want) <= 1e-4*(1+math.Abs(want)) }
+
+func TestChunksSumToTheBatch(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		// Three chunks of 44 rows, the last one short.
+		tr := must(newTrainer(cnn(3, 2, 0, 24), training(planted(130, 3, 2, 5), framework.Examples{})))
+		checkGradient(t, tr, "")
+	})
+}

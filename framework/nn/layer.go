@@ -1,0 +1,108 @@
+package nn
+
+import (
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
+// sparseFrom is the narrowest result for which skipping zeros repays the cost of finding them.
+const sparseFrom = 24
+
+// Dense adds a fully connected layer, ReLU and dropout.
+func (g *Graph) Dense(x Signal, units int, dropout float64) Signal {
+	return g.affine("dense", x, x.Steps, &Layer{Units: units, ReLU: true, Dropout: dropout})
+}
+
+// Linear adds a fully connected layer with no activation.
+func (g *Graph) Linear(x Signal, units int) Signal {
+	return g.affine("linear", x, x.Steps, &Layer{Units: units})
+}
+
+// Conv adds filters that each span some steps and all the channels, with stride 1 and no padding, then ReLU
+// and dropout.
+func (g *Graph) Conv(x Signal, filters, span int, dropout float64) Signal {
+	if span > x.Steps {
+		g.Fail(framework.Inputf("a filter of %d bars is longer than its input of %d; shorten it or raise features.window", span, x.Steps))
+	}
+	return g.affine("conv", x, span, &Layer{Units: filters, ReLU: true, Dropout: dropout})
+}
+
+func (g *Graph) affine(kind string, x Signal, span int, l *Layer) Signal {
+	if span < 1 || l.Units < 1 || !(l.Dropout >= 0 && l.Dropout < 1) {
+		g.Fail(framework.Inputf("a %s layer cannot have %d units, span %d and dropout %v", kind, l.Units, span, l.Dropout))
+	}
+	if g.err != nil {
+		return x
+	}
+	learned := Block{span, x.Channels, x.Pitch, l.Units}
+	l.Depth, l.Cols = learned.rows(), simd.Pad(l.Units)
+	l.Positions, l.Pitch, l.Taps, l.Sparse = 1, x.Node.Shape()[1], 1, x.Sparse && l.Cols >= sparseFrom
+	if span < x.Steps {
+		l.Positions, l.Pitch, l.Taps, l.Sparse = l.Pitch/x.Pitch, x.Pitch, span, false
+	}
+	l.Rows = g.Rows*l.Positions - (l.Taps - 1)
+	l.Name = g.layer(kind, l.Positions*l.Cols)
+	if !g.Training {
+		l.Dropout = 0
+	}
+	l.drops = newDropout(l.Dropout, framework.Seed(g.Seed, l.Name))
+
+	weights := g.Weight(l.Name+".weights", learned, learned.glorot())
+	bias := g.Weight(l.Name+".bias", Block{1, 1, 1, l.Units}, 0)
+	node := g.Apply(l.Name, l, tensor.Shape{g.Rows, l.Positions * l.Cols}, x.Node, weights, bias)
+	return Signal{Node: node, Steps: x.Steps - span + 1, Channels: l.Units, Pitch: l.Cols, Sparse: l.ReLU}
+}
+
+// Layer is the kernel of a dense or convolutional layer; its inputs are a signal, weights and a bias.
+//
+// Either is one matrix product. A convolution reads the batch as a single sequence of overlapping patches,
+// with no copy; the patches that straddle two samples land in the result's padding.
+type Layer struct {
+	Name string
+	// The product has Rows patches of Depth values, which start Pitch apart and so overlap Taps - 1 others.
+	// A sample has Positions of them.
+	Rows, Depth, Pitch, Taps, Positions int
+	// Units is the width of the product, and Cols that with its padding.
+	Units, Cols int
+	ReLU        bool
+	Dropout     float64
+	// Sparse skips the zeros of the input.
+	Sparse bool
+
+	drops   dropout
+	nonzero simd.Mask // of the latest input, if Sparse
+}
+
+func (l *Layer) patches(x []float32) simd.Matrix { return simd.Strided(x, l.Rows, l.Depth, l.Pitch) }
+func (l *Layer) weights(w []float32) simd.Matrix { return simd.Dense(w, l.Depth, l.Cols) }
+func (l *Layer) results(y []float32) simd.Matrix { return simd.Dense(y, l.Rows, l.Cols) }
+func (l *Layer) scale() float32                  { return float32(1 / (1 - l.Dropout)) }
+
+// Run is the forward pass.
+func (l *Layer) Run(out []float32, in [][]float32) {
+	y, x, w, bias := l.results(out), l.patches(in[0]), l.weights(in[1]), simd.Strided(in[2], l.Rows, l.Cols, 0)
+	if l.Sparse {
+		l.nonzero.Mark(in[0], l.Pitch)
+	}
+	multiply(y, x, w, bias, l.Sparse, &l.nonzero)
+	if l.ReLU {
+		simd.Rectify(out, l.drops.next(len(out)), l.scale())
+	}
+}
+
+// Backward gives the gradients of the signal, the weights and the bias.
+func (l *Layer) Backward(g *Graph, in gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes {
+	x, w, bias := in[0], in[1], in[2]
+	if l.ReLU {
+		grad = g.Apply(l.Name+".gate", Gate{l}, out.Shape(), grad, out)
+	}
+	transposed := g.Apply(l.Name+".transpose", Transpose{l}, tensor.Shape{l.Cols, simd.Pad(l.Depth)}, w)
+	return gorgonia.Nodes{
+		g.Apply(l.Name+".input_grad", &InputGrad{Layer: l}, x.Shape(), grad, transposed),
+		g.Apply(l.Name+".weight_grad", &WeightGrad{Layer: l}, w.Shape(), grad, x),
+		g.Apply(l.Name+".bias_grad", &BiasGrad{Layer: l}, bias.Shape(), grad),
+	}
+}

@@ -1,0 +1,144 @@
+package nn
+
+import (
+	"errors"
+	"fmt"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
+// program runs the nodes that some outputs need, inputs first, on buffers that are allocated once.
+type program struct {
+	graph *Graph
+	slots map[*gorgonia.Node]*slot
+	// prepare depends on no sample, and is run when the weights change; steps is run for each set of rows.
+	prepare, steps []func() error
+}
+
+// slot holds a node's result.
+type slot struct {
+	data  []float32
+	value gorgonia.Value // a stock operation's own result
+	// varies says that it depends on the samples.
+	varies bool
+}
+
+func newProgram(g *Graph, weights []float32) *program {
+	p := &program{graph: g, slots: map[*gorgonia.Node]*slot{}}
+	for _, node := range []*gorgonia.Node{g.Input, g.Labels} {
+		p.slots[node] = &slot{data: simd.Make(sizeOf(node.Shape())), varies: true}
+	}
+	for _, w := range g.Weights {
+		p.slots[w.Node] = &slot{data: w.in(weights)}
+	}
+	return p
+}
+
+// Inputs lists a node's inputs in order.
+func (g *Graph) Inputs(node *gorgonia.Node) gorgonia.Nodes {
+	var inputs gorgonia.Nodes
+	for children := g.From(node.ID()); children.Next(); {
+		inputs = append(inputs, children.Node().(*gorgonia.Node))
+	}
+	return inputs
+}
+
+// compute schedules a node, if it has not been, and returns where its result will be.
+func (p *program) compute(node *gorgonia.Node) []float32 {
+	if s, ok := p.slots[node]; ok {
+		return s.data
+	}
+	in, varies := p.computeInputs(node)
+	s := &slot{data: simd.Make(sizeOf(node.Shape())), varies: varies}
+	p.slots[node] = s
+	step := p.stock(node)
+	if op, ok := node.Op().(*Op); ok {
+		step = fused(op.Kernel.Run, s.data, in)
+	}
+	if varies {
+		p.steps = append(p.steps, step)
+	} else {
+		p.prepare = append(p.prepare, step)
+	}
+	return s.data
+}
+
+func (p *program) computeInputs(node *gorgonia.Node) (in [][]float32, varies bool) {
+	for _, input := range p.graph.Inputs(node) {
+		in = append(in, p.compute(input))
+		varies = varies || p.slots[input].varies
+	}
+	return in, varies
+}
+
+// accumulate schedules a node and the adding of its result to sum.
+func (p *program) accumulate(sum []float32, node *gorgonia.Node) {
+	if op, ok := node.Op().(*Op); ok {
+		if kernel, ok := op.Kernel.(Accumulator); ok {
+			in, _ := p.computeInputs(node)
+			p.steps = append(p.steps, fused(kernel.Accumulate, sum, in))
+			return
+		}
+	}
+	in := [][]float32{p.compute(node)}
+	p.steps = append(p.steps, fused(func(out []float32, in [][]float32) { addRows(out, in[0]) }, sum, in))
+}
+
+func fused(run func(out []float32, in [][]float32), out []float32, in [][]float32) func() error {
+	return func() error {
+		run(out, in)
+		return nil
+	}
+}
+
+// stock runs one of Gorgonia's own operations, on copies because some overwrite their inputs.
+func (p *program) stock(node *gorgonia.Node) func() error {
+	inputs, result := p.graph.Inputs(node), p.slots[node]
+	return func() (err error) {
+		values := make([]gorgonia.Value, len(inputs))
+		for i, input := range inputs {
+			s := p.slots[input]
+			if values[i] = s.value; s.value == nil {
+				values[i] = valueOf(s.data, input.Shape())
+			}
+			if values[i], err = gorgonia.CloneValue(values[i]); err != nil {
+				return err
+			}
+		}
+		if node.Op() != nil {
+			result.value, err = node.Op().Do(values...)
+		} else if result.value = node.Value(); result.value == nil {
+			err = errors.New("it has no value; add a learned matrix with Graph.Weight")
+		}
+		if err != nil {
+			return fmt.Errorf("node %s: %w", node.Name(), err)
+		}
+		copy(result.data, floatsOf(result.value))
+		return nil
+	}
+}
+
+func runAll(steps []func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run computes the graph on some of a table's windows; rows beyond them keep earlier windows. Between nodes
+// it prefetches the windows that come next, a few at a time so that the cache misses overlap the arithmetic.
+func (p *program) run(table []float32, windows, next []simd.View) error {
+	width := p.graph.Layout.Width()
+	simd.Gather(p.slots[p.graph.Input].data, table, windows, width)
+	for i, step := range p.steps {
+		simd.Prefetch(table, next[len(next)*i/len(p.steps):len(next)*(i+1)/len(p.steps)], width)
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

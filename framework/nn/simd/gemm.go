@@ -1,0 +1,151 @@
+package simd
+
+import "math/bits"
+
+// A tile's kernel computes count tiles, one below another. Strides are in bytes; base may be nil.
+type denseTile struct {
+	rows, cols int
+	run        func(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count, depth int)
+}
+
+type sparseTile struct {
+	cols int
+	run  func(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count int, bits *byte, bitsRow int, limit uint64)
+}
+
+// product is c = base + a × b, taken a slice of the depth at a time so that b's part stays in cache.
+type product struct {
+	c, a, b, base Matrix
+	from, depth   int
+}
+
+func (p *product) check() {
+	p.c.require(p.a.Rows, p.b.Cols, true)
+	p.a.require(p.c.Rows, p.b.Rows, false)
+	p.b.require(p.a.Cols, p.c.Cols, true)
+	if p.base.Data != nil {
+		p.base.require(p.c.Rows, p.c.Cols, true)
+	}
+	if p.a.Cols == 0 {
+		panic("simd: a product has no depth")
+	}
+}
+
+// next moves to the next slice of the depth, and reports whether there is one.
+func (p *product) next(depth int) bool {
+	if p.depth > 0 {
+		p.base = p.c
+	}
+	p.from += p.depth
+	p.depth = min(depth, p.a.Cols-p.from)
+	return p.depth > 0 && p.c.Rows > 0 && p.c.Cols > 0
+}
+
+// Gemm sets c to base + a × b. Base may be c itself, a repeated row, or Matrix{} for none. Only a may be a
+// transposed view. A row of c does not depend, even in its last bit, on the other rows or on their number.
+// It is fastest when b's rows have a length that Pad gives.
+func Gemm(c, a, b, base Matrix) {
+	const depth, bandArea = 256, 96 * 256
+	p := product{c: c, a: a, b: b, base: base}
+	for p.check(); p.next(depth); {
+		if active.dense == nil {
+			p.portable(nil)
+			continue
+		}
+		// A band of a stays in cache while it meets each strip of b.
+		band := bandArea / p.depth / 12 * 12
+		for i := 0; i < c.Rows; i += band {
+			p.cover(i, 0, min(band, c.Rows-i), c.Cols)
+		}
+	}
+}
+
+// cover fills a rectangle of c with the best tile that fits, then the strips that this leaves.
+func (p *product) cover(i, j, rows, cols int) {
+	if rows == 0 || cols == 0 {
+		return
+	}
+	for _, t := range active.dense {
+		if t.rows > rows || t.cols > cols {
+			continue
+		}
+		count, done := rows/t.rows, 0
+		for ; done+t.cols <= cols; done += t.cols {
+			t.run(p.c.at(i, j+done), p.a.at(i, p.from), p.b.at(p.from, j+done), p.base.at(i, j+done),
+				4*p.c.Stride, 4*p.a.Stride, 4*p.a.Step, 4*p.b.Stride, 4*p.base.Stride, count, p.depth)
+		}
+		p.cover(i+count*t.rows, j, rows-count*t.rows, done)
+		p.cover(i, j+done, rows, cols-done)
+		return
+	}
+}
+
+// SparseGemm is Gemm that reads only the elements of a that the mask marks, and takes the rest as zero.
+// Its time is in proportion to their number.
+func SparseGemm(c, a, b, base Matrix, mask *Mask) {
+	if mask.rows < a.Rows || mask.cols < a.Cols {
+		panic("simd: the mask is smaller than its matrix")
+	}
+	p := product{c: c, a: a, b: b, base: base}
+	for p.check(); p.next(wordBits); {
+		if active.sparse == nil {
+			p.portable(mask)
+			continue
+		}
+		j := 0
+		for _, t := range active.sparse {
+			for ; j+t.cols <= c.Cols; j += t.cols {
+				t.run(p.c.at(0, j), p.a.at(0, p.from), p.b.at(p.from, j), p.base.at(0, j),
+					4*c.Stride, 4*a.Stride, 4*a.Step, 4*b.Stride, 4*p.base.Stride, c.Rows,
+					&mask.bits[p.from/8], mask.stride, lowBits(p.depth))
+			}
+		}
+	}
+}
+
+// portable is both products in plain Go; a nil mask marks everything.
+func (p *product) portable(mask *Mask) {
+	var factors [wordBits]float32
+	var starts [wordBits]int
+	for i := range p.c.Rows {
+		c := p.c.row(i)
+		if p.base.Data == nil {
+			clear(c)
+		} else {
+			copy(c, p.base.row(i))
+		}
+		for from, to := p.from, p.from+p.depth; from < to; from += wordBits {
+			word, n := lowBits(to-from), 0
+			if mask != nil {
+				word &= mask.word(i, from)
+			}
+			for ; word != 0; word, n = word&(word-1), n+1 {
+				k := from + bits.TrailingZeros64(word)
+				factors[n], starts[n] = p.a.Data[i*p.a.Stride+k*p.a.Step], k*p.b.Stride
+			}
+			addRows(c, p.b.Data, factors[:n], starts[:n])
+		}
+	}
+}
+
+// addRows adds to c multiples of the rows of b that begin at starts, eight sums at a time in registers.
+func addRows(c, b, factors []float32, starts []int) {
+	starts = starts[:len(factors)]
+	j := 0
+	for ; j+8 <= len(c); j += 8 {
+		s := (*[8]float32)(c[j:])
+		s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+		for k, f := range factors {
+			at := starts[k] + j
+			r := b[at : at+8 : at+8]
+			s0, s1, s2, s3 = s0+f*r[0], s1+f*r[1], s2+f*r[2], s3+f*r[3]
+			s4, s5, s6, s7 = s4+f*r[4], s5+f*r[5], s6+f*r[6], s7+f*r[7]
+		}
+		s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	}
+	for ; j < len(c); j++ {
+		for k, f := range factors {
+			c[j] += f * b[starts[k]+j]
+		}
+	}
+}

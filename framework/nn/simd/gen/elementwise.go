@@ -1,0 +1,124 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// block is the number of elements in one turn of an elementwise loop: 32 bits of a mask.
+const block = 32
+
+// blocks emits a loop over the "blocks" parameter. It calls body for vector i of a block, with its place
+// in each of the named arrays, then next.
+func (v vector) blocks(names []string, body func(i int, at []Mem), next func()) {
+	var pointers []reg.Register
+	for _, name := range names {
+		pointers = append(pointers, param(name))
+	}
+	repeat("block", param("blocks"), func() {
+		for i := range block / v.lanes {
+			var at []Mem
+			for _, p := range pointers {
+				at = append(at, Mem{Base: p, Disp: i * v.bytes()})
+			}
+			body(i, at)
+		}
+		for _, p := range pointers {
+			ADDQ(U32(4*block), p)
+		}
+		next()
+	})
+	end()
+}
+
+func (v vector) rectify() {
+	var shifts Mem
+	if v == ymm {
+		shifts = GLOBL("bitToSign", RODATA|NOPTR)
+		for i := range block {
+			DATA(4*i, U32(31-i))
+		}
+	}
+	begin("rectify"+v.name, "x *float32, keep *byte, scale float32, blocks int")
+	x, zero, word, sign, scale, keep := v.reg(0), v.reg(1), v.reg(2), v.reg(3), v.splat("scale", 4), param("keep")
+	v.zero(zero)
+	v.blocks([]string{"x"}, func(i int, at []Mem) {
+		VMAXPS(at[0], zero, x) // in this order NaN survives
+		if v == zmm {
+			KMOVW(Mem{Base: keep, Disp: 2 * i}, reg.K1)
+			VMULPS_Z(scale, x, reg.K1, x)
+		} else {
+			if i == 0 {
+				VPBROADCASTD(Mem{Base: keep}, word)
+			}
+			VPSLLVD(shifts.Offset(i*v.bytes()), word, sign)
+			VMULPS(scale, x, x)
+			VBLENDVPS(sign, x, zero, x)
+		}
+		VMOVUPS(x, at[0])
+	}, func() { ADDQ(U8(block/8), keep) })
+}
+
+func (v vector) gate() {
+	begin("gate"+v.name, "delta, grad, output *float32, scale float32, blocks int")
+	x, zero, open, scale := v.reg(0), v.reg(1), v.reg(2), v.splat("scale", 3)
+	v.zero(zero)
+	v.blocks([]string{"delta", "grad", "output"}, func(_ int, at []Mem) {
+		if v == zmm {
+			VCMPPS(less, at[2], zero, reg.K1)
+			VMULPS_Z(at[1], scale, reg.K1, x)
+		} else {
+			VCMPPS(less, at[2], zero, open)
+			VMULPS(at[1], scale, x)
+			VANDPS(open, x, x)
+		}
+		VMOVUPS(x, at[0])
+	}, func() {})
+}
+
+func (v vector) mark() {
+	begin("mark"+v.name, "bits *byte, x *float32, blocks int")
+	zero, set, bits := v.reg(0), v.reg(1), param("bits")
+	v.zero(zero)
+	v.blocks([]string{"x"}, func(i int, at []Mem) {
+		to := Mem{Base: bits, Disp: i * v.lanes / 8}
+		if v == zmm {
+			VCMPPS(notEqual, at[0], zero, reg.K1)
+			KMOVW(reg.K1, to)
+		} else {
+			signs := GP32()
+			VCMPPS(notEqual, at[0], zero, set)
+			VMOVMSKPS(set, signs)
+			MOVB(signs.As8(), to)
+		}
+	}, func() { ADDQ(U8(block/8), bits) })
+}
+
+func (v vector) adam() {
+	begin("adam"+v.name, "weights, grad, mean, square *float32, scale, rate, gain1, gain2, epsilon, tiny float32, blocks int")
+	g, m, s, t, zero := v.reg(0), v.reg(1), v.reg(2), v.reg(3), v.reg(4)
+	scale, rate, gain1, gain2 := v.splat("scale", 5), v.splat("rate", 6), v.splat("gain1", 7), v.splat("gain2", 8)
+	epsilon, tiny := v.splat("epsilon", 9), v.splat("tiny", 10)
+	v.zero(zero)
+	v.blocks([]string{"weights", "grad", "mean", "square"}, func(_ int, at []Mem) {
+		VMULPS(at[1], scale, g)
+		VMOVUPS(zero, at[1])
+		VMOVUPS(at[2], m)
+		VSUBPS(m, g, t)
+		VFMADD231PS(t, gain1, m)
+		VADDPS(tiny, m, m)
+		VSUBPS(tiny, m, m)
+		VMOVUPS(m, at[2])
+		VMOVUPS(at[3], s)
+		VFMSUB213PS(s, g, g)
+		VFMADD231PS(g, gain2, s)
+		VMAXPS(s, tiny, s)
+		VMOVUPS(s, at[3])
+		VSQRTPS(s, s)
+		VADDPS(epsilon, s, s)
+		VDIVPS(s, m, m)
+		VFNMADD213PS(at[0], rate, m)
+		VMOVUPS(m, at[0])
+	}, func() {})
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The layout of simd.View.
+const (
+	viewStart = 0
+	viewShift = 8
+	viewScale = 12
+	viewSize  = 16
+)
+
+// views emits a loop over views. It gives body a view's place, and the address of its first value.
+func views(body func(view Mem, values reg.Register)) {
+	table, view := param("table"), Mem{Base: param("views")}
+	repeat("view", param("count"), func() {
+		values := GP64()
+		MOVQ(view.Offset(viewStart), values)
+		LEAQ(Mem{Base: table, Index: values, Scale: 4}, values)
+		body(view, values)
+		ADDQ(U8(viewSize), view.Base)
+	})
+}
+
+// across visits a run of width floats in steps, and then at last, which may overlap the step before.
+func across(step int, last reg.Register, visit func(i reg.Register)) {
+	i := GP64()
+	XORQ(i, i)
+	Label("step")
+	visit(i)
+	ADDQ(U8(step), i)
+	CMPQ(i, last)
+	JLT(LabelRef("step"))
+	visit(last)
+}
+
+// gather needs a width of at least one vector.
+func (v vector) gather() {
+	begin("gather"+v.name, "dst, table *float32, views *byte, width, count int")
+	dst, width, last := param("dst"), param("width"), param("width")
+	SUBQ(U8(v.lanes), last)
+	x, shift, scale := v.reg(0), v.reg(1), v.reg(2)
+	views(func(view Mem, values reg.Register) {
+		VBROADCASTSS(view.Offset(viewShift), shift)
+		VBROADCASTSS(view.Offset(viewScale), scale)
+		across(v.lanes, last, func(i reg.Register) {
+			VMOVUPS(Mem{Base: values, Index: i, Scale: 4}, x)
+			VSUBPS(shift, x, x)
+			VMULPS(scale, x, x)
+			VMOVUPS(x, Mem{Base: dst, Index: i, Scale: 4})
+		})
+		LEAQ(Mem{Base: dst, Index: width, Scale: 4}, dst)
+	})
+	end()
+}
+
+func prefetch() {
+	const floatsInLine = 16
+	begin("prefetchViews", "table *float32, views *byte, width, count int")
+	last := param("width")
+	DECQ(last)
+	views(func(_ Mem, values reg.Register) {
+		across(floatsInLine, last, func(i reg.Register) { PREFETCHT1(Mem{Base: values, Index: i, Scale: 4}) })
+	})
+	RET()
+}
+
+// transpose turns count blocks of 8 by 8 floats, side by side in src, into blocks one above another in dst.
+func transpose() {
+	begin("transposeAVX2", "dst, src *float32, dstRow, srcRow, count int")
+	dst, src, dstRow, srcRow := param("dst"), param("src"), param("dstRow"), param("srcRow")
+	r := ymm.reg
+	repeat("block", param("count"), func() {
+		row := clone(src)
+		for i := range 8 {
+			VMOVUPS(Mem{Base: row}, r(i))
+			ADDQ(srcRow, row)
+		}
+		for i := 0; i < 8; i += 2 {
+			VUNPCKLPS(r(i+1), r(i), r(8+i))
+			VUNPCKHPS(r(i+1), r(i), r(9+i))
+		}
+		for i := range 8 {
+			from := 8 + i/4*4 + i%4/2
+			VSHUFPS([]U8{0x44, 0xee}[i%2], r(from+2), r(from), r(i))
+		}
+		for i := range 8 {
+			VPERM2F128([]U8{0x20, 0x31}[i/4], r(4+i%4), r(i%4), r(8))
+			VMOVUPS(r(8), Mem{Base: dst})
+			ADDQ(dstRow, dst)
+		}
+		ADDQ(U8(ymm.bytes()), src)
+	})
+	end()
+}

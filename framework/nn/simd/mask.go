@@ -1,0 +1,86 @@
+package simd
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+const wordBits = 64
+
+func lowBits(n int) uint64 { return 1<<n - 1 }
+
+// Mask holds a bit for each element of a matrix. The zero value is ready, and its memory is reused.
+type Mask struct {
+	bits               []byte
+	rows, cols, stride int
+}
+
+func (m *Mask) resize(rows, cols, stride int) {
+	// The slack lets a whole word be read from any byte.
+	size := rows*stride + wordBits/8
+	*m = Mask{slices.Grow(m.bits[:0], size)[:size], rows, cols, stride}
+}
+
+func (m *Mask) word(i, j int) uint64 { return binary.LittleEndian.Uint64(m.bits[i*m.stride+j/8:]) }
+
+// Mark marks the elements of x that are not zero. Its rows are cols long, a length that Pad gives.
+func (m *Mask) Mark(x []float32, cols int) {
+	if cols != Pad(cols) || len(x)%cols != 0 {
+		panic("simd: a mask needs whole, padded rows")
+	}
+	m.resize(len(x)/cols, cols, cols/8)
+	blocks := nativeBlocks(len(x))
+	if blocks > 0 {
+		active.mark(&m.bits[0], &x[0], blocks)
+	}
+	for i := blocks * block; i < len(x); i += 8 {
+		var marks byte
+		for j, v := range x[i : i+8] {
+			marks |= bit(v != 0) << j
+		}
+		m.bits[i/8] = marks
+	}
+}
+
+// bit compiles without a branch, which would be mispredicted half the time.
+func bit(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// Transpose makes m the transpose of src.
+func (m *Mask) Transpose(src *Mask) {
+	m.resize(src.cols, src.rows, (src.rows+wordBits-1)/wordBits*8)
+	for i := 0; i < src.rows; i += wordBits {
+		for j := 0; j < src.cols; j += wordBits {
+			var square [wordBits]uint64
+			for k := range min(wordBits, src.rows-i) {
+				square[k] = src.word(i+k, j)
+			}
+			transposeBits(&square)
+			for k := range min(wordBits, src.cols-j) {
+				binary.LittleEndian.PutUint64(m.bits[(j+k)*m.stride+i/8:], square[k])
+			}
+		}
+	}
+}
+
+// transposeBits swaps the off-diagonal quarters of ever smaller squares.
+func transposeBits(square *[wordBits]uint64) {
+	swapQuarters(square, 32, 0x00000000ffffffff)
+	swapQuarters(square, 16, 0x0000ffff0000ffff)
+	swapQuarters(square, 8, 0x00ff00ff00ff00ff)
+	swapQuarters(square, 4, 0x0f0f0f0f0f0f0f0f)
+	swapQuarters(square, 2, 0x3333333333333333)
+	swapQuarters(square, 1, 0x5555555555555555)
+}
+
+func swapQuarters(square *[wordBits]uint64, side uint, low uint64) {
+	for k := uint(0); k < wordBits; k = (k + side + 1) &^ side {
+		a, b := &square[k], &square[(k+side)%wordBits]
+		t := (*a>>side ^ *b) & low
+		*a, *b = *a^t<<side, *b^t
+	}
+}

@@ -1,0 +1,75 @@
+// Package simd holds the float32 kernels that nets and other models run on: AVX-512, AVX2 and portable Go.
+//
+// The widest path that the CPU has is used; the environment variable BT_SIMD caps it. Results may differ
+// between paths in the last bits, never between runs on one path. Kernels allocate nothing, take any size,
+// and panic on operands that do not fit together.
+package simd
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+
+// Pad rounds a row's length up to one that every path handles at full speed.
+func Pad(n int) int { return (n + 7) &^ 7 }
+
+// Make returns n zeros that start on a cache line.
+func Make(n int) []float32 {
+	const line = 64
+	data := make([]float32, n+line/4)
+	skip := int(-uintptr(unsafe.Pointer(&data[0])) % line / 4)
+	return data[skip : skip+n : skip+n]
+}
+
+// path is one instruction set's kernels. The portable path has none: plain Go finishes whatever they leave.
+type path struct {
+	name   string
+	dense  []denseTile
+	sparse []sparseTile
+
+	rectify   func(x *float32, keep *byte, scale float32, blocks int)
+	gate      func(delta, grad, output *float32, scale float32, blocks int)
+	mark      func(bits *byte, x *float32, blocks int)
+	adam      func(weights, grad, mean, square *float32, scale, rate, gain1, gain2, epsilon, tiny float32, blocks int)
+	gather    func(dst, table *float32, views *byte, width, count int)
+	prefetch  func(table *float32, views *byte, width, count int)
+	transpose func(dst, src *float32, dstRow, srcRow, count int)
+}
+
+var (
+	// names runs from the widest path to the narrowest.
+	names     = []string{"avx512", "avx2", "portable"}
+	available = append(nativePaths(), path{name: "portable"})
+
+	active, errSetting = choose(os.Getenv("BT_SIMD"))
+)
+
+func choose(limit string) (path, error) {
+	limit = strings.ToLower(strings.TrimSpace(limit))
+	widest := slices.Index(names, limit)
+	if widest < 0 && limit != "" {
+		return available[0], framework.Inputf("BT_SIMD is %q; unset it or use one of %s", limit, strings.Join(names, ", "))
+	}
+	return available[slices.IndexFunc(available, func(p path) bool { return slices.Index(names, p.name) >= widest })], nil
+}
+
+// Name is the path in use: avx512, avx2 or portable.
+func Name() string { return active.name }
+
+// Err reports a BT_SIMD that names no path.
+func Err() error { return errSetting }
+
+// EachPath calls visit with each path that this CPU has in use in turn. It is for tests: no other goroutine
+// may be using the package.
+func EachPath(visit func(name string)) {
+	defer func(p path) { active = p }(active)
+	for _, active = range available {
+		visit(active.name)
+	}
+}

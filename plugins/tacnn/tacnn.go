@@ -1,0 +1,14 @@
+// Package tacnn is the family of convolutional nets for technical analysis, after Ghoshal and Roberts (2020).
+package tacnn
+
+import (
+	"github.com/candlebench/candlebench/framework/nn"
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// Models lists the family's models.
+func Models() []sdk.Definition {
+	return []sdk.Definition{
+		sdk.Define("cnn", "learned candlestick filters, then dense layers", CNN{FilterDays: 1, Filters: 8, Params: nn.Defaults()}, sdk.Independent),
+	}
+}
