@@ -69,11 +69,15 @@ func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, p p
 			continue
 		}
 		place := func() string { return fmt.Sprintf("%s:%d (%s %s)", path, table.Lines[row], into.symbol, times[row]) }
-		bar := framework.Bar{Time: times[row], Open: opens[row], High: highs[row], Low: lows[row], Close: closes[row], Factor: 1, Step: table.Lines[row]}
+		// The bar is built in its place, and kept by lengthening the slice.
+		longer := into.bars[:len(into.bars)+1]
+		bar := &longer[len(into.bars)]
+		bar.Time, bar.Step, bar.Factor = times[row], table.Lines[row], 1
+		bar.Open, bar.High, bar.Low, bar.Close = opens[row], highs[row], lows[row], closes[row]
 		if into.adjusted {
 			bar.Factor = adjusted[row] / bar.Close
 		}
-		if fault, faulty := faultOf(&bar); faulty {
+		if fault, faulty := faultOf(bar); faulty {
 			file.findings.add(fault, 1, place)
 			continue
 		}
@@ -82,7 +86,7 @@ func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, p p
 		} else if len(volumes) > 0 {
 			file.findings.add(badVolume, 1, place)
 		}
-		into.bars = append(into.bars, bar)
+		into.bars = longer
 	}
 	file.pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.bars == nil })
 	return file

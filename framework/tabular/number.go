@@ -28,9 +28,6 @@ type numbers struct {
 }
 
 func (n *numbers) parse(cell []byte) (float64, error) {
-	if value, ok := shortNumber(cell, n.mark); ok {
-		return value, nil
-	}
 	if !slices.ContainsFunc(cell, func(c byte) bool { return !isDigit(c) && c != '-' && (c != '.' || n.mark != '.') }) {
 		if value, err := strconv.ParseFloat(string(cell), 64); err == nil {
 			return value, nil

@@ -139,6 +139,13 @@ func (r *Reader) add(row [][]byte, rows source) error {
 	}
 	for n, column := range r.present {
 		cell := row[r.header.places[column]]
+		// Most cells are plain numbers, for which the calls below would cost as much as the parsing.
+		if r.columns[column].Kind == Number {
+			if value, ok := shortNumber(cell, r.numbers.mark); ok {
+				r.table.columns[column].numbers = append(r.table.columns[column].numbers, value)
+				continue
+			}
+		}
 		err := r.store(column, len(r.table.Lines), cell)
 		switch {
 		case err == nil:

@@ -56,5 +56,5 @@ func shortNumber(cell []byte, mark byte) (float64, bool) {
 	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
 	word = (word*100 + word>>16) & 0x0000ffff0000ffff
 	// Both sides are exact, so the division rounds as strconv.ParseFloat does.
-	return float64(uint32(word*10000+word>>32)) / powersOfTen[decimals], true
+	return float64(int32(word*10000+word>>32)) / powersOfTen[decimals], true
 }
