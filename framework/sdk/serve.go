@@ -37,6 +37,7 @@ func dieWithHost() {
 	// Printing to a dead host must not end the process before it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	lifeline := os.Stdin
+	os.Stdin, _ = os.Open(os.DevNull) // A model that asks for input must not wait for ever.
 	go func() {
 		_, _ = io.Copy(io.Discard, lifeline)
 		_ = os.RemoveAll(os.Getenv(plugin.EnvUnixSocketDir))

@@ -1,0 +1,109 @@
+package host_test
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/host"
+)
+
+func TestAFailingModelIsExplainedAndStopsNoOther(t *testing.T) {
+	faults := map[string][]string{
+		"fail":   {"no luck"},
+		"panic":  {"panic: oh dear", "plugin_test.go"},
+		"crash":  {"exit status 2", "panic: in the deep", "plugin_test.go"},
+		"goexit": {"without returning"},
+		"exit":   {"exit status 7", "last words"},
+	}
+	if runtime.GOOS != "windows" {
+		faults["kill"] = []string{"signal: killed"}
+	}
+	h := start(t, host.Options{Workers: 2})
+	for do, want := range faults {
+		for _, mode := range modes {
+			t.Run(do+"/"+mode, func(t *testing.T) {
+				fits := h.Fit(t.Context(), []framework.FitJob{fitJob(ref(mode, do), small()), fitJob(ref(mode, ""), small())}, nil)
+				wantError(t, fits[0].Err, false, want...)
+				scores := h.Score(t.Context(), []framework.ScoreJob{{Model: ref(mode, do), Samples: small()}, {Model: ref(mode, ""), Samples: small()}}, nil)
+				wantError(t, scores[0].Err, false, want...)
+				if fits[1].Err != nil || !slices.Equal(scores[1].Scores, digests(small())) {
+					t.Errorf("the sound jobs ended with %v and %v", fits[1].Err, scores[1].Err)
+				}
+			})
+		}
+	}
+}
+
+func TestBadScoresAreRefusedByDate(t *testing.T) {
+	h := start(t, host.Options{})
+	for _, mode := range modes {
+		for do, want := range map[string][]string{
+			"nan": {"NaN", "2001-01-06"}, "inf": {"+Inf", "2001-01-06"}, "large": {"1.5", "2001-01-06"},
+			"negative": {"-0.1", "2001-01-06"}, "short": {"scores for the", "2001-01-03"},
+		} {
+			model := framework.ModelRef{Use: "test/" + mode, Params: []byte(`{"output": "probability", "do": "` + do + `"}`)}
+			result := h.Score(t.Context(), []framework.ScoreJob{{Model: model, Samples: small()}}, nil)[0]
+			if wantError(t, result.Err, false, want...); result.Scores != nil {
+				t.Errorf("%s, %s: a failed job has scores", mode, do)
+			}
+		}
+		if got := slices.Min(score(t, h, ref(mode, "negative"), small())); got != -0.1 {
+			t.Errorf("a predicted return of -0.1 came back as %v", got)
+		}
+	}
+}
+
+func TestMalformedJobsAreRefused(t *testing.T) {
+	h := start(t, host.Options{})
+	outside, ragged := small(), small()
+	outside.Rows[0], ragged.Shift = 1, nil
+	for want, samples := range map[string]framework.Samples{
+		"ends at row 1": outside, "do not each have": ragged, "no features": {Rows: []int32{0}},
+		"come after": small().Pick([]int32{2, 0}), "two samples": small().Pick([]int32{0, 0}),
+	} {
+		wantError(t, h.Score(t.Context(), []framework.ScoreJob{{Model: ref("dated", ""), Samples: samples}}, nil)[0].Err, false, want)
+	}
+}
+
+func TestAPluginThatCannotStartIsExplained(t *testing.T) {
+	for name, c := range map[string]struct {
+		plugin host.Plugin
+		input  bool
+		want   []string
+	}{
+		"dies":          {self("die"), false, []string{"plugin test", "exit status 3", "No module named torch"}},
+		"other version": {self("future"), false, []string{"protocol version 1", "Plugin version: 2"}},
+		"no such name":  {host.Plugin{Command: []string{"bt-no-such-program"}}, true, []string{"bt-no-such-program", "./my-plugin"}},
+		"no such path":  {host.Plugin{Command: []string{"./absent"}, Dir: t.TempDir()}, true, []string{"./absent"}},
+		"no command":    {host.Plugin{}, true, []string{"plugins.test.command"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := start(t, host.Options{Plugins: only(c.plugin)}).Models(t.Context(), "test")
+			wantError(t, err, c.input, c.want...)
+		})
+	}
+}
+
+func TestPrintingIsLoggedAndBreaksNothing(t *testing.T) {
+	var lines []string
+	h := start(t, host.Options{Plugins: only(self("serve-noisily")), Log: func(family, line string) { lines = append(lines, family+": "+line) }})
+	fit(t, h, fitJob(ref("bulk", "print"), small()))
+	_ = h.Close()
+	for _, want := range []string{"importing", "almost there... ", "1|1|unix|to stdout", "to stderr"} {
+		if !slices.Contains(lines, "test: "+want) {
+			t.Errorf("%q was not logged", want)
+		}
+	}
+	if got := strings.Count(strings.Join(lines, ""), "xxxx"); got != 1<<18 {
+		t.Errorf("%d bytes of a long line were logged", 4*got)
+	}
+}
+
+func TestAClosedHostRunsNothing(t *testing.T) {
+	h := start(t, host.Options{})
+	_ = h.Close()
+	wantError(t, h.Fit(t.Context(), []framework.FitJob{fitJob(ref("bulk", ""), small())}, nil)[0].Err, false, "closed")
+}
