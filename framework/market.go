@@ -3,6 +3,7 @@ package framework
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // Bar is one period of one symbol. Prices are as traded.
@@ -61,6 +62,24 @@ func (m *Market) Bars() int {
 func (m *Market) StepAt(t Time) int {
 	step, _ := slices.BinarySearch(m.Calendar, t)
 	return step
+}
+
+// Intraday reports whether bars are shorter than a day.
+func (m *Market) Intraday() bool {
+	return slices.ContainsFunc(m.Calendar, func(t Time) bool { return t%Day != 0 })
+}
+
+// TimeTexts spells the calendar in one form throughout: dates, or RFC 3339 for intraday bars.
+func (m *Market) TimeTexts() []string {
+	layout := time.DateOnly
+	if m.Intraday() {
+		layout = time.RFC3339
+	}
+	texts := make([]string, len(m.Calendar))
+	for step, t := range m.Calendar {
+		texts[step] = t.UTC().Format(layout)
+	}
+	return texts
 }
 
 // History is a market as it was known at the close of one step.

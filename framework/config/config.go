@@ -1,0 +1,103 @@
+// Package config reads, merges and checks the YAML that describes a backtest.
+package config
+
+import (
+	"encoding/json"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/portfolio"
+	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/tabular"
+)
+
+// Config is a checked backtest with every default filled in.
+type Config struct {
+	General
+	Market    market.Settings        `json:"market"`
+	Features  dataset.Features       `json:"features"`
+	Label     dataset.Label          `json:"label"`
+	Split     Part[struct{}]         `json:"split"`
+	Models    Named[Model]           `json:"models"`
+	Ensemble  *Part[Members]         `json:"ensemble"`
+	Threshold signal.Threshold       `json:"threshold"`
+	Strategy  Part[portfolio.Limits] `json:"strategy"`
+	Execution portfolio.Execution    `json:"execution"`
+	Costs     Named[Part[struct{}]]  `json:"costs"`
+	Plugins   map[string]host.Plugin `json:"plugins"`
+}
+
+// General is the settings at the top of a config.
+type General struct {
+	Name   string `json:"name" help:"names the run; by default the first config file"`
+	Seed   int64  `json:"seed" min:"0" help:"the source of every random number"`
+	Device string `json:"device" choices:"auto,cpu,cuda" help:"where nets are trained"`
+}
+
+// Part is `use: NAME`, with the part's own parameters and the harness's settings H beside it.
+type Part[H any] struct {
+	Use     string
+	Params  json.RawMessage
+	Harness H
+}
+
+// Named is a map that keeps the order in which it was written.
+type Named[T any] []Entry[T]
+
+// Entry is one item of a Named.
+type Entry[T any] struct {
+	Name  string
+	Value T
+}
+
+// Model is one entry of `models`.
+type Model struct {
+	Part[Fitting]
+	Info framework.ModelInfo
+}
+
+// Fitting is the harness's settings for a model that is trained.
+type Fitting struct {
+	Seeds        int              `json:"seeds" min:"1" max:"256" help:"fits to average, each with its own seed"`
+	TrainSamples int              `json:"train_samples" min:"0" help:"fit on a seeded subsample of this size; 0 for all"`
+	Features     dataset.Features `json:"features" help:"this model's changes to the features section"`
+}
+
+// Members is the harness's settings for an ensemble.
+type Members struct {
+	Of []string `json:"of" help:"the models to combine; by default all"`
+}
+
+// The names that a config gives a meaning of their own.
+const (
+	UseScores    = "scores"
+	EnsembleName = "ensemble"
+)
+
+// ScoresFile is the parameters of `use: scores`.
+type ScoresFile struct {
+	Path   string           `json:"path" kind:"path" required:"true" help:"a table of date, symbol and score"`
+	Output framework.Output `json:"output" choices:"probability,return" help:"what a score is: P(up), or a predicted return or rank"`
+	tabular.Format
+}
+
+// Outside reports whether the model's scores are read from a file.
+func (m Model) Outside() bool { return m.Use == UseScores }
+
+// Ref is the model as a job names it.
+func (m Model) Ref() framework.ModelRef { return framework.ModelRef{Use: m.Use, Params: m.Params} }
+
+// Output is the meaning of the model's scores.
+func (m Model) Output() framework.Output { return m.Info.OutputWith(m.Params) }
+
+// Trains reports whether any model is fitted, as opposed to read from a file.
+func (c *Config) Trains() bool {
+	for _, model := range c.Models {
+		if !model.Value.Outside() {
+			return true
+		}
+	}
+	return false
+}

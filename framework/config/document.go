@@ -1,0 +1,230 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/knadh/koanf/v2"
+)
+
+// maxFiles limits includes, which could otherwise multiply at each level.
+const maxFiles = 1000
+
+// Document is config files and --set flags merged, but not yet checked.
+type Document struct {
+	merged   *koanf.Koanf
+	origins  map[string]origin
+	problems problems
+	// faults counts problems, even those left out of the list as repeats.
+	faults int
+	// name is the default name of the run.
+	name  string
+	files int
+	// homes says which section a key belongs in.
+	homes map[string]string
+}
+
+// Read merges files from left to right, each after its own includes, and then KEY=VALUE settings.
+// It fails if one cannot be read as YAML; what they say is checked by Resolve.
+func Read(files, sets []string) (*Document, error) {
+	d := &Document{merged: koanf.New("\x00"), origins: map[string]origin{}, name: "run"}
+	for _, file := range files {
+		d.readFile(file, origin{}, nil)
+	}
+	for _, set := range sets {
+		d.readSet(set)
+	}
+	if len(files) > 0 {
+		d.name = strings.TrimSuffix(filepath.Base(files[0]), filepath.Ext(files[0]))
+	}
+	return d, d.problems.err()
+}
+
+// readFile is told where the file was named, and the files that led to it.
+func (d *Document) readFile(path string, named origin, includers []string) {
+	absolute, err := filepath.Abs(path)
+	var text []byte
+	if err == nil {
+		text, err = readAtMost(path, maxFileBytes)
+	}
+	d.files++
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		d.problems.add(named, nil, "there is no config file %s; check the path, or write starter configs with `bt init DIR`", path)
+	case err != nil:
+		d.problems.add(named, nil, "cannot read the config: %v", err)
+	case slices.Contains(includers, absolute):
+		d.problems.add(named, key{"include"}, "%s includes itself; remove it from this list", path)
+	case d.files > maxFiles:
+		d.problems.add(origin{}, key{"include"}, "more than %d files are included", maxFiles)
+	default:
+		l := d.newLayer(origin{source: path, dir: filepath.Dir(absolute)}, true)
+		if root := l.parse(text); root != nil {
+			var isMap bool
+			if l.values, isMap = l.convert(root, nil, 0, new(maxValues)).(map[string]any); !isMap {
+				d.problems.add(l.at(root), nil, "a config is a map of `key: value` lines, such as `market: {path: prices}`")
+			}
+		}
+		d.load(l, filepath.Dir(path), append(slices.Clip(includers), absolute))
+	}
+}
+
+func readAtMost(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(text) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, limit)
+	}
+	return text, err
+}
+
+func (d *Document) readSet(set string) {
+	l := d.newLayer(origin{source: "--set " + set, dir: "."}, false)
+	name, text, found := strings.Cut(set, "=")
+	k := key(strings.Split(strings.TrimSpace(name), "."))
+	if !found || slices.Contains(k, "") || len(k) > maxDepth {
+		d.problems.add(l.source, nil, "write KEY=VALUE, such as --set threshold.keep=0.05")
+		return
+	}
+	var value any
+	if root := l.parse([]byte(text)); root != nil {
+		value = l.convert(root, k, len(k), new(maxValues))
+	}
+	for i := len(k); i > 0; i-- {
+		// The keys above the one that is set keep the place where they were first written.
+		if _, known := d.origins[k[:i].id()]; !known || i == len(k) {
+			l.origins[k[:i].id()] = l.source
+		}
+		value = map[string]any{k[i-1]: value}
+	}
+	l.values = value.(map[string]any)
+	d.load(l, ".", nil)
+}
+
+func (d *Document) newLayer(source origin, hasLines bool) *layer {
+	return &layer{values: map[string]any{}, origins: map[string]origin{}, source: source, hasLines: hasLines, problems: &d.problems}
+}
+
+// load merges a layer's includes, which are relative to dir, and then the layer.
+func (d *Document) load(l *layer, dir string, includers []string) {
+	includes, isList := l.values["include"].([]any)
+	if value := l.values["include"]; !isList && value != nil {
+		includes = []any{value}
+	}
+	delete(l.values, "include")
+	for _, include := range includes {
+		at := l.origins["include"]
+		if path, ok := scalarText(include); !ok {
+			d.problems.add(at, key{"include"}, "expected a list of files, such as [costs/free.yaml]")
+		} else if d.files <= maxFiles {
+			d.readFile(joinPath(dir, path), at, includers)
+		}
+	}
+
+	next := len(d.origins)
+	for _, id := range slices.SortedFunc(maps.Keys(l.origins), func(a, b string) int { return l.origins[a].rank - l.origins[b].rank }) {
+		at := l.origins[id]
+		if earlier, known := d.origins[id]; known {
+			at.rank = earlier.rank
+		} else {
+			at.rank, next = next, next+1
+		}
+		d.origins[id] = at
+	}
+	err := d.merged.Load(l, nil, koanf.WithMergeFunc(func(layer, merged map[string]any) error {
+		merge(merged, layer, nil)
+		return nil
+	}))
+	if err != nil {
+		d.problems.add(l.source, nil, "%v", err)
+	}
+}
+
+// merge applies a later layer: maps merge, lists replace, null deletes and {} empties.
+func merge(into, layer map[string]any, k key) {
+	if use, ok := scalarText(layer["use"]); ok {
+		if earlier, had := scalarText(into["use"]); had && !strings.EqualFold(earlier, use) {
+			clear(into)
+		}
+	}
+	if k.id() == "threshold" && (layer["alpha"] != nil || layer["keep"] != nil) {
+		delete(into, "alpha")
+		delete(into, "keep")
+	}
+	// A market is read or generated, never both.
+	if k.id() == "market" && (layer["path"] != nil || layer["synthetic"] != nil) {
+		for _, source := range []string{"path", "synthetic"} {
+			if layer[source] == nil {
+				delete(into, source)
+			}
+		}
+	}
+	for name, value := range layer {
+		switch value := value.(type) {
+		case nil:
+			delete(into, name)
+		case map[string]any:
+			child, isMap := into[name].(map[string]any)
+			if !isMap || len(value) == 0 {
+				child = map[string]any{}
+			}
+			merge(child, value, k.child(name))
+			into[name] = child
+		default:
+			into[name] = value
+		}
+	}
+}
+
+func scalarText(value any) (string, bool) {
+	if text, ok := value.(bare); ok {
+		return string(text), true
+	}
+	text, ok := value.(string)
+	return text, ok
+}
+
+func joinPath(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// originOf returns where a key was written, or else where the nearest key above it was.
+func (d *Document) originOf(k key) origin {
+	for ; len(k) > 0; k = k[:len(k)-1] {
+		if at, ok := d.origins[k.id()]; ok {
+			return at
+		}
+	}
+	return origin{}
+}
+
+func (d *Document) problem(k key, format string, args ...any) {
+	d.faults++
+	d.problems.add(d.originOf(k), k, format, args...)
+}
+
+// names returns a map's keys in the order in which they were first written.
+func (d *Document) names(k key, values map[string]any) []string {
+	return slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return d.originOf(k.child(a)).rank - d.originOf(k.child(b)).rank
+	})
+}

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/suggest"
+	"github.com/candlebench/candlebench/framework/part"
+	"github.com/candlebench/candlebench/framework/signal"
+)
+
+const maxModels = 500
+
+// reservedNames are the other columns of predictions.parquet.
+var reservedNames = []string{"date", "symbol", "fold", "label", "return", EnsembleName}
+
+// ScoresInfo describes the one model that is not a plugin.
+var ScoresInfo = framework.ModelInfo{Spec: framework.Spec{
+	Name: UseScores, Help: "Scores made elsewhere, read from a file.", Params: part.Params(ScoresFile{Output: framework.Probability}),
+}}
+
+// models returns an error only for a failure that is not the config's fault.
+func (d *Document) models(ctx context.Context, c *Config, value any, runner framework.Runner) error {
+	k := key{"models"}
+	values, ok := d.asMap(k, value)
+	if _, unnamed := scalarText(values["use"]); ok && (len(values) == 0 || unnamed) {
+		d.problem(k, "name at least one model, as in models: {cnn1: {use: tacnn/cnn}}")
+		return nil
+	}
+	if len(values) > maxModels {
+		d.problem(k, "there are %d models; the limit is %d", len(values), maxModels)
+		return nil
+	}
+	for _, name := range d.names(k, values) {
+		if slices.Contains(reservedNames, name) {
+			d.problem(k.child(name), "results use this name for something else; rename the model")
+		}
+		model, ok, err := d.model(ctx, c, k.child(name), values[name], runner)
+		if framework.IsInput(err) {
+			d.problem(k.child(name), "%v", err)
+		} else if err != nil {
+			return fmt.Errorf("model %s: %w", name, err)
+		} else if ok {
+			c.Models = append(c.Models, Entry[Model]{name, model})
+		}
+	}
+	return nil
+}
+
+func (d *Document) model(ctx context.Context, c *Config, k key, value any, runner framework.Runner) (model Model, ok bool, err error) {
+	values, use, ok := d.use(k, value, "")
+	if !ok {
+		return model, false, nil
+	}
+	if strings.EqualFold(use, UseScores) {
+		model.Info = ScoresInfo
+		model.Part, ok = withParams(d, k, values, ScoresInfo.Spec, nil, Fitting{})
+		return model, ok, nil
+	}
+	family, _, qualified := strings.Cut(use, "/")
+	if !qualified {
+		d.problem(k.child("use"), "there is no %q; write FAMILY/MODEL, such as tacnn/cnn or mlp/mlp, or scores for a file of predictions", use)
+		return model, false, nil
+	}
+	infos, err := runner.Models(ctx, family)
+	if err != nil {
+		return model, false, err
+	}
+	specs := make([]framework.Spec, len(infos))
+	for i, info := range infos {
+		specs[i] = info.Spec
+	}
+	spec, ok := d.findSpec(k, use, family+"/", specs)
+	if !ok {
+		return model, false, nil
+	}
+	model.Info = infos[slices.IndexFunc(specs, func(s framework.Spec) bool { return family+"/"+s.Name == spec.Name })]
+	fitting := Fitting{Seeds: 1, TrainSamples: model.Info.TrainSamples, Features: c.Features}
+	if model.Part, ok = withParams(d, k, values, spec, part.Params(fitting), fitting); !ok {
+		return model, false, nil
+	}
+	return model, true, runner.Check(ctx, model.Ref(), model.Harness.Features.Layout())
+}
+
+// ensemble is given the models as written, so that one with a problem of its own is still a known name.
+func (d *Document) ensemble(c *Config, value, models any) {
+	k := key{EnsembleName}
+	written, _ := models.(map[string]any)
+	names := d.names(key{"models"}, written)
+	ensemble, built := usePart(d, k, value, signal.Ensembles, "mean", Members{Of: slices.Clone(names)})
+	if built == nil {
+		return
+	}
+	c.Ensemble, k = &ensemble, k.child("of")
+	if len(ensemble.Harness.Of) == 0 && len(names) > 0 {
+		d.problem(k, "name at least one model, or remove the ensemble")
+	}
+	outputs := map[framework.Output]string{}
+	for i, member := range ensemble.Harness.Of {
+		if at := slices.IndexFunc(c.Models, func(m Entry[Model]) bool { return m.Name == member }); at >= 0 {
+			outputs[c.Models[at].Value.Output()] = member
+		} else if !slices.Contains(names, member) {
+			d.problem(k, "there is no model %q; %s", member, suggest.Cure(member, names))
+		}
+		if slices.Index(ensemble.Harness.Of, member) < i {
+			d.problem(k, "%s is listed twice", member)
+		}
+	}
+	if len(outputs) > 1 {
+		d.problem(k, "%s gives probabilities and %s gives returns, which cannot be averaged; list models of one kind", outputs[framework.Probability], outputs[framework.Return])
+	}
+}

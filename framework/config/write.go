@@ -1,0 +1,86 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// YAML returns the config as one file with absolute paths, which gives the same numbers when run again.
+func (c *Config) YAML() ([]byte, error) {
+	text, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	// JSON is YAML, and a yaml.Node keeps the order of its keys.
+	var root yaml.Node
+	if err := yaml.Unmarshal(text, &root); err != nil {
+		return nil, err
+	}
+	restyle(&root)
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(&root); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), encoder.Close()
+}
+
+// restyle drops JSON's quotes and braces, and the keys that are not set.
+func restyle(node *yaml.Node) {
+	node.Style = 0
+	switch node.Kind {
+	case yaml.MappingNode:
+		var set []*yaml.Node
+		for pair := range slices.Chunk(node.Content, 2) {
+			if value := pair[1]; value.Kind != yaml.ScalarNode || (value.Tag != "!!null" && value.Value != "") {
+				set = append(set, pair...)
+			}
+		}
+		node.Content = set
+	case yaml.SequenceNode:
+		node.Style = yaml.FlowStyle
+	}
+	for _, child := range node.Content {
+		restyle(child)
+	}
+}
+
+// MarshalJSON writes use, the parameters and the harness's settings as one object.
+func (p Part[H]) MarshalJSON() ([]byte, error) {
+	harness, err := json.Marshal(p.Harness)
+	if err != nil {
+		return nil, err
+	}
+	out, err := json.Marshal(map[string]string{"use": p.Use})
+	for _, object := range [][]byte{p.Params, harness} {
+		if len(object) > len("{}") {
+			out = slices.Concat(out[:len(out)-1], []byte(","), object[1:])
+		}
+	}
+	return out, err
+}
+
+// MarshalJSON writes an object in the entries' order.
+func (n Named[T]) MarshalJSON() ([]byte, error) {
+	members := make([][]byte, len(n))
+	for i, entry := range n {
+		object, err := json.Marshal(map[string]T{entry.Name: entry.Value})
+		if err != nil {
+			return nil, err
+		}
+		members[i] = object[1 : len(object)-1]
+	}
+	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}")), nil
+}
+
+// MarshalJSON leaves out the settings for training where nothing is trained.
+func (m Model) MarshalJSON() ([]byte, error) {
+	if m.Outside() {
+		return json.Marshal(Part[struct{}]{Use: m.Use, Params: m.Params})
+	}
+	return json.Marshal(m.Part)
+}

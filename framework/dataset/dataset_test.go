@@ -1,0 +1,127 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/markettest"
+)
+
+func TestSamplesAreStandardisedWindows(t *testing.T) {
+	market := markettest.Random(1, 7, 90)
+	grid := NewGrid(market)
+	for _, window := range []int{1, 5, 20} {
+		set := NewSet(grid, Features{window, "standardised"})
+		if want := market.Bars() - 7*(window-1); set.Len() != want || !slices.IsSorted(set.Times) {
+			t.Fatalf("window %d: %d samples, want %d in order of time", window, set.Len(), want)
+		}
+		got := make([]float32, set.Width())
+		for i, row := range set.GridRows {
+			bars := market.Until(int(grid.Steps[row])).Bars(int(set.Symbols[i]), window)
+			var prices []float64
+			for _, b := range bars {
+				prices = append(prices, b.Open*b.Factor, b.High*b.Factor, b.Low*b.Factor, b.Close*b.Factor)
+			}
+			mean, spread := stat.PopMeanStdDev(prices, nil)
+			set.Read(i, got)
+			for j, price := range prices {
+				if want := (price - mean) / spread; math.Abs(float64(got[j])-want) > 1e-3 || bars[window-1].Time != set.Times[i] {
+					t.Fatalf("window %d, sample %d, value %d is %v, want %v", window, i, j, got[j], want)
+				}
+			}
+		}
+	}
+}
+
+func TestScalingIgnoresTheFuture(t *testing.T) {
+	for _, future := range []float64{100, 4} {
+		set := NewSet(NewGrid(markettest.Of(markettest.Closes("A", 1, 2, 3, future))), Features{3, "standardised"})
+		got := make([]float32, 12)
+		set.Read(0, got)
+		// The population deviation of 1, 2, 3 is sqrt(2/3).
+		if set.Shift[0] != 2 || got[4] != 0 || math.Abs(float64(got[8])-math.Sqrt(1.5)) > 1e-6 || got[0] != -got[8] {
+			t.Errorf("before %v, the window is %v", future, got)
+		}
+	}
+}
+
+func TestFlatWindowIsZeros(t *testing.T) {
+	set := NewSet(NewGrid(markettest.Of(markettest.Closes("A", slices.Repeat([]float64{33.3}, 20)...))), DefaultFeatures)
+	got := make([]float32, 80)
+	if set.Read(0, got); slices.ContainsFunc(got, func(v float32) bool { return v != 0 }) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestReturnsOfEachTiming(t *testing.T) {
+	a := markettest.Closes("A", 100, 110, 60, 66)
+	for i, open := range []float64{99, 105, 56, 63} {
+		a.Bars[i].Open = open
+	}
+	a.Bars[2].Factor, a.Bars[3].Factor = 2, 2 // a split
+	grid := NewGrid(markettest.Of(a))
+	for timing, want := range map[framework.Timing][2]float64{
+		framework.SameClose: {110.0 / 100, 120.0 / 100}, framework.NextOpen: {112.0 / 105, 126.0 / 105},
+		framework.OpenToClose: {110.0 / 105, 120.0 / 105}, framework.NextClose: {120.0 / 110, 132.0 / 110},
+	} {
+		for h := 1; h <= 2; h++ {
+			if got := NewLabels(grid, Label{h, timing, "zero"}, 1).Returns[0]; math.Abs(got+1-want[h-1]) > 1e-12 {
+				t.Errorf("%s over %d bars is %v, want %v", timing, h, got, want[h-1]-1)
+			}
+		}
+	}
+}
+
+func TestNoLabelAcrossAHaltOrTheEnd(t *testing.T) {
+	grid := NewGrid(markettest.Of(markettest.Closes("A", 1, 0, 2, 3), markettest.Closes("B", 1, 1, 1, 1)))
+	labels := NewLabels(grid, DefaultLabel, 1)
+	for step, want := range map[int]bool{0: false, 2: true, 3: false} {
+		if row, _ := grid.Row(0, step); labels.Known(row) != want {
+			t.Errorf("step %d: known is %v", step, !want)
+		}
+	}
+}
+
+func TestZeroReturnsAreSharedBetweenTheClasses(t *testing.T) {
+	flat := func() framework.Series { return markettest.Closes("M", slices.Repeat([]float64{7}, 4001)...) }
+	alone := NewGrid(markettest.Of(flat()))
+	among := NewGrid(markettest.Of(markettest.Closes("A", 1, 1, 1), flat()))
+	labels, others, reseeded := NewLabels(alone, DefaultLabel, 1), NewLabels(among, DefaultLabel, 1), NewLabels(alone, DefaultLabel, 2)
+	ups, changed := 0, 0
+	for step := range 4000 {
+		ups += int(labels.Class(step, 0))
+		changed += int(labels.Class(step, 0) ^ reseeded.Class(step, 0))
+		if row, _ := among.Row(1, step); others.jittered[row] != labels.jittered[step] || labels.Returns[step] != 0 {
+			t.Fatalf("step %d: the noise depends on other symbols, or reached the return", step)
+		}
+	}
+	spread := stat.StdDev(labels.jittered[:4000], nil)
+	if ups < 1880 || ups > 2120 || changed < 1880 || math.Abs(spread-0.001) > 1e-4 {
+		t.Errorf("%d ups, %d changed by the seed, spread %v", ups, changed, spread)
+	}
+}
+
+func TestMedianBoundaryBalancesItsRows(t *testing.T) {
+	grid := NewGrid(markettest.Of(markettest.Closes("A", 100, 101, 103.02, 106.1106, 110.355024, 1)))
+	if got := NewLabels(grid, DefaultLabel, 1).FitBoundary([]int32{0, 1, 2, 3}); math.Abs(got-0.025) > 1e-12 {
+		t.Errorf("the median of 1%%, 2%%, 3%% and 4%% is %v", got)
+	}
+}
+
+func TestSubsamplesNest(t *testing.T) {
+	set := NewSet(NewGrid(markettest.Random(2, 10, 200)), DefaultFeatures)
+	small, large, other := set.Subsample(50, 9), set.Subsample(500, 9), set.Subsample(50, 10)
+	if small.Len() != 50 || large.Len() != 500 || !slices.IsSorted(large.GridRows) || slices.Equal(small.GridRows, other.GridRows) {
+		t.Fatalf("sizes %d and %d", small.Len(), large.Len())
+	}
+	if small.Where(func(row int) bool { return slices.Contains(large.GridRows, int32(row)) }).Len() != 50 {
+		t.Error("the small subsample is not within the large one")
+	}
+	if middle := int(large.GridRows[250]); middle < set.Len()*4/10 || middle > set.Len()*7/10 {
+		t.Errorf("the subsample's middle is row %d of %d", middle, set.Len())
+	}
+}

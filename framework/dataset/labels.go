@@ -1,0 +1,107 @@
+package dataset
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+// Label is the config's label section.
+type Label struct {
+	Horizon  int              `json:"horizon" min:"1" max:"1000" help:"bars from entry to exit"`
+	Timing   framework.Timing `json:"timing" choices:"same-close,next-open,open-to-close,next-close" help:"the return that models learn and are judged on"`
+	Boundary string           `json:"boundary" choices:"median,zero" help:"up is above this: the median return of the fold's training part, or zero"`
+}
+
+// DefaultLabel is the papers' label.
+var DefaultLabel = Label{Horizon: 1, Timing: framework.SameClose, Boundary: "median"}
+
+// Reach is how many steps after its sample a label becomes known.
+func (l Label) Reach() int {
+	_, leave := l.Timing.Points(l.Horizon)
+	return leave.Ahead
+}
+
+const (
+	// zeroNoise is the standard deviation of the noise that shares unchanged prices between the classes.
+	zeroNoise = 0.001
+	// roundingError is the most that adjusting two equal prices can move their ratio.
+	roundingError = 1e-12
+)
+
+// Return is a row's adjusted forward return, or NaN if the symbol has no bar at either end.
+func (g *Grid) Return(row int, timing framework.Timing, horizon int) float64 {
+	enter, leave := timing.Points(horizon)
+	return forwardReturn(g.Market.Series[g.Symbols[row]], int(g.Bars[row]), enter, leave)
+}
+
+func forwardReturn(series framework.Series, bar int, enter, leave framework.Point) float64 {
+	price := func(at framework.Point) float64 {
+		step := series.Bars[bar].Step + int32(at.Ahead)
+		i := bar + at.Ahead
+		if i >= len(series.Bars) || series.Bars[i].Step != step {
+			var found bool
+			if i, found = series.Search(int(step)); !found {
+				return math.NaN()
+			}
+		}
+		return at.Price(&series.Bars[i]) * series.Bars[i].Factor
+	}
+	r := price(leave)/price(enter) - 1
+	if math.Abs(r) < roundingError {
+		return 0
+	}
+	return r
+}
+
+// Labels hold each row's outcome, NaN where it is missing.
+type Labels struct {
+	Label
+	Returns []float64
+	// jittered is Returns with noise in place of exact zeros. It decides classes and nothing else.
+	jittered []float64
+}
+
+// NewLabels labels a grid. The noise on a zero return depends only on the seed, symbol and time.
+func NewLabels(g *Grid, label Label, seed int64) *Labels {
+	l := &Labels{label, make([]float64, g.Len()), make([]float64, g.Len())}
+	enter, leave := label.Timing.Points(label.Horizon)
+	parallel.Each(len(g.Market.Series), func(symbol int) {
+		series := g.Market.Series[symbol]
+		stream := framework.Seed(seed, "label", series.Symbol)
+		source := new(rand.PCG)
+		noise := rand.New(source)
+		for bar, row := range g.rowsOf[symbol] {
+			r := forwardReturn(series, bar, enter, leave)
+			l.Returns[row] = r
+			if r == 0 {
+				source.Seed(stream, uint64(series.Bars[bar].Time)*scatter)
+				r = zeroNoise * noise.NormFloat64()
+			}
+			l.jittered[row] = r
+		}
+	})
+	return l
+}
+
+// Known reports whether a row has an outcome.
+func (l *Labels) Known(row int) bool { return !math.IsNaN(l.Returns[row]) }
+
+// FitBoundary returns the return that divides up from down, given the rows of the training examples.
+func (l *Labels) FitBoundary(rows []int32) float64 {
+	if l.Boundary == "zero" {
+		return 0
+	}
+	return stats.Quantile(framework.Pick(l.jittered, rows), 0.5)
+}
+
+// Class is 1 if a row's outcome is up, else 0.
+func (l *Labels) Class(row int, boundary float64) uint8 {
+	if l.jittered[row] > boundary {
+		return 1
+	}
+	return 0
+}

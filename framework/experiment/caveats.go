@@ -1,0 +1,40 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/portfolio"
+	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/signal"
+)
+
+// caveats names what the config allows that flatters its results. The market adds its own.
+func (e *experiment) caveats(run *runfolder.Run) []string {
+	var caveats []string
+	if e.config.Execution.Timing == framework.SameClose {
+		caveats = append(caveats, "Fills are same-close: each trade is made at the very price that produced its signal, which no real order can do.")
+	}
+	if e.config.Threshold.From == signal.FromTest {
+		caveats = append(caveats, "The threshold comes from the test scores, which could not have been known at the time.")
+	}
+	type account = config.Entry[*portfolio.Result]
+	traded := slices.ContainsFunc(run.Accounts, func(a account) bool { return len(a.Value.Trades) > 0 })
+	paid := slices.ContainsFunc(run.Accounts, func(a account) bool { return a.Value.CostsPaid > 0 })
+	if len(e.config.Costs) == 0 || (traded && !paid) {
+		caveats = append(caveats, "No costs are charged.")
+	}
+	var outside []string
+	for _, m := range e.models {
+		if m.Outside() {
+			outside = append(outside, m.name)
+		}
+	}
+	if len(outside) > 0 {
+		caveats = append(caveats, fmt.Sprintf("Outside scores (%s) were made elsewhere and cannot be checked for look-ahead.", strings.Join(outside, ", ")))
+	}
+	return caveats
+}

@@ -1,0 +1,64 @@
+package portfolio
+
+import (
+	"context"
+	"math"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// FlatCost is a cost in basis points of the value traded, on each side.
+type FlatCost float64
+
+// FillCost implements framework.CostModel.
+func (bps FlatCost) FillCost(fill *framework.Fill) float64 {
+	return float64(bps) / 1e4 * math.Abs(fill.Shares*fill.Price)
+}
+
+// HoldCost implements framework.CostModel.
+func (FlatCost) HoldCost(*framework.Hold) float64 { return 0 }
+
+// BreakEven returns the flat cost a side, in place of the setup's costs, at which the total return is zero.
+// It is negative for calls that lose before costs, and NaN if there is no such cost.
+func BreakEven(ctx context.Context, setup Setup) (float64, error) {
+	setup.KeepTrades = false
+	var turnover float64
+	var err error
+	// Log growth falls almost linearly with the cost, so the secant method needs only a few simulations.
+	growth := func(bps float64) float64 {
+		setup.Costs = []framework.CostModel{FlatCost(bps)}
+		var result *Result
+		if result, err = Simulate(ctx, setup); err != nil {
+			return math.NaN()
+		}
+		turnover = result.Turnover
+		return math.Log(max(0, result.Final()/setup.Capital))
+	}
+	const tolerance, maxBPS, maxSimulations = 1e-9, 1e4, 80
+	x0, y0 := 0.0, growth(0)
+	if err != nil || turnover == 0 || math.IsInf(y0, 0) {
+		return math.NaN(), err
+	}
+	low, high := -maxBPS, maxBPS // the root is between these
+	x1 := 1e4 * y0 / turnover
+	for range maxSimulations {
+		if y0 > 0 {
+			low = x0
+		} else {
+			high = x0
+		}
+		if !(x1 > low && x1 < high) && math.Abs(y0) > tolerance {
+			x1 = (low + high) / 2
+		}
+		y1 := growth(x1)
+		// Lot sizes make growth a step function, which crosses zero without reaching it.
+		if math.Abs(y1) <= tolerance || (high-low < 1e-6 && math.Abs(x1) < maxBPS-1) {
+			return x1, nil
+		}
+		if err != nil {
+			break
+		}
+		x0, y0, x1 = x1, y1, x1-y1*(x1-x0)/(y1-y0)
+	}
+	return math.NaN(), err
+}

@@ -1,0 +1,42 @@
+package runfolder
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// CSV writes rows of text followed by numbers, which read back exactly.
+type CSV struct {
+	out    *csv.Writer
+	record []string
+}
+
+// NewCSV writes the header.
+func NewCSV(w io.Writer, header ...string) *CSV {
+	c := &CSV{out: csv.NewWriter(w)}
+	c.Row(header)
+	return c
+}
+
+// Row writes one row. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+func (c *CSV) Row(texts []string, numbers ...float64) {
+	c.record = c.record[:0]
+	for _, text := range texts {
+		if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+			text = "'" + text
+		}
+		c.record = append(c.record, text)
+	}
+	for _, number := range numbers {
+		c.record = append(c.record, strconv.FormatFloat(number, 'f', -1, 64))
+	}
+	_ = c.out.Write(c.record) // the error is kept for Flush
+}
+
+// Flush ends the table, and returns the first error in writing it.
+func (c *CSV) Flush() error {
+	c.out.Flush()
+	return c.out.Error()
+}

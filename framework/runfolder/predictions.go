@@ -1,0 +1,124 @@
+package runfolder
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/signal"
+)
+
+// Predictions is each model's test scores, beside the outcomes.
+type Predictions struct {
+	Grid   *dataset.Grid
+	Labels *dataset.Labels
+	Folds  []PredictionFold
+	Scores config.Named[signal.Column]
+}
+
+// PredictionFold is the grid rows that some model scored in one fold.
+type PredictionFold struct {
+	Rows     []int32
+	Boundary float64
+}
+
+// column is one column of predictions.parquet.
+type column struct {
+	name  string
+	node  parquet.Node
+	value func(fold, row int) parquet.Value
+}
+
+func (r *Run) columns() []column {
+	p := r.Predictions
+	date := column{"date", parquet.Date(), func(_, row int) parquet.Value {
+		return parquet.Int32Value(int32(r.Market.Calendar[p.Grid.Steps[row]] / framework.Day))
+	}}
+	if r.Market.Intraday() {
+		date.node, date.value = parquet.Timestamp(parquet.Millisecond), func(_, row int) parquet.Value {
+			return parquet.Int64Value(1000 * int64(r.Market.Calendar[p.Grid.Steps[row]]))
+		}
+	}
+	symbols := make([]parquet.Value, len(r.Market.Series))
+	for i, series := range r.Market.Series {
+		symbols[i] = parquet.ByteArrayValue([]byte(series.Symbol))
+	}
+	numbers := func(name string, at func(row int) float64) column {
+		return column{name, parquet.Optional(parquet.Leaf(parquet.DoubleType)), func(_, row int) parquet.Value {
+			if x := at(row); !math.IsNaN(x) {
+				return parquet.DoubleValue(x)
+			}
+			return parquet.NullValue()
+		}}
+	}
+	columns := []column{
+		date,
+		{"symbol", parquet.Encoded(parquet.String(), &parquet.RLEDictionary), func(_, row int) parquet.Value { return symbols[p.Grid.Symbols[row]] }},
+		{"fold", parquet.Int(32), func(fold, _ int) parquet.Value { return parquet.Int32Value(int32(fold)) }},
+		{"label", parquet.Optional(parquet.Int(32)), func(fold, row int) parquet.Value {
+			if !p.Labels.Known(row) {
+				return parquet.NullValue()
+			}
+			return parquet.Int32Value(int32(p.Labels.Class(row, p.Folds[fold].Boundary)))
+		}},
+		numbers("return", func(row int) float64 { return p.Labels.Returns[row] }),
+	}
+	for _, scores := range p.Scores {
+		columns = append(columns, numbers(scores.Name, func(row int) float64 { return scores.Value.Scores[row-scores.Value.Rows.From] }))
+	}
+	return columns
+}
+
+// orderedGroup is a schema whose columns keep their order, where parquet.Group would sort them.
+type orderedGroup struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
+
+func (r *Run) writePredictions(w io.Writer) error {
+	// A row group is held in memory; a batch should stay in the processor's cache.
+	const rowGroup, batchSize = 1 << 18, 1 << 10
+	columns := r.columns()
+	schema := orderedGroup{Group: parquet.Group{}}
+	for _, c := range columns {
+		schema.Group[c.name] = c.node
+		schema.fields = append(schema.fields, parquet.Group{c.name: c.node}.Fields()...)
+	}
+	options := []parquet.WriterOption{parquet.NewSchema("predictions", schema), parquet.Compression(&parquet.Snappy)}
+	if r.Market.Synthetic {
+		options = append(options, parquet.KeyValueMetadata("market", "synthetic"))
+	}
+	out := parquet.NewWriter(w, options...)
+	values, buffered := make([]parquet.Value, batchSize), 0
+	for fold, scored := range r.Predictions.Folds {
+		for batch := range slices.Chunk(scored.Rows, batchSize) {
+			for i, c := range columns {
+				optional := c.node.Optional()
+				for j, row := range batch {
+					value, level := c.value(fold, int(row)), 0
+					if optional && !value.IsNull() {
+						level = 1
+					}
+					values[j] = value.Level(0, level, i)
+				}
+				if _, err := out.ColumnWriters()[i].WriteRowValues(values[:len(batch)]); err != nil {
+					return err
+				}
+			}
+			if buffered += len(batch); buffered >= rowGroup {
+				buffered = 0
+				if err := out.Flush(); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return out.Close()
+}

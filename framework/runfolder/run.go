@@ -1,0 +1,58 @@
+package runfolder
+
+import (
+	"io"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/portfolio"
+)
+
+// Run is everything that a backtest found.
+type Run struct {
+	Config      *config.Config
+	Market      *framework.Market
+	Summary     Summary
+	Predictions Predictions
+	// Accounts has each model's simulation, which runs from the step First to the end of the calendar.
+	Accounts config.Named[*portfolio.Result]
+	First    int
+}
+
+// Files returns the contents of the run's folder.
+func (r *Run) Files() ([]File, error) {
+	resolved, err := r.Config.YAML()
+	if err != nil {
+		return nil, err
+	}
+	summary, err := r.Summary.JSON()
+	if err != nil {
+		return nil, err
+	}
+	return []File{
+		Text("config.yaml", resolved), Text("summary.json", summary),
+		{"predictions.parquet", r.writePredictions}, {"equity.csv", r.writeEquity}, {"trades.csv", r.writeTrades},
+	}, nil
+}
+
+func (r *Run) writeEquity(w io.Writer) error {
+	times := r.Market.TimeTexts()
+	out := NewCSV(w, "date", "model", "equity")
+	for _, account := range r.Accounts {
+		for i, equity := range account.Value.Equity {
+			out.Row([]string{times[r.First+i], account.Name}, equity)
+		}
+	}
+	return out.Flush()
+}
+
+func (r *Run) writeTrades(w io.Writer) error {
+	times := r.Market.TimeTexts()
+	out := NewCSV(w, "date", "model", "symbol", "shares", "price", "cost")
+	for _, account := range r.Accounts {
+		for _, t := range account.Value.Trades {
+			out.Row([]string{times[t.Step], account.Name, r.Market.Series[t.Symbol].Symbol}, t.Shares, t.Price, t.Cost)
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,121 @@
+// Package runfolder defines the results of a run, and writes them as a folder.
+package runfolder
+
+import (
+	"encoding/json"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+// Format is the version of summary.json's layout.
+const Format = 1
+
+// Summary is summary.json. Shares are fractions, and what is undefined is null.
+type Summary struct {
+	Format  int    `json:"format"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Device  string `json:"device"`
+	// Caveats name what flatters the results; Warnings, anything else that the user should know.
+	Caveats  []string            `json:"caveats"`
+	Warnings []string            `json:"warnings"`
+	Data     Data                `json:"data"`
+	Seconds  Seconds             `json:"seconds"`
+	Folds    []Fold              `json:"folds"`
+	Models   config.Named[Model] `json:"models"`
+	// Failed gives the error of each model that has no results.
+	Failed config.Named[string] `json:"failed,omitempty"`
+}
+
+// JSON returns the text of summary.json.
+func (s *Summary) JSON() ([]byte, error) {
+	text, err := json.MarshalIndent(s, "", "  ")
+	return append(text, '\n'), err
+}
+
+// Data describes the market.
+type Data struct {
+	Name        string  `json:"name"`
+	Symbols     int     `json:"symbols"`
+	Bars        int     `json:"bars"`
+	Period      Period  `json:"period"`
+	BarsPerYear float64 `json:"bars_per_year"`
+	Synthetic   bool    `json:"synthetic"`
+}
+
+// Seconds is wall-clock time. Total ends before the folder is written.
+type Seconds struct {
+	Load  float64 `json:"load"`
+	Total float64 `json:"total"`
+}
+
+// Period is the times of a first and a last bar.
+type Period [2]framework.Time
+
+// Fold is one division of the calendar. A part that it does not have is null.
+type Fold struct {
+	Train             *Period `json:"train"`
+	Validation        *Period `json:"validation"`
+	Test              *Period `json:"test"`
+	TrainSamples      int     `json:"train_samples"`
+	ValidationSamples int     `json:"validation_samples"`
+	TestSamples       int     `json:"test_samples"`
+	// Boundary is the return above which a label is up.
+	Boundary float64 `json:"boundary"`
+}
+
+// Model is one model's results over all test periods.
+type Model struct {
+	Use    string           `json:"use"`
+	Output framework.Output `json:"output"`
+	// Parameters counts the learned numbers of one fit; an ensemble has the sum of its members'.
+	Parameters    int                  `json:"parameters"`
+	TrainAccuracy stats.Figure         `json:"train_accuracy"`
+	RankIC        stats.Figure         `json:"rank_ic"`
+	Seconds       ModelSeconds         `json:"seconds"`
+	All           stats.Classification `json:"all"`
+	Calls         Calls                `json:"calls"`
+	Portfolio     Portfolio            `json:"portfolio"`
+	Folds         []ModelFold          `json:"folds"`
+}
+
+// ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.
+type ModelSeconds struct {
+	Fit     float64 `json:"fit"`
+	Predict float64 `json:"predict"`
+}
+
+// ModelFold is what a model did in one fold.
+type ModelFold struct {
+	// Alpha is the threshold; the last one, if it changed from date to date.
+	Alpha stats.Figure `json:"alpha"`
+	// TrainSamples is the number fitted on, and Epochs the passes that each seed made over them.
+	TrainSamples int   `json:"train_samples"`
+	Epochs       []int `json:"epochs,omitempty"`
+	// Collapsed says that the model gave every sample the same score, and so made no calls.
+	Collapsed bool `json:"collapsed,omitempty"`
+}
+
+// Calls is the scores that passed the threshold.
+type Calls struct {
+	stats.Classification
+	// Count includes the calls that have no label, which N does not.
+	Count     int          `json:"count"`
+	Kept      stats.Figure `json:"kept"`
+	LongShare stats.Figure `json:"long_share"`
+	// MeanBPS is the signed return a call at the execution timing, before costs.
+	MeanBPS stats.Figure `json:"mean_bps"`
+}
+
+// Portfolio is the simulated account, after costs.
+type Portfolio struct {
+	stats.Performance
+	// Exposure is the mean gross value held, as a share of equity.
+	Exposure stats.Figure `json:"exposure"`
+	// Turnover is the value bought and sold in a year, as a multiple of equity.
+	Turnover     stats.Figure `json:"turnover"`
+	CostsPaid    stats.Figure `json:"costs_paid"`
+	BreakEvenBPS stats.Figure `json:"break_even_bps"`
+}

@@ -1,0 +1,79 @@
+package split
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// Span is a length in calendar time or in bars, written as 1y, 6m, 2w, 10d or 250b.
+type Span struct {
+	Count int
+	Unit  byte
+}
+
+var spanSyntax = regexp.MustCompile(`^([1-9]\d{0,7}) ?(y|m|w|d|b|(?:year|month|week|day|bar)s?)$`)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Span) UnmarshalText(text []byte) error {
+	parts := spanSyntax.FindStringSubmatch(strings.ToLower(string(text)))
+	if parts == nil {
+		return fmt.Errorf("%q is not a length; write whole years, months, weeks, days or bars, as 1y, 6m, 2w, 10d or 250b", text)
+	}
+	count, err := strconv.Atoi(parts[1])
+	*s = Span{count, parts[2][0]}
+	return err
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Span) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d%c", s.Count, s.Unit), nil }
+
+// shift returns the first step that is the given number of spans after a time.
+func (s Span) shift(market *framework.Market, from framework.Time, spans int) int {
+	n := s.Count * spans
+	switch s.Unit {
+	case 'b':
+		return min(max(0, market.StepAt(from)+n), len(market.Calendar))
+	case 'y':
+		return market.StepAt(addMonths(from, 12*n))
+	case 'm':
+		return market.StepAt(addMonths(from, n))
+	case 'w':
+		n *= 7
+	}
+	return market.StepAt(from + framework.Time(n)*framework.Day)
+}
+
+// addMonths stops at the end of a shorter month, where time.AddDate would run into the next.
+func addMonths(t framework.Time, months int) framework.Time {
+	year, month, day := t.UTC().Date()
+	month += time.Month(months)
+	return min(framework.Date(year, month, day), framework.Date(year, month+1, 0)) + (t - framework.Date(t.UTC().Date()))
+}
+
+// Memory is how far back a fold trains: a Span, or all the way if that is zero, written "expanding".
+type Memory struct{ Span }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (m *Memory) UnmarshalText(text []byte) error {
+	if strings.EqualFold(string(text), "expanding") {
+		*m = Memory{}
+		return nil
+	}
+	if err := m.Span.UnmarshalText(text); err != nil {
+		return fmt.Errorf(`%w, or "expanding"`, err)
+	}
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (m Memory) MarshalText() ([]byte, error) {
+	if m.Count == 0 {
+		return []byte("expanding"), nil
+	}
+	return m.Span.MarshalText()
+}

@@ -1,0 +1,102 @@
+package stats
+
+import (
+	"math"
+	"slices"
+)
+
+// Order returns the places of the values from least to greatest, ties in their first order. None may be NaN.
+// It is a radix sort: on a million scores that is several times faster than comparing.
+func Order(values []float64) []int32 {
+	const bits, passes = 11, 6
+	keys, spareKeys := make([]uint64, len(values)), make([]uint64, len(values))
+	order, spareOrder := make([]int32, len(values)), make([]int32, len(values))
+	counts := new([passes][1 << bits]int32)
+	for i, v := range values {
+		key := math.Float64bits(v + 0) // adding zero turns -0 into 0
+		key ^= uint64(int64(key)>>63) | 1<<63
+		keys[i], order[i] = key, int32(i)
+		for pass := range passes {
+			counts[pass][key>>(pass*bits)%(1<<bits)]++
+		}
+	}
+	for pass := range passes {
+		next := &counts[pass]
+		if slices.Contains(next[:], int32(len(values))) {
+			continue
+		}
+		var total int32
+		for digit, count := range next {
+			next[digit], total = total, total+count
+		}
+		for i, key := range keys {
+			at := &next[key>>(pass*bits)%(1<<bits)]
+			spareKeys[*at], spareOrder[*at] = key, order[i]
+			*at++
+		}
+		keys, spareKeys, order, spareOrder = spareKeys, keys, spareOrder, order
+	}
+	return order
+}
+
+// ties calls visit with each run of equal values in an order.
+func ties(values []float64, order []int32, visit func(run []int32)) {
+	for from := 0; from < len(order); {
+		to := from + 1
+		for to < len(order) && values[order[to]] == values[order[from]] {
+			to++
+		}
+		visit(order[from:to])
+		from = to
+	}
+}
+
+// Quantile is the type 7 quantile, NumPy's default, and NaN for no values. It reorders the values.
+func Quantile(values []float64, level float64) float64 {
+	return QuantileOf(len(values), level, func(rank int) float64 { return Select(values, rank) })
+}
+
+// QuantileOf is the type 7 quantile of n values, given the value at each rank from 0.
+func QuantileOf(n int, level float64, at func(rank int) float64) float64 {
+	if n == 0 {
+		return math.NaN()
+	}
+	whole, fraction := math.Modf(float64(n-1) * level)
+	low := at(int(whole))
+	if fraction == 0 {
+		return low
+	}
+	return low + fraction*(at(int(whole)+1)-low)
+}
+
+// Select returns the value at a rank from 0, and reorders the values. It is quickselect, which sorts once
+// the range is short or bad pivots have used up its patience.
+func Select(values []float64, rank int) float64 {
+	for patience := 64; len(values) > 16 && patience > 0; patience-- {
+		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
+		pivot := max(min(a, b), min(max(a, b), c))
+		i, j := 0, len(values)-1
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		switch {
+		case rank <= j:
+			values = values[:j+1]
+		case rank >= i:
+			values, rank = values[i:], rank-i
+		default:
+			return pivot
+		}
+	}
+	slices.Sort(values)
+	return values[rank]
+}

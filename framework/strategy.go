@@ -1,0 +1,33 @@
+package framework
+
+// Strategy turns one step's scores into weights. The simulator owns timing, limits and overlapping horizons.
+// Each simulation builds its own Strategy and calls it once a step, in order.
+type Strategy interface {
+	// Weights appends the positions wanted to dst, which is empty, naming each symbol at most once.
+	Weights(day *Decision, dst []Weight) ([]Weight, error)
+}
+
+// Decision is what is known at the close of one step. Its slices must not be changed or kept.
+type Decision struct {
+	Time Time
+	// Scores has every symbol scored at this step, in order of symbol.
+	Scores []Score
+	// Holdings are the open positions at this close.
+	Holdings []Weight
+	History  History
+}
+
+// Score is a model's view of one symbol.
+type Score struct {
+	Symbol int
+	// Value is the score less its neutral value, so positive favours a rise.
+	Value float64
+	// Call is 1 or -1 if the score passed the threshold, and 0 if not.
+	Call int8
+}
+
+// Weight is a position as a share of equity, negative when short.
+type Weight struct {
+	Symbol int
+	Weight float64
+}
