@@ -56,7 +56,11 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 	if err != nil {
 		return err
 	}
-	return h.use(ctx, m.family, sharing(m.independent), func(p *process) error {
+	how := alone
+	if m.independent {
+		how = shared
+	}
+	return h.use(ctx, m.family, how, func(p *process) error {
 		return p.converse(t.progress, func(c call) error { return talk(m, c) })
 	})
 }

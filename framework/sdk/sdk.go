@@ -7,6 +7,8 @@ import (
 )
 
 // The vocabulary of a model; package framework documents each.
+//
+//nolint:revive // One comment serves all these aliases.
 type (
 	Model    = framework.Model
 	Scorer   = framework.Scorer
