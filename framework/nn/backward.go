@@ -6,7 +6,13 @@ import "github.com/candlebench/candlebench/framework/nn/simd"
 type Gate struct{ Layer *Layer }
 
 // Run computes the delta.
-func (k Gate) Run(out []float32, in [][]float32) { simd.Gate(out, in[0], in[1], k.Layer.scale()) }
+func (k Gate) Run(out []float32, in [][]float32) {
+	l := k.Layer
+	simd.Gate(out, in[0], in[1], l.scale())
+	if l.sparseDelta() {
+		l.deltaMask.Mark(out, l.Cols)
+	}
+}
 
 // Transpose takes a layer's weights. It depends on no sample, so it runs once a step.
 type Transpose struct{ Layer *Layer }
@@ -18,19 +24,11 @@ func (k Transpose) Run(out []float32, in [][]float32) {
 }
 
 // InputGrad takes a layer's delta and transposed weights.
-type InputGrad struct {
-	Layer   *Layer
-	nonzero simd.Mask
-}
+type InputGrad struct{ Layer *Layer }
 
 // Run computes the gradient of the layer's input.
-func (k *InputGrad) Run(out []float32, in [][]float32) {
+func (k InputGrad) Run(out []float32, in [][]float32) {
 	l, stride := k.Layer, simd.Pad(k.Layer.Depth)
-	delta := simd.Strided(in[0], l.Rows, l.Units, l.Cols)
-	sparse := l.ReLU && l.Units >= sparseFrom && l.Pitch >= sparseFrom
-	if sparse {
-		k.nonzero.Mark(in[0], l.Cols)
-	}
 	if l.Taps > 1 {
 		clear(out)
 	}
@@ -42,14 +40,15 @@ func (k *InputGrad) Run(out []float32, in [][]float32) {
 		if l.Taps > 1 {
 			base = grad
 		}
-		multiply(grad, delta, w, base, sparse, &k.nonzero)
+		multiply(grad, l.units(in[0]), w, base, l.sparseDelta(), &l.deltaMask)
 	}
 }
 
 // WeightGrad takes a layer's delta and input.
 type WeightGrad struct {
 	Layer   *Layer
-	nonzero simd.Mask
+	mask    simd.Mask
+	flipped []float32
 }
 
 // Run computes the gradient of the layer's weights.
@@ -61,10 +60,31 @@ func (k *WeightGrad) Run(out []float32, in [][]float32) {
 // Accumulate adds it to out.
 func (k *WeightGrad) Accumulate(out []float32, in [][]float32) {
 	l := k.Layer
-	if l.Sparse {
-		k.nonzero.Transpose(&l.nonzero)
+	grad, delta, x := l.weights(out), l.results(in[0]), l.patches(in[1])
+	switch {
+	case l.Sparse:
+		k.mask.Transpose(&l.inputMask)
+	case l.sparseDelta() || l.Units <= l.Cols/2 && l.Depth >= sparseFrom:
+		// The zeros or the padding to skip are the delta's, so work on the transpose, as far as whole vectors reach.
+		whole := l.Depth / 8 * 8
+		k.accumulateFlipped(simd.Dense(out, whole, l.Cols), in[0], simd.Strided(x.Data, l.Rows, whole, l.Pitch))
+		grad, x = simd.Dense(out[whole*l.Cols:], l.Depth-whole, l.Cols), simd.Strided(x.Data[whole:], l.Rows, l.Depth-whole, l.Pitch)
 	}
-	multiply(l.weights(out), l.patches(in[1]).T(), l.results(in[0]), l.weights(out), l.Sparse, &k.nonzero)
+	multiply(grad, x.T(), delta, grad, l.Sparse, &k.mask)
+}
+
+func (k *WeightGrad) accumulateFlipped(grad simd.Matrix, delta []float32, x simd.Matrix) {
+	l := k.Layer
+	if k.flipped == nil {
+		k.flipped = simd.Make(grad.Rows * grad.Cols)
+	}
+	if l.sparseDelta() {
+		k.mask.Transpose(&l.deltaMask)
+	}
+	padded, sum := simd.Dense(k.flipped, l.Cols, grad.Rows), simd.Dense(k.flipped, l.Units, grad.Rows)
+	simd.Transpose(padded, grad)
+	multiply(sum, l.units(delta).T(), x, sum, l.sparseDelta(), &k.mask)
+	simd.Transpose(grad, padded)
 }
 
 // BiasGrad takes a layer's delta.
@@ -97,9 +117,9 @@ func addRows(sum, matrix []float32) {
 	simd.Gemm(total, simd.Matrix{Data: one, Rows: 1, Cols: rows}, simd.Dense(matrix, rows, len(sum)), total)
 }
 
-func multiply(c, a, b, base simd.Matrix, sparse bool, nonzero *simd.Mask) {
+func multiply(c, a, b, base simd.Matrix, sparse bool, mask *simd.Mask) {
 	if sparse {
-		simd.SparseGemm(c, a, b, base, nonzero)
+		simd.SparseGemm(c, a, b, base, mask)
 	} else {
 		simd.Gemm(c, a, b, base)
 	}

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -63,16 +64,18 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		rows, window, channels int
 		tanhBefore             string
 	}{
-		"mlp":             {mlp(0.5, 64, 64), 9, 20, 4, ""},
-		"cnn1":            {cnn(8, 1, 0.5, 64, 64), 7, 20, 4, ""},
-		"cnn3":            {cnn(8, 3, 0.5, 64, 64), 7, 20, 4, ""},
-		"odd":             {cnn(11, 2, 0.3, 67, 25, 3), 13, 7, 3, ""},
-		"full chunk":      {mlp(0.1, 25, 25), 64, 3, 1, ""},
-		"no hidden layer": {mlp(0), 5, 3, 5, ""},
-		"all ones":        {cnn(1, 1, 0, 1), 1, 1, 1, ""},
-		"one position":    {cnn(9, 4, 0, 30), 6, 4, 2, ""},
-		"convolutions":    {deep, 3, 6, 2, ""},
-		"stock op":        {mixed, 6, 5, 3, "dense2"},
+		"mlp":               {mlp(0.5, 64, 64), 9, 20, 4, ""},
+		"cnn1":              {cnn(8, 1, 0.5, 64, 64), 7, 20, 4, ""},
+		"cnn3":              {cnn(8, 3, 0.5, 64, 64), 7, 20, 4, ""},
+		"odd":               {cnn(11, 2, 0.3, 67, 25, 3), 13, 7, 3, ""},
+		"odd input":         {mlp(0.5, 29), 11, 7, 5, ""},
+		"two words":         {mlp(0.1, 25, 25), 70, 3, 1, ""},
+		"no hidden layer":   {mlp(0), 5, 3, 5, ""},
+		"all ones":          {cnn(1, 1, 0, 1), 1, 1, 1, ""},
+		"one position":      {cnn(9, 4, 0, 30), 6, 4, 2, ""},
+		"convolutions":      {deep, 3, 6, 2, ""},
+		"stock op, one row": {mixed, 1, 2, 1, "dense2"},
+		"stock op":          {mixed, 6, 5, 3, "dense2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEachPath(t, func(t *testing.T) {
@@ -123,8 +126,73 @@ func near(got, want float64) bool { return math.Abs(got-want) <= 1e-4*(1+math.Ab
 
 func TestChunksSumToTheBatch(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
-		// Three chunks of 44 rows, the last one short.
-		tr := must(newTrainer(cnn(3, 2, 0, 24), training(planted(130, 3, 2, 5), framework.Examples{})))
+		// Three chunks, the last one short.
+		tr := must(newTrainer(cnn(3, 2, 0, 24), training(planted(2*chunkRows+3, 3, 2, 5), framework.Examples{})))
 		checkGradient(t, tr, "")
 	})
+}
+
+// Gorgonia's tape machine must get the same gradients from the graph, stock operations and their weights included.
+func TestTapeMachineAgrees(t *testing.T) {
+	n := mlp(0, 24)
+	n.Front = func(g *Graph, x Signal) Signal {
+		return g.Map(g.Dense(x, 8, 0), func(h *gorgonia.Node) (*gorgonia.Node, error) {
+			mix := g.Weight("mix", Block{Steps: 1, Channels: 8, Pitch: 8, Cols: 8}, 0.5)
+			return gorgonia.Add(h, gorgonia.Must(gorgonia.Mul(h, mix)))
+		})
+	}
+	tr := must(newTrainer(n, training(planted(10, 3, 2, 6), framework.Examples{})))
+	must(tr.gradient(t.Context(), 0, 10))
+
+	g := must(n.Graph(tr.graph.Layout, tr.graph.Mode))
+	values := map[*gorgonia.Node][]float32{g.Input: tr.program.compute(tr.graph.Input), g.Labels: tr.labels}
+	grads := make([]gorgonia.Value, len(g.Weights))
+	for i, w := range g.Weights {
+		values[w.Node] = w.in(tr.weights)
+		gorgonia.Read(w.Grad, &grads[i])
+	}
+	for node, data := range values {
+		if err := gorgonia.Let(node, valueOf(data, node.Shape())); err != nil {
+			t.Fatal(err)
+		}
+	}
+	machine := gorgonia.NewTapeMachine(g.ExprGraph)
+	defer machine.Close()
+	if err := machine.RunAll(); err != nil {
+		t.Fatal(err)
+	}
+	for i, w := range g.Weights {
+		got, want := w.in(tr.grads), floatsOf(grads[i])
+		if slices.Max(want) == 0 || !slices.EqualFunc(got, want, func(a, b float32) bool { return near(float64(a), float64(b)) }) {
+			t.Errorf("%s: gradient %v, want %v", w.Node.Name(), got, want)
+		}
+	}
+}
+
+func TestCrossEntropySurvivesLongAndExtremeRuns(t *testing.T) {
+	var loss crossEntropy
+	for range 5000 {
+		loss.add(0, 1)
+	}
+	wrong, right := loss.add(-1000, 1), loss.add(-1000, 0)
+	if want := 5000*math.Ln2 + 1000; math.Abs(loss.total()-want) > 1e-6 || !near(wrong, -1) || !near(right, 0) {
+		t.Errorf("loss %v, want %v; slopes %v and %v, want -1 and 0", loss.total(), want, wrong, right)
+	}
+}
+
+func TestDropoutRates(t *testing.T) {
+	const n = 1 << 18
+	for _, rate := range []float64{0, 0.001, 0.3, 0.5, 0.75, 0.999} {
+		d, kept := newDropout(rate, 1), 0
+		first := slices.Clone(d.next(n))
+		for _, b := range d.next(n) {
+			kept += bits.OnesCount8(b)
+		}
+		if got := 1 - float64(kept)/n; math.Abs(got-rate) > 4*math.Sqrt(rate*(1-rate)/n) {
+			t.Errorf("dropped %v, want %v", got, rate)
+		}
+		if rate > 0 && slices.Equal(first, d.keep) {
+			t.Errorf("rate %v drops the same units twice", rate)
+		}
+	}
 }

@@ -72,22 +72,26 @@ type Layer struct {
 	// Sparse skips the zeros of the input.
 	Sparse bool
 
-	drops   dropout
-	nonzero simd.Mask // of the latest input, if Sparse
+	drops dropout
+	// The masks mark what is not zero in the latest rows, for the nodes of the backward pass to share.
+	inputMask, deltaMask simd.Mask
 }
 
 func (l *Layer) patches(x []float32) simd.Matrix { return simd.Strided(x, l.Rows, l.Depth, l.Pitch) }
 func (l *Layer) weights(w []float32) simd.Matrix { return simd.Dense(w, l.Depth, l.Cols) }
 func (l *Layer) results(y []float32) simd.Matrix { return simd.Dense(y, l.Rows, l.Cols) }
+func (l *Layer) units(y []float32) simd.Matrix   { return simd.Strided(y, l.Rows, l.Units, l.Cols) }
 func (l *Layer) scale() float32                  { return float32(1 / (1 - l.Dropout)) }
+
+func (l *Layer) sparseDelta() bool { return l.ReLU && min(l.Units, l.Depth, l.Pitch) >= sparseFrom }
 
 // Run is the forward pass.
 func (l *Layer) Run(out []float32, in [][]float32) {
 	y, x, w, bias := l.results(out), l.patches(in[0]), l.weights(in[1]), simd.Strided(in[2], l.Rows, l.Cols, 0)
 	if l.Sparse {
-		l.nonzero.Mark(in[0], l.Pitch)
+		l.inputMask.Mark(in[0], l.Pitch)
 	}
-	multiply(y, x, w, bias, l.Sparse, &l.nonzero)
+	multiply(y, x, w, bias, l.Sparse, &l.inputMask)
 	if l.ReLU {
 		simd.Rectify(out, l.drops.next(len(out)), l.scale())
 	}
@@ -101,7 +105,7 @@ func (l *Layer) Backward(g *Graph, in gorgonia.Nodes, out, grad *gorgonia.Node) 
 	}
 	transposed := g.Apply(l.Name+".transpose", Transpose{l}, tensor.Shape{l.Cols, simd.Pad(l.Depth)}, w)
 	return gorgonia.Nodes{
-		g.Apply(l.Name+".input_grad", &InputGrad{Layer: l}, x.Shape(), grad, transposed),
+		g.Apply(l.Name+".input_grad", InputGrad{l}, x.Shape(), grad, transposed),
 		g.Apply(l.Name+".weight_grad", &WeightGrad{Layer: l}, w.Shape(), grad, x),
 		g.Apply(l.Name+".bias_grad", &BiasGrad{Layer: l}, bias.Shape(), grad),
 	}

@@ -1,8 +1,10 @@
 package nn
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"gorgonia.org/gorgonia"
 
@@ -56,6 +58,9 @@ func (p *program) compute(node *gorgonia.Node) []float32 {
 	step := p.stock(node)
 	if op, ok := node.Op().(*Op); ok {
 		step = fused(op.Kernel.Run, s.data, in)
+	}
+	if len(in) == 0 {
+		step = sync.OnceValue(step) // a constant
 	}
 	if varies {
 		p.steps = append(p.steps, step)
@@ -131,10 +136,13 @@ func runAll(steps []func() error) error {
 
 // run computes the graph on some of a table's windows; rows beyond them keep earlier windows. Between nodes
 // it prefetches the windows that come next, a few at a time so that the cache misses overlap the arithmetic.
-func (p *program) run(table []float32, windows, next []simd.View) error {
+func (p *program) run(ctx context.Context, table []float32, windows, next []simd.View) error {
 	width := p.graph.Layout.Width()
 	simd.Gather(p.slots[p.graph.Input].data, table, windows, width)
 	for i, step := range p.steps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		simd.Prefetch(table, next[len(next)*i/len(p.steps):len(next)*(i+1)/len(p.steps)], width)
 		if err := step(); err != nil {
 			return err

@@ -51,12 +51,9 @@ func (s *scorer) margins(ctx context.Context, samples framework.Samples, visit f
 	}
 	cols := len(s.logits) / g.Rows
 	for from := 0; from < n; from += g.Rows {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		rows := min(g.Rows, n-from)
 		s.views = appendViews(s.views[:0], samples, from, min(from+2*g.Rows, n))
-		if err := s.program.run(samples.Values, s.views[:rows], s.views[rows:]); err != nil {
+		if err := s.program.run(ctx, samples.Values, s.views[:rows], s.views[rows:]); err != nil {
 			return err
 		}
 		for row := range rows {

@@ -13,7 +13,7 @@ import (
 const (
 	// chunkRows is the most samples that go through the graph at once. A larger batch is summed over several
 	// chunks, so that the activations stay in cache.
-	chunkRows = 64
+	chunkRows = 128
 	// reportEvery is the number of samples between reports of progress.
 	reportEvery = 1 << 16
 )
@@ -113,9 +113,6 @@ func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
 	}
 	loss := 0.0
 	for ; from < to; from += t.graph.Rows {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
 		end := min(from+t.graph.Rows, to)
 		next := min(end+t.graph.Rows, len(t.views))
 		t.shuffle(next)
@@ -125,7 +122,7 @@ func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
 		for row, class := range t.classes[from:end] {
 			t.labels[row] = float32(class)
 		}
-		if err := t.program.run(t.data.Train.Values, t.views[from:end], t.views[end:next]); err != nil {
+		if err := t.program.run(ctx, t.data.Train.Values, t.views[from:end], t.views[end:next]); err != nil {
 			return 0, err
 		}
 		loss += float64(t.loss[0])

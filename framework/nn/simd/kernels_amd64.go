@@ -153,4 +153,7 @@ func gatherAVX2(dst *float32, table *float32, views *byte, width int, count int)
 func transposeAVX2(dst *float32, src *float32, dstRow int, srcRow int, count int)
 
 //go:noescape
+func transposeBitsAVX2(square *[64]uint64)
+
+//go:noescape
 func prefetchViews(table *float32, views *byte, width int, count int)

@@ -13,12 +13,13 @@ func lowBits(n int) uint64 { return 1<<n - 1 }
 type Mask struct {
 	bits               []byte
 	rows, cols, stride int
+	square             [wordBits]uint64 // Transpose's scratch
 }
 
 func (m *Mask) resize(rows, cols, stride int) {
 	// The slack lets a whole word be read from any byte.
 	size := rows*stride + wordBits/8
-	*m = Mask{slices.Grow(m.bits[:0], size)[:size], rows, cols, stride}
+	m.bits, m.rows, m.cols, m.stride = slices.Grow(m.bits[:0], size)[:size], rows, cols, stride
 }
 
 func (m *Mask) word(i, j int) uint64 { return binary.LittleEndian.Uint64(m.bits[i*m.stride+j/8:]) }
@@ -55,13 +56,15 @@ func (m *Mask) Transpose(src *Mask) {
 	m.resize(src.cols, src.rows, (src.rows+wordBits-1)/wordBits*8)
 	for i := 0; i < src.rows; i += wordBits {
 		for j := 0; j < src.cols; j += wordBits {
-			var square [wordBits]uint64
+			// What is left in the rest of the square lands beyond the columns, where nothing reads it.
+			from, stride := src.bits[i*src.stride+j/8:], src.stride
 			for k := range min(wordBits, src.rows-i) {
-				square[k] = src.word(i+k, j)
+				m.square[k] = binary.LittleEndian.Uint64(from[k*stride:][:8])
 			}
-			transposeBits(&square)
-			for k := range min(wordBits, src.cols-j) {
-				binary.LittleEndian.PutUint64(m.bits[(j+k)*m.stride+i/8:], square[k])
+			transposeBits(&m.square)
+			to, stride := m.bits[j*m.stride+i/8:], m.stride
+			for k, word := range m.square[:min(wordBits, src.cols-j)] {
+				binary.LittleEndian.PutUint64(to[k*stride:][:8], word)
 			}
 		}
 	}
@@ -69,18 +72,14 @@ func (m *Mask) Transpose(src *Mask) {
 
 // transposeBits swaps the off-diagonal quarters of ever smaller squares.
 func transposeBits(square *[wordBits]uint64) {
-	swapQuarters(square, 32, 0x00000000ffffffff)
-	swapQuarters(square, 16, 0x0000ffff0000ffff)
-	swapQuarters(square, 8, 0x00ff00ff00ff00ff)
-	swapQuarters(square, 4, 0x0f0f0f0f0f0f0f0f)
-	swapQuarters(square, 2, 0x3333333333333333)
-	swapQuarters(square, 1, 0x5555555555555555)
-}
-
-func swapQuarters(square *[wordBits]uint64, side uint, low uint64) {
-	for k := uint(0); k < wordBits; k = (k + side + 1) &^ side {
-		a, b := &square[k], &square[(k+side)%wordBits]
-		t := (*a>>side ^ *b) & low
-		*a, *b = *a^t<<side, *b^t
+	if active.transposeBits != nil {
+		active.transposeBits(square)
+		return
+	}
+	for side, low := 32, lowBits(32); side > 0; side, low = side/2, low^low<<(side/2) {
+		for k := 0; k < wordBits; k = (k + side + 1) &^ side {
+			t := (square[k]>>side ^ square[k+side]) & low
+			square[k], square[k+side] = square[k]^t<<side, square[k+side]^t
+		}
 	}
 }

@@ -11,7 +11,9 @@ type Matrix struct {
 func Dense(data []float32, rows, cols int) Matrix { return Strided(data, rows, cols, cols) }
 
 // Strided views data as rows that start stride apart. A stride of zero repeats one row, such as a bias.
-func Strided(data []float32, rows, cols, stride int) Matrix { return Matrix{data, rows, cols, stride, 1} }
+func Strided(data []float32, rows, cols, stride int) Matrix {
+	return Matrix{data, rows, cols, stride, 1}
+}
 
 // T is the transpose, sharing memory.
 func (m Matrix) T() Matrix { return Matrix{m.Data, m.Cols, m.Rows, m.Step, m.Stride} }

@@ -33,13 +33,14 @@ type path struct {
 	dense  []denseTile
 	sparse []sparseTile
 
-	rectify   func(x *float32, keep *byte, scale float32, blocks int)
-	gate      func(delta, grad, output *float32, scale float32, blocks int)
-	mark      func(bits *byte, x *float32, blocks int)
-	adam      func(weights, grad, mean, square *float32, scale, rate, gain1, gain2, epsilon, tiny float32, blocks int)
-	gather    func(dst, table *float32, views *byte, width, count int)
-	prefetch  func(table *float32, views *byte, width, count int)
-	transpose func(dst, src *float32, dstRow, srcRow, count int)
+	rectify       func(x *float32, keep *byte, scale float32, blocks int)
+	gate          func(delta, grad, output *float32, scale float32, blocks int)
+	mark          func(bits *byte, x *float32, blocks int)
+	adam          func(weights, grad, mean, square *float32, scale, rate, gain1, gain2, epsilon, tiny float32, blocks int)
+	gather        func(dst, table *float32, views *byte, width, count int)
+	prefetch      func(table *float32, views *byte, width, count int)
+	transpose     func(dst, src *float32, dstRow, srcRow, count int)
+	transposeBits func(square *[wordBits]uint64)
 }
 
 var (

@@ -48,6 +48,7 @@ func main() {
 		v.gather()
 	}
 	transpose()
+	transposeBits()
 	prefetch()
 	Generate()
 

@@ -97,3 +97,51 @@ func transpose() {
 	})
 	end()
 }
+
+// transposeBits transposes 64 words of 64 bits by swapping the off-diagonal quarters of ever smaller squares.
+func transposeBits() {
+	const words = 4 // in a vector
+	lows := GLOBL("lowQuarters", RODATA|NOPTR)
+	for stage := range 6 {
+		side := 32 >> stage
+		for word := range words {
+			low := ^uint64(0) / (1<<side + 1)
+			if word&side != 0 {
+				low = 0
+			}
+			DATA(8*(words*stage+word), U64(low))
+		}
+	}
+	begin("transposeBitsAVX2", "square *[64]uint64")
+	square, a, b, t, low := Mem{Base: param("square")}, ymm.reg(0), ymm.reg(1), ymm.reg(2), ymm.reg(3)
+	for stage := range 6 {
+		side := 32 >> stage
+		partners := map[int]U8{2: 0x4e, 1: 0xb1}[side] // when they are in one vector
+		VMOVDQU(lows.Offset(8*words*stage), low)
+		for k := 0; k < 64; k += words {
+			if k&side != 0 {
+				continue
+			}
+			VMOVDQU(square.Offset(8*k), a)
+			if side < words {
+				VPERMQ(partners, a, b)
+			} else {
+				VMOVDQU(square.Offset(8*(k+side)), b)
+			}
+			VPSRLQ(U8(side), a, t)
+			VPXOR(b, t, t)
+			VPAND(low, t, t)
+			if side < words {
+				VPERMQ(partners, t, b)
+				VPXOR(b, a, a)
+			} else {
+				VPXOR(t, b, b)
+				VMOVDQU(b, square.Offset(8*(k+side)))
+			}
+			VPSLLQ(U8(side), t, t)
+			VPXOR(t, a, a)
+			VMOVDQU(a, square.Offset(8*k))
+		}
+	}
+	end()
+}

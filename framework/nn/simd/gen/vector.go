@@ -28,7 +28,9 @@ const (
 func (v vector) bytes() int { return 4 * v.lanes }
 
 // reg names registers by number, because avo would give AVX2 code registers that only AVX-512 has.
-func (v vector) reg(i int) reg.Register { return reg.LookupPhysical(reg.KindVector, reg.Index(i), v.spec) }
+func (v vector) reg(i int) reg.Register {
+	return reg.LookupPhysical(reg.KindVector, reg.Index(i), v.spec)
+}
 
 func (v vector) zero(r reg.Register) { VXORPS(r, r, r) }
 

@@ -1,0 +1,113 @@
+package simd
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// checkProduct compares multiply with three plain loops, for one of the three kinds of base. It also fails if the
+// gaps between c's rows change.
+func (f fixture) checkProduct(a Matrix, cols int, multiply func(c, a, b, base Matrix)) {
+	c, b := f.matrix(a.Rows, cols, 0), f.matrix(a.Cols, cols, 0)
+	base := []Matrix{{}, c, Strided(f.floats(cols, 0), a.Rows, cols, 0)}[f.IntN(3)]
+	want := slices.Clone(c.Data)
+	for i := range a.Rows {
+		for j := range cols {
+			var sum float32
+			if base.Data != nil {
+				sum = base.Data[i*base.Stride+j]
+			}
+			for k := range a.Cols {
+				sum += a.Data[i*a.Stride+k*a.Step] * b.Data[k*b.Stride+j]
+			}
+			want[i*c.Stride+j] = sum
+		}
+	}
+	multiply(c, a, b, base)
+	f.equal(fmt.Sprintf("%d×%d×%d", a.Rows, a.Cols, cols), c.Data, want)
+}
+
+func TestGemm(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		shapes := [][3]int{{1, 1, 1}, {13, 300, 9}, {110, 257, 17}}
+		for _, tile := range active.dense {
+			shapes = append(shapes, [3]int{tile.rows, 3, tile.cols}, [3]int{2*tile.rows + 1, 5, 2*tile.cols + 1})
+		}
+		for range 30 {
+			shapes = append(shapes, [3]int{1 + f.IntN(30), 1 + f.IntN(9), 1 + f.IntN(130)})
+		}
+		for _, s := range shapes {
+			f.checkProduct(f.matrix(s[0], s[1], 0), s[2], Gemm)
+			f.checkProduct(f.matrix(s[1], s[0], 0).T(), s[2], Gemm)
+		}
+	})
+}
+
+func TestSparseGemm(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		var mask, transposed Mask
+		for cols := 1; cols < 200; cols += 7 {
+			rows, depth := 1+f.IntN(4), 1+f.IntN(140)
+			if f.IntN(2) == 0 {
+				rows, depth = depth, rows
+			}
+			// The padding is marked too, and must be left out.
+			a := Strided(f.floats(rows*Pad(depth), []float64{0, 0.75, 0.99}[f.IntN(3)]), rows, depth, Pad(depth))
+			mask.Mark(a.Data, a.Stride)
+			transposed.Transpose(&mask)
+			f.checkProduct(a, cols, func(c, a, b, base Matrix) { SparseGemm(c, a, b, base, &mask) })
+			f.checkProduct(a.T(), cols, func(c, a, b, base Matrix) { SparseGemm(c, a, b, base, &transposed) })
+		}
+	})
+}
+
+func TestMaskMarksNoZero(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		const rows, cols = 67, 72
+		var mask, transposed Mask
+		x := f.floats(rows*cols, 0.5)
+		mask.Mark(x, cols)
+		transposed.Transpose(&mask)
+		for at, v := range x {
+			if i, j, want := at/cols, at%cols, uint64(bit(v != 0)); mask.word(i, j)>>(j%8)&1 != want || transposed.word(j, i)>>(i%8)&1 != want {
+				f.Fatalf("(%d, %d) holds %v and is marked wrongly", i, j, v)
+			}
+		}
+	})
+}
+
+func TestGemmRowsAreIndependent(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		const rows, depth, cols = 23, 19, 91
+		a, b, all, alone := noise(rows, depth, 1), noise(depth, cols, 1), noise(rows, cols, 0), noise(1, cols, 0)
+		Gemm(all, a, b, Matrix{})
+		for i := range rows {
+			Gemm(alone, Dense(a.row(i), 1, depth), b, Matrix{})
+			f.equal("a row on its own", alone.Data, all.row(i))
+		}
+	})
+}
+
+func noise(rows, cols int, density float64) Matrix {
+	m, random := Dense(Make(rows*cols), rows, cols), rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
+	for i := range m.Data {
+		if random.Float64() < density {
+			m.Data[i] = random.Float32()
+		}
+	}
+	return m
+}
+
+func BenchmarkGemm(b *testing.B) {
+	for _, s := range [][3]int{{96, 80, 64}, {1024, 80, 1024}, {500, 500, 500}} {
+		b.Run(fmt.Sprint(s), func(b *testing.B) {
+			c, x, y := noise(s[0], s[2], 0), noise(s[0], s[1], 1), noise(s[1], s[2], 1)
+			for b.Loop() {
+				Gemm(c, x, y, Matrix{})
+			}
+			b.ReportMetric(2*float64(b.N*s[0]*s[1]*s[2])/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
+		})
+	}
+}

@@ -1,0 +1,186 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+var oddSizes = []int{1, 7, 8, 15, 16, 31, 32, 33, 64, 95, 200}
+
+// fixture makes random buffers between guards, and checks the guards when its test ends.
+type fixture struct {
+	*testing.T
+	*rand.Rand
+}
+
+func onEachPath(t *testing.T, test func(f fixture)) {
+	EachPath(func(name string) {
+		t.Run(name, func(t *testing.T) { test(fixture{t, rand.New(rand.NewPCG(1, 2))}) })
+	})
+}
+
+// floats are small whole numbers, a share of them zero, so that sums are exact in any order.
+// The guards are NaN, which also shows if one is read.
+func (f fixture) floats(n int, zeros float64) []float32 {
+	const guard = 17
+	all := slices.Repeat([]float32{float32(math.NaN())}, n+2*guard)
+	data := all[guard : guard+n : guard+n]
+	for i := range data {
+		if data[i] = float32(f.IntN(19) - 9); f.Float64() < zeros {
+			data[i] = 0
+		}
+	}
+	f.Cleanup(func() {
+		for _, v := range slices.Concat(all[:guard], all[guard+n:]) {
+			if !math.IsNaN(float64(v)) {
+				f.Errorf("a guard of a buffer of %d was overwritten", n)
+			}
+		}
+	})
+	return data
+}
+
+func (f fixture) matrix(rows, cols int, zeros float64) Matrix {
+	stride := cols + f.IntN(3)
+	return Strided(f.floats((rows-1)*stride+cols, zeros), rows, cols, stride)
+}
+
+func (f fixture) equal(what string, got, want []float32) {
+	f.Helper()
+	for i := range want {
+		if got[i] != want[i] && !math.IsNaN(float64(got[i])+float64(want[i])) || math.IsNaN(float64(got[i])) != math.IsNaN(float64(want[i])) {
+			f.Fatalf("%s: element %d of %d is %v, want %v", what, i, len(want), got[i], want[i])
+		}
+	}
+}
+
+func TestChoose(t *testing.T) {
+	for limit, allowed := range map[string][]string{"": {available[0].name}, "avx512": {available[0].name}, " AVX2 ": names[1:], "portable": names[2:]} {
+		if p, err := choose(limit); err != nil || !slices.Contains(allowed, p.name) {
+			t.Errorf("%q chose %s, %v", limit, p.name, err)
+		}
+	}
+	if _, err := choose("sse"); !framework.IsInput(err) || !strings.Contains(err.Error(), "avx2") {
+		t.Errorf("a bad name gave %v", err)
+	}
+}
+
+func TestRectifyAndGate(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		for _, n := range oddSizes {
+			x, grad, delta, keep := f.floats(n, 0.1), f.floats(n, 0), f.floats(n, 0), make([]byte, (n+7)/8)
+			x[0] = float32(math.NaN())
+			wantX, wantDelta := make([]float32, n), make([]float32, n)
+			for i := range x {
+				if i == 0 || f.IntN(3) > 0 {
+					keep[i/8] |= 1 << (i % 8)
+					wantX[i] = max(x[i], 0) * 1.5
+				}
+				if wantX[i] > 0 {
+					wantDelta[i] = grad[i] * 1.5
+				}
+			}
+			Rectify(x, keep, 1.5)
+			f.equal("Rectify", x, wantX)
+			Gate(delta, grad, x, 1.5)
+			f.equal("Gate", delta, wantDelta)
+		}
+	})
+}
+
+func TestGather(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		for _, width := range oddSizes {
+			table, dst := f.floats(width+9, 0), f.floats(3*width, 0)
+			views := []View{{9, 0.3, 1.7}, {0, -2, 0.1}, {4, 5, 0}}
+			var want []float32
+			for _, view := range views {
+				for j := range width {
+					want = append(want, (table[int(view.Start)+j]-view.Shift)*view.Scale)
+				}
+			}
+			Prefetch(table, views, width)
+			Gather(dst, table, views, width)
+			f.equal("Gather", dst, want)
+		}
+	})
+}
+
+func TestTranspose(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		for range 30 {
+			rows, cols := 1+f.IntN(35), 1+f.IntN(35)
+			src, dst := f.matrix(rows, cols, 0), f.matrix(cols, rows, 0)
+			want := slices.Clone(dst.Data)
+			for i := range rows * cols {
+				want[i%cols*dst.Stride+i/cols] = *src.at(i/cols, i%cols)
+			}
+			Transpose(dst, src)
+			f.equal("Transpose", dst.Data, want)
+		}
+	})
+}
+
+func TestAdam(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		for _, n := range oddSizes {
+			adam, weights := NewAdam(n, 0.1), f.floats(n, 0)
+			start, moved, mean, square := slices.Clone(weights), make([]float64, n), make([]float64, n), make([]float64, n)
+			for step := 1.0; step <= 5; step++ {
+				grad := f.floats(n, 0.3)
+				for i := range grad {
+					g := float64(grad[i]) / 4
+					mean[i], square[i] = 0.9*mean[i]+0.1*g, 0.999*square[i]+0.001*g*g
+					moved[i] -= 0.1 * math.Sqrt(1-math.Pow(0.999, step)) / (1 - math.Pow(0.9, step)) * mean[i] / (math.Sqrt(square[i]) + 1e-7)
+				}
+				adam.Step(weights, grad, 0.25)
+				f.equal("the cleared gradient", grad, make([]float32, n))
+			}
+			for i := range weights {
+				if got := float64(weights[i] - start[i]); !(math.Abs(got-moved[i]) < 1e-5) {
+					f.Fatalf("weight %d of %d moved by %v, want %v", i, n, got, moved[i])
+				}
+			}
+		}
+	})
+}
+
+func TestAdamMakesNoDenormals(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		const n, smallestNormal = 40, 0x1p-126
+		adam, weights, grad := NewAdam(n, 0.001), make([]float32, n), slices.Repeat([]float32{1e-19}, n)
+		for step := range 1000 {
+			adam.Step(weights, grad, 1)
+			for _, v := range slices.Concat(adam.mean, adam.square) {
+				if v != 0 && v < smallestNormal {
+					f.Fatalf("a moment is %v at step %d", v, step)
+				}
+			}
+		}
+	})
+}
+
+func TestOperandsThatDoNotFitPanic(t *testing.T) {
+	square := Dense(make([]float32, 64), 8, 8)
+	for name, call := range map[string]func(){
+		"short data":   func() { Gemm(square, square, Dense(square.Data[1:], 8, 8), Matrix{}) },
+		"shapes":       func() { Gemm(square, square, Dense(square.Data, 4, 8), Matrix{}) },
+		"transposed b": func() { Gemm(square, square, square.T(), Matrix{}) },
+		"small mask":   func() { SparseGemm(square, square, square, Matrix{}, &Mask{}) },
+		"view":         func() { Gather(square.Data, square.Data, []View{{Start: 33}}, 32) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				if recover() == nil {
+					t.Error("no panic")
+				}
+			}()
+			call()
+		})
+	}
+}
