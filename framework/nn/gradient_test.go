@@ -68,6 +68,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"cnn1":              {cnn(8, 1, 0.5, 64, 64), 7, 20, 4, ""},
 		"cnn3":              {cnn(8, 3, 0.5, 64, 64), 7, 20, 4, ""},
 		"odd":               {cnn(11, 2, 0.3, 67, 25, 3), 13, 7, 3, ""},
+		"pairs":             {cnn(2, 1, 0.5, 2, 9), 9, 3, 11, ""},
 		"odd input":         {mlp(0.5, 29), 11, 7, 5, ""},
 		"two words":         {mlp(0.1, 25, 25), 70, 3, 1, ""},
 		"no hidden layer":   {mlp(0), 5, 3, 5, ""},

@@ -72,7 +72,8 @@ type Layer struct {
 	// Sparse skips the zeros of the input.
 	Sparse bool
 
-	drops dropout
+	drops      dropout
+	transposed []float32
 	// The masks mark what is not zero in the latest rows, for the nodes of the backward pass to share.
 	inputMask, deltaMask simd.Mask
 }
@@ -91,7 +92,15 @@ func (l *Layer) Run(out []float32, in [][]float32) {
 	if l.Sparse {
 		l.inputMask.Mark(in[0], l.Pitch)
 	}
-	multiply(y, x, w, bias, l.Sparse, &l.inputMask)
+	if depth := simd.Pad(l.Depth); l.Units == 2 && depth <= l.Pitch {
+		if l.transposed == nil {
+			l.transposed = simd.Make(l.Cols * depth)
+		}
+		Transpose{l}.Run(l.transposed, in[1:])
+		simd.Pairs(l.units(out), simd.Strided(in[0], l.Rows, depth, l.Pitch), simd.Dense(l.transposed, 2, depth), [2]float32(in[2]))
+	} else {
+		multiply(y, x, w, bias, l.Sparse, &l.inputMask)
+	}
 	if l.ReLU {
 		simd.Rectify(out, l.drops.next(len(out)), l.scale())
 	}

@@ -103,6 +103,26 @@ func SparseGemm(c, a, b, base Matrix, mask *Mask) {
 	}
 }
 
+// Pairs sets c, of two columns, to bias + a × bᵀ. Gemm would waste most of each vector on so narrow a result.
+// The rows of a and b have a length that Pad gives.
+func Pairs(c, a, b Matrix, bias [2]float32) {
+	c.require(a.Rows, 2, true)
+	a.require(c.Rows, Pad(max(a.Cols, 1)), true)
+	b.require(2, a.Cols, true)
+	if active.pairs != nil && c.Rows > 0 {
+		active.pairs(c.at(0, 0), a.at(0, 0), b.at(0, 0), b.at(1, 0), bias[0], bias[1], 4*c.Stride, 4*a.Stride, 4*a.Cols, c.Rows)
+		return
+	}
+	b0, b1 := b.row(0), b.row(1)
+	for i := range c.Rows {
+		s0, s1 := bias[0], bias[1]
+		for k, x := range a.row(i) {
+			s0, s1 = s0+x*b0[k], s1+x*b1[k]
+		}
+		*c.at(i, 0), *c.at(i, 1) = s0, s1
+	}
+}
+
 // portable is both products in plain Go; a nil mask marks everything.
 func (p *product) portable(mask *Mask) {
 	var factors [wordBits]float32

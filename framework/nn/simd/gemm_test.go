@@ -63,6 +63,24 @@ func TestSparseGemm(t *testing.T) {
 	})
 }
 
+func TestPairs(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		for _, n := range oddSizes {
+			a, b, c, bias := f.matrix(n, Pad(n), 0), f.matrix(2, Pad(n), 0), f.matrix(n, 2, 0), [2]float32{3, -5}
+			want := slices.Clone(c.Data)
+			for at := range 2 * n {
+				i, j := at/2, at%2
+				want[i*c.Stride+j] = bias[j]
+				for k, x := range a.row(i) {
+					want[i*c.Stride+j] += x * b.row(j)[k]
+				}
+			}
+			Pairs(c, a, b, bias)
+			f.equal("Pairs", c.Data, want)
+		}
+	})
+}
+
 func TestMaskMarksNoZero(t *testing.T) {
 	onEachPath(t, func(f fixture) {
 		const rows, cols = 67, 72

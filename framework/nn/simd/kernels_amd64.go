@@ -150,6 +150,9 @@ func adamAVX2(weights *float32, grad *float32, mean *float32, square *float32, s
 func gatherAVX2(dst *float32, table *float32, views *byte, width int, count int)
 
 //go:noescape
+func pairsAVX2(c *float32, a *float32, b0 *float32, b1 *float32, bias0 float32, bias1 float32, cRow int, aRow int, depth int, count int)
+
+//go:noescape
 func transposeAVX2(dst *float32, src *float32, dstRow int, srcRow int, count int)
 
 //go:noescape

@@ -3576,6 +3576,46 @@ step:
 	VZEROUPPER
 	RET
 
+// func pairsAVX2(c *float32, a *float32, b0 *float32, b1 *float32, bias0 float32, bias1 float32, cRow int, aRow int, depth int, count int)
+// Requires: AVX, FMA3
+TEXT ·pairsAVX2(SB), NOSPLIT, $0-72
+	MOVQ      c+0(FP), AX
+	MOVQ      a+8(FP), CX
+	MOVQ      b0+16(FP), DX
+	MOVQ      b1+24(FP), BX
+	MOVQ      depth+56(FP), SI
+	VMOVSS    bias0+32(FP), X3
+	VINSERTPS $0x10, bias1+36(FP), X3, X3
+	MOVQ      count+64(FP), DI
+
+row:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R8, R8
+
+depth:
+	VMOVUPS      (CX)(R8*1), Y2
+	VFMADD231PS  (DX)(R8*1), Y2, Y0
+	VFMADD231PS  (BX)(R8*1), Y2, Y1
+	ADDQ         $0x20, R8
+	CMPQ         R8, SI
+	JLT          depth
+	VUNPCKLPS    Y1, Y0, Y2
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X3, X0, X0
+	VADDPS       X1, X0, X0
+	VMOVSD       X0, (AX)
+	ADDQ         aRow+48(FP), CX
+	ADDQ         cRow+40(FP), AX
+	DECQ         DI
+	JNZ          row
+	VZEROUPPER
+	RET
+
 // func transposeAVX2(dst *float32, src *float32, dstRow int, srcRow int, count int)
 // Requires: AVX
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-40

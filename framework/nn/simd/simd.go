@@ -32,6 +32,7 @@ type path struct {
 	name   string
 	dense  []denseTile
 	sparse []sparseTile
+	pairs  func(c, a, b0, b1 *float32, bias0, bias1 float32, cRow, aRow, depth, count int)
 
 	rectify       func(x *float32, keep *byte, scale float32, blocks int)
 	gate          func(delta, grad, output *float32, scale float32, blocks int)

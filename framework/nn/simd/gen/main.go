@@ -47,6 +47,7 @@ func main() {
 		v.adam()
 		v.gather()
 	}
+	pairs()
 	transpose()
 	transposeBits()
 	prefetch()

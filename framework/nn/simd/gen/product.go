@@ -127,3 +127,38 @@ func (v vector) sparse(vectors int) string {
 	})
 	return name
 }
+
+// pairs takes each row's dot products with two vectors. Strides and depth are in bytes.
+func pairs() {
+	begin("pairsAVX2", "c, a, b0, b1 *float32, bias0, bias1 float32, cRow, aRow, depth, count int")
+	c, a, b0, b1, depth := param("c"), param("a"), param("b0"), param("b1"), param("depth")
+	s0, s1, x, bias, low, high := ymm.reg(0), ymm.reg(1), ymm.reg(2), scalar.reg(3), scalar.reg(0), scalar.reg(1)
+	VMOVSS(address("bias0"), bias)
+	VINSERTPS(U8(0x10), address("bias1"), bias, bias)
+	repeat("row", param("count"), func() {
+		ymm.zero(s0)
+		ymm.zero(s1)
+		k := GP64()
+		XORQ(k, k)
+		Label("depth")
+		VMOVUPS(Mem{Base: a, Index: k, Scale: 1}, x)
+		ymm.fma(Mem{Base: b0, Index: k, Scale: 1}, x, s0)
+		ymm.fma(Mem{Base: b1, Index: k, Scale: 1}, x, s1)
+		ADDQ(U8(ymm.bytes()), k)
+		CMPQ(k, depth)
+		JLT(LabelRef("depth"))
+		// Interleave the two sums, then fold them in half twice.
+		VUNPCKLPS(s1, s0, x)
+		VUNPCKHPS(s1, s0, s0)
+		VADDPS(x, s0, s0)
+		VEXTRACTF128(U8(1), s0, high)
+		VADDPS(high, low, low)
+		VUNPCKHPD(low, low, high)
+		VADDPS(bias, low, low)
+		VADDPS(high, low, low)
+		VMOVSD(low, Mem{Base: c})
+		ADDQ(address("aRow"), a)
+		ADDQ(address("cRow"), c)
+	})
+	end()
+}
