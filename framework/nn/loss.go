@@ -28,7 +28,7 @@ func (c *crossEntropy) add(margin float64, class float32) float64 {
 	} else if wrong < -sure {
 		wrong = -sure
 	}
-	odds := math.Exp(wrong)
+	odds := exp(wrong)
 	if c.odds += odds * (1 + c.odds); c.odds > 1e250 {
 		*c = crossEntropy{logs: c.total()}
 	}

@@ -131,7 +131,7 @@ func TestEarlyStoppingKeepsTheBestEpoch(t *testing.T) {
 	for i, p := range must(must(n.Load(stopped.State)).Score(t.Context(), data.Validation.Samples)) {
 		want -= math.Log([]float64{1 - p, p}[data.Validation.Classes[i]]) / 300
 	}
-	if got := stopped.Epochs[best].ValidationLoss; math.Abs(got-want) > 1e-9 {
+	if got := stopped.Epochs[best].ValidationLoss; math.Abs(got-want) > 1e-7 {
 		t.Errorf("the best epoch's loss is %v, but the saved net's is %v", got, want)
 	}
 	n.Patience = 0

@@ -2,7 +2,6 @@ package nn
 
 import (
 	"context"
-	"math"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
@@ -25,7 +24,7 @@ func newScorer(g *Graph, weights []float32) *scorer {
 // Score returns P(up) for each sample.
 func (s *scorer) Score(ctx context.Context, samples framework.Samples) ([]float64, error) {
 	scores := make([]float64, samples.Len())
-	err := s.margins(ctx, samples, func(i int, margin float64) { scores[i] = 1 / (1 + math.Exp(-margin)) })
+	err := s.margins(ctx, samples, func(i int, margin float64) { scores[i] = 1 / (1 + exp(-margin)) })
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 // checkProduct compares multiply with three plain loops, for one of the three kinds of base. It also fails if the
 // gaps between c's rows change.
 func (f fixture) checkProduct(a Matrix, cols int, multiply func(c, a, b, base Matrix)) {
-	c, b := f.matrix(a.Rows, cols, 0), f.matrix(a.Cols, cols, 0)
+	c, b := f.matrix(a.Rows, cols), f.matrix(a.Cols, cols)
 	base := []Matrix{{}, c, Strided(f.floats(cols, 0), a.Rows, cols, 0)}[f.IntN(3)]
 	want := slices.Clone(c.Data)
 	for i := range a.Rows {
@@ -39,8 +39,8 @@ func TestGemm(t *testing.T) {
 			shapes = append(shapes, [3]int{1 + f.IntN(30), 1 + f.IntN(9), 1 + f.IntN(130)})
 		}
 		for _, s := range shapes {
-			f.checkProduct(f.matrix(s[0], s[1], 0), s[2], Gemm)
-			f.checkProduct(f.matrix(s[1], s[0], 0).T(), s[2], Gemm)
+			f.checkProduct(f.matrix(s[0], s[1]), s[2], Gemm)
+			f.checkProduct(f.matrix(s[1], s[0]).T(), s[2], Gemm)
 		}
 	})
 }
@@ -66,7 +66,7 @@ func TestSparseGemm(t *testing.T) {
 func TestPairs(t *testing.T) {
 	onEachPath(t, func(f fixture) {
 		for _, n := range oddSizes {
-			a, b, c, bias := f.matrix(n, Pad(n), 0), f.matrix(2, Pad(n), 0), f.matrix(n, 2, 0), [2]float32{3, -5}
+			a, b, c, bias := f.matrix(n, Pad(n)), f.matrix(2, Pad(n)), f.matrix(n, 2), [2]float32{3, -5}
 			want := slices.Clone(c.Data)
 			for at := range 2 * n {
 				i, j := at/2, at%2

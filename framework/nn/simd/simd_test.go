@@ -45,9 +45,9 @@ func (f fixture) floats(n int, zeros float64) []float32 {
 	return data
 }
 
-func (f fixture) matrix(rows, cols int, zeros float64) Matrix {
+func (f fixture) matrix(rows, cols int) Matrix {
 	stride := cols + f.IntN(3)
-	return Strided(f.floats((rows-1)*stride+cols, zeros), rows, cols, stride)
+	return Strided(f.floats((rows-1)*stride+cols, 0), rows, cols, stride)
 }
 
 func (f fixture) equal(what string, got, want []float32) {
@@ -115,7 +115,7 @@ func TestTranspose(t *testing.T) {
 	onEachPath(t, func(f fixture) {
 		for range 30 {
 			rows, cols := 1+f.IntN(35), 1+f.IntN(35)
-			src, dst := f.matrix(rows, cols, 0), f.matrix(cols, rows, 0)
+			src, dst := f.matrix(rows, cols), f.matrix(cols, rows)
 			want := slices.Clone(dst.Data)
 			for i := range rows * cols {
 				want[i%cols*dst.Stride+i/cols] = *src.at(i/cols, i%cols)
