@@ -54,7 +54,7 @@ func (d *Document) object(k key, values map[string]any, fields []framework.Param
 	checked, known := Named[any]{}, slices.Concat(paramNames(fields), others)
 	for _, name := range d.names(k, values) {
 		if !slices.Contains(known, name) {
-			d.problem(k.child(name), "unknown key; %s", d.cure(name, known))
+			d.problem(k.child(name), "unknown key; %s", d.cure(k, name, known))
 		}
 	}
 	for _, field := range fields {
@@ -80,8 +80,8 @@ func paramNames(params []framework.Param) []string {
 }
 
 // cure also recognises a key that belongs to another section.
-func (d *Document) cure(name string, known []string) string {
-	if home, ok := d.homes[name]; ok && suggest.Nearest(name, known) == "" {
+func (d *Document) cure(k key, name string, known []string) string {
+	if home, ok := d.homes[name]; ok && (len(k) == 0 || !strings.Contains(home, k[0])) && suggest.Nearest(name, known) == "" {
 		return "did you mean to put it under " + home + "?"
 	}
 	return suggest.Cure(name, known)

@@ -22,7 +22,7 @@ type Synthetic struct {
 
 // SetDefaults implements part.Defaulter.
 func (s *Synthetic) SetDefaults() {
-	*s = Synthetic{Symbols: 50, Bars: 2520, Effect: 0.2, Pattern: "candle"}
+	*s = Synthetic{Symbols: 50, Bars: 2520, Effect: 0.4, Pattern: "candle"}
 }
 
 const maxSyntheticBars = 20_000_000

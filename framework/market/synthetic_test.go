@@ -82,8 +82,8 @@ func TestTheDefaultEffectCanBeFoundAndEarned(t *testing.T) {
 			stat.SortWeightedLabeled(scores, ups, nil)
 			hits, alarms, _ := stat.ROC(nil, scores, ups, nil)
 			auc := integrate.Trapezoidal(alarms, hits)
-			if t.Log(pattern, timing, auc); auc < 0.56 || auc > 0.60 {
-				t.Error("the AUC is not between 0.56 and 0.60")
+			if t.Log(pattern, timing, auc); auc < 0.62 || auc > 0.68 {
+				t.Error("the AUC is not between 0.62 and 0.68")
 			}
 		}
 	}

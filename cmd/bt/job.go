@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/runfolder"
+)
+
+// job is what the commands that take configs and write a folder have in common.
+type job struct {
+	sets    []string
+	out     string
+	json    bool
+	workers int
+
+	stdout  io.Writer
+	console *console
+	doc     *config.Document
+	env     experiment.Env
+}
+
+const maxWorkers = 1024
+
+// jobCommand gives a command the common flags, and reads its configs before it works.
+func jobCommand(cmd *cobra.Command, work func(context.Context, *job) error) *cobra.Command {
+	j := new(job)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&j.sets, "set", nil, "change one setting, as `KEY=VALUE`; may be repeated")
+	flags.StringVar(&j.out, "out", "", "write the results to `DIR` (default runs/NAME-TIME)")
+	flags.BoolVar(&j.json, "json", false, "print summary.json in place of the tables")
+	flags.IntVar(&j.workers, "workers", 0, "run at most `N` jobs at once (default one a core)")
+	flags.Bool("no-cache", false, "reuse nothing from earlier runs (this version never does)")
+	cmd.Args = cobra.MinimumNArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
+		if j.workers < 0 || j.workers > maxWorkers {
+			return framework.Inputf("--workers is %d; give a number from 1 to %d", j.workers, maxWorkers)
+		}
+		if j.doc, err = config.Read(files, j.sets); err != nil {
+			return err
+		}
+		// Checked now, so that no work is done whose results could not be kept.
+		if j.out != "" {
+			if err := runfolder.CheckTarget(j.out); err != nil {
+				return err
+			}
+		}
+		j.stdout, j.console = cmd.OutOrStdout(), newConsole(os.Stderr)
+		defer j.console.Close()
+		runner, err := newHost(host.Options{Workers: j.workers, Plugins: j.doc.Plugins(), Log: j.console.Log})
+		if err != nil {
+			return err
+		}
+		defer runner.Close()
+		j.env = experiment.Env{Registry: registry(runner), Observer: j.console, Version: version()}
+		return work(cmd.Context(), j)
+	}
+	return cmd
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// finish writes the folder, and prints either its summary or the tables.
+func (j *job) finish(ctx context.Context, name string, files []runfolder.File, tables func(io.Writer)) error {
+	dir := j.out
+	if dir == "" {
+		dir = filepath.Join("runs", fmt.Sprintf("%.60s-%s", unsafeInName.ReplaceAllString(name, "-"), time.Now().Format("20060102-150405")))
+	}
+	j.console.Stage("Writing " + dir)
+	dir, err := runfolder.Write(ctx, dir, j.out != "", files)
+	if err != nil {
+		return err
+	}
+	j.console.Close()
+	if !j.json {
+		tables(j.stdout)
+		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\n", dir)
+		return err
+	}
+	summary, err := os.ReadFile(filepath.Join(dir, "summary.json"))
+	if err == nil {
+		_, err = j.stdout.Write(summary)
+	}
+	return err
+}

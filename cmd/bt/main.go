@@ -1,0 +1,67 @@
+// Command bt backtests models that predict stock moves from candlesticks.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+func main() { os.Exit(execute()) }
+
+// execute returns the exit status: 2 for bad usage, config or data, and 1 for any other failure.
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	understood := false
+	root := &cobra.Command{
+		Use: "bt", Short: "Backtest models that predict stock moves from candlesticks", Version: version(),
+		Example:      "  bt init work\n  bt run work/demo.yaml",
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmd.ValidateRequiredFlags()
+			understood = err == nil
+			return err
+		},
+	}
+	root.AddCommand(runCommand(), initCommand(), pluginCommand(), serveCommand())
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "bt: interrupted")
+		return 1
+	case !understood:
+		fmt.Fprintf(os.Stderr, "bt: %v\nUsage: %s\nSee `%s --help`.\n", err, cmd.UseLine(), cmd.CommandPath())
+		return 2
+	}
+	fmt.Fprintln(os.Stderr, "bt:", printable(err.Error()))
+	if framework.IsInput(err) {
+		return 2
+	}
+	return 1
+}
+
+// group is a command that only holds others, and refuses a word that is none of them.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/runfolder"
+)
+
+// TestMain puts this binary on PATH as bt, so that tests run the real command and its real plugins.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"bt": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){
+		// exits STATUS COMMAND... runs a command that must end with that status.
+		"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+			if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
+				ts.Fatalf("want exit status %s, got %v", args[0], err)
+			}
+		},
+	}})
+}
+
+type summary struct {
+	runfolder.Summary
+	Models map[string]runfolder.Model `json:"models"`
+	dir    string
+}
+
+func (s summary) file(t *testing.T, name string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(s.dir, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+// btRun runs `bt run`. An argument that holds = is passed to --set.
+func btRun(t *testing.T, args ...string) summary {
+	t.Helper()
+	s := summary{dir: filepath.Join(t.TempDir(), "out")}
+	if out := btJSON(t, "run", s.dir, &s, args); !bytes.Equal(out, s.file(t, "summary.json")) {
+		t.Error("--json did not print summary.json")
+	}
+	return s
+}
+
+func btJSON(t *testing.T, command, dir string, into any, args []string) []byte {
+	t.Helper()
+	full := []string{command, "--json", "--out", dir}
+	for _, arg := range args {
+		if strings.Contains(arg, "=") && !strings.HasPrefix(arg, "--") {
+			full = append(full, "--set")
+		}
+		full = append(full, arg)
+	}
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "bt", full...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err == nil {
+		err = json.Unmarshal(out, into)
+	}
+	if err != nil {
+		t.Fatalf("bt %s: %v\n%s", strings.Join(full, " "), err, &stderr)
+	}
+	return out
+}
+
+func starter(name string) string { return filepath.Join("..", "..", "configs", name) }
+
+// writePrices saves a market as Yahoo would, with the adjusted close anchored at the last bar.
+func writePrices(t *testing.T, market *framework.Market) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, series := range market.Series {
+		text := []byte("Date,Open,High,Low,Close,Adj Close,Volume\n")
+		for _, b := range series.Bars {
+			text = fmt.Appendf(text, "%v,%v,%v,%v,%v,%v,%v\n", b.Time, b.Open, b.High, b.Low, b.Close, b.Close*b.Factor/series.Bars[len(series.Bars)-1].Factor, b.Volume)
+		}
+		if err := os.WriteFile(filepath.Join(dir, series.Symbol+".csv"), text, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/candlebench/candlebench/framework/runfolder"
+)
+
+// printRun shows a run as one table of models, with its caveats.
+func printRun(w io.Writer, run *runfolder.Run) {
+	s := &run.Summary
+	samples := 0
+	for _, fold := range s.Folds {
+		samples += fold.TestSamples
+	}
+	fmt.Fprintln(w)
+	printProse(w, "", s.Name+": "+describeData(s.Data))
+	printProse(w, "", fmt.Sprintf("Tested from %v to %v: %s, %s, %s fills",
+		s.Folds[0].Test[0], s.Folds[len(s.Folds)-1].Test[1], counted(len(s.Folds), "fold"), counted(samples, "sample"), run.Config.Execution.Timing))
+	fmt.Fprintln(w)
+
+	var rows [][]string
+	for _, entry := range s.Models {
+		all, calls, account := entry.Value.All, entry.Value.Calls, entry.Value.Portfolio
+		rows = append(rows, []string{
+			entry.Name, percent(all.Accuracy), decimals(all.AUC, 4), decimals(all.ZByDay, 1),
+			thousands(calls.Count), percent(calls.Accuracy), decimals(calls.MeanBPS, 1),
+			percent(account.CAGR), decimals(account.Sharpe, 2), percent(account.MaxDrawdown), decimals(account.BreakEvenBPS, 1),
+		})
+	}
+	for _, failed := range s.Failed {
+		rows = append(rows, []string{failed.Name, "failed"})
+	}
+	printTable(w, 1, []string{"model", "accuracy", "AUC", "Z by\nday", "calls", "call\naccuracy", "bp a\ncall", "CAGR", "Sharpe", "max\ndrawdown", "break-\neven bp"}, rows)
+	fmt.Fprintln(w)
+	printProse(w, "", "A Z by day under 2 is no evidence of skill. Bp a call is before costs; CAGR, Sharpe and drawdown are after them. Break-even is the cost a side that would leave no profit.")
+	printCaveats(w, s.Caveats)
+}
+
+func describeData(data runfolder.Data) string {
+	kind := ""
+	if data.Synthetic {
+		kind = "SYNTHETIC market, "
+	}
+	return fmt.Sprintf("%s%s, %s from %v to %v", kind, counted(data.Symbols, "symbol"), counted(data.Bars, "bar"), data.Period[0], data.Period[1])
+}

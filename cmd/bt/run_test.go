@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/markettest"
+	"github.com/candlebench/candlebench/framework/realdata"
+)
+
+func TestDemoFindsThePlantedEffectAndNothingInNoise(t *testing.T) {
+	planted, noise := btRun(t, starter("demo.yaml")), btRun(t, starter("demo.yaml"), "market.synthetic.effect=0")
+	for name, m := range planted.Models {
+		if m.All.AUC < 0.58 || m.All.ZByDay < 10 || m.Portfolio.TotalReturn <= 0 {
+			t.Errorf("%s missed the effect: %+v", name, m.All)
+		}
+		if z := noise.Models[name].All.ZByDay; math.Abs(float64(z)) > 3 {
+			t.Errorf("%s found a Z by day of %v in noise", name, z)
+		}
+	}
+	if len(planted.Models) != 4 || !planted.Data.Synthetic || !strings.Contains(planted.Caveats[0], "synthetic") {
+		t.Errorf("got %d models and the caveats %q", len(planted.Models), planted.Caveats)
+	}
+}
+
+// small is a quick walk-forward of both net families on files.
+func small(prices string, more ...string) []string {
+	return append([]string{
+		starter("models/three-cnns.yaml"), "market.path=" + prices, "split={test_from: 2024-09-01, test: 2m}", "threshold.keep=0.2",
+		"models={cnn1: {epochs: 2, seeds: 2}, cnn2: {epochs: 2}, cnn3: {epochs: 2, train_samples: 500}, dense: {use: mlp/mlp, epochs: 2}}",
+	}, more...)
+}
+
+var resultFiles = []string{"predictions.parquet", "equity.csv", "trades.csv"}
+
+func TestWorkersAndTheResolvedConfigChangeNoNumber(t *testing.T) {
+	prices := writePrices(t, markettest.Random(3, 12, 400))
+	one := btRun(t, small(prices, "seed=7", "--workers=1")...)
+	for name, other := range map[string]summary{
+		"four workers":    btRun(t, small(prices, "seed=7", "--workers=4")...),
+		"resolved config": btRun(t, filepath.Join(one.dir, "config.yaml")),
+	} {
+		for _, file := range append(resultFiles, "config.yaml") {
+			if !bytes.Equal(one.file(t, file), other.file(t, file)) {
+				t.Errorf("%s: %s differs", name, file)
+			}
+		}
+	}
+	if bytes.Equal(one.file(t, "trades.csv"), btRun(t, small(prices, "seed=8")...).file(t, "trades.csv")) {
+		t.Error("another seed gave the same trades")
+	}
+}
+
+type prediction struct {
+	Date     int32   `parquet:"date"`
+	Symbol   string  `parquet:"symbol"`
+	Dense    float64 `parquet:"dense,optional"`
+	Ensemble float64 `parquet:"ensemble,optional"`
+}
+
+func TestLaterPricesChangeNothingEarlier(t *testing.T) {
+	market, cutoff := markettest.Random(4, 12, 400), framework.Date(2024, 11, 20)
+	before := btRun(t, small(writePrices(t, market))...)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, series := range market.Series {
+		for i := range series.Bars {
+			if b, by := &series.Bars[i], 0.9+0.2*random.Float64(); b.Time > cutoff {
+				b.Open, b.High, b.Low, b.Close = b.Open*by, b.High*by, b.Low*by, b.Close*by
+			}
+		}
+	}
+	after := btRun(t, small(writePrices(t, market))...)
+
+	read := func(s summary) []prediction {
+		rows, err := parquet.ReadFile[prediction](filepath.Join(s.dir, "predictions.parquet"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return rows
+	}
+	early, changed := 0, read(after)
+	for i, row := range read(before) {
+		if isEarly := framework.Time(row.Date)*framework.Day <= cutoff; isEarly != (row == changed[i]) {
+			t.Fatalf("%+v became %+v", row, changed[i])
+		} else if isEarly {
+			early++
+		}
+	}
+	until := func(s summary) (kept string) {
+		for line := range strings.Lines(string(s.file(t, "trades.csv"))) {
+			if line[:10] <= cutoff.String() {
+				kept += line
+			}
+		}
+		return kept
+	}
+	if early < 500 || until(before) == "" || until(before) != until(after) {
+		t.Errorf("after %d equal scores, the earlier trades differ or are missing", early)
+	}
+}
+
+func TestThePapersProtocolOnRealPrices(t *testing.T) {
+	s := btRun(t, starter("models/three-cnns.yaml"), starter("protocols/ghoshal-roberts.yaml"), "market.path="+realdata.Path(t, "us"))
+	ensemble := s.Models["ensemble"]
+	// The counts and the share are those of a pandas program on the same files.
+	if math.Abs(float64(s.Folds[0].TrainSamples)/1_074_825-1) > 0.005 || math.Abs(float64(ensemble.All.N)/1_309_765-1) > 0.005 || math.Abs(float64(ensemble.All.UpShare)-0.5126) > 0.001 {
+		t.Errorf("got %+v and %+v", s.Folds[0], ensemble.All)
+	}
+	// One seed, so the floors are three standard deviations under that program's means.
+	if ensemble.All.AUC < 0.513 || ensemble.Calls.Accuracy < 0.53 || ensemble.Calls.MeanBPS < 19 || math.Abs(float64(ensemble.Calls.Kept)-0.01) > 1e-4 {
+		t.Errorf("got AUC %v and %+v", ensemble.All.AUC, ensemble.Calls)
+	}
+	for _, want := range []string{"Survivorship", "same-close", "test scores"} {
+		if !strings.Contains(strings.Join(s.Caveats, " "), want) {
+			t.Errorf("no caveat about %s in %q", want, s.Caveats)
+		}
+	}
+}

@@ -1,0 +1,3 @@
+# 5 basis points of the value traded, on each side.
+costs:
+  commission: {use: proportional, bps: 5}

@@ -1,0 +1,2 @@
+# No costs. This flatters, and the run says so.
+costs: {}
