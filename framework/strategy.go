@@ -7,6 +7,12 @@ type Strategy interface {
 	Weights(day *Decision, dst []Weight) ([]Weight, error)
 }
 
+// Additive is optional. It marks a Strategy whose weights are shares of the starting capital, whatever has been
+// won or lost since. Such an account has no default cap on weights, and goes on trading after it is ruined.
+type Additive interface {
+	Additive()
+}
+
 // Decision is what is known at the close of one step. Its slices must not be changed or kept.
 type Decision struct {
 	Time Time

@@ -72,10 +72,10 @@ func jobCommand(cmd *cobra.Command, work func(context.Context, *job) error) *cob
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 // finish writes the folder, and prints either its summary or the tables.
-func (j *job) finish(ctx context.Context, name string, files []runfolder.File, tables func(io.Writer)) error {
+func (j *job) finish(ctx context.Context, header runfolder.Header, files []runfolder.File, tables func(io.Writer)) error {
 	dir := j.out
 	if dir == "" {
-		dir = filepath.Join("runs", fmt.Sprintf("%.60s-%s", unsafeInName.ReplaceAllString(name, "-"), time.Now().Format("20060102-150405")))
+		dir = filepath.Join("runs", fmt.Sprintf("%.60s-%s", unsafeInName.ReplaceAllString(header.Name, "-"), time.Now().Format("20060102-150405")))
 	}
 	j.console.Stage("Writing " + dir)
 	dir, err := runfolder.Write(ctx, dir, j.out != "", files)
@@ -84,10 +84,14 @@ func (j *job) finish(ctx context.Context, name string, files []runfolder.File, t
 	}
 	j.console.Close()
 	if !j.json {
+		fmt.Fprintln(j.stdout)
+		printProse(j.stdout, "", header.Name+": "+describeData(header.Data))
 		tables(j.stdout)
+		printCaveats(j.stdout, header.Caveats)
 		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\n", dir)
 		return err
 	}
+	printCaveats(j.console.out, header.Caveats)
 	summary, err := os.ReadFile(filepath.Join(dir, "summary.json"))
 	if err == nil {
 		_, err = j.stdout.Write(summary)

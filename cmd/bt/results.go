@@ -7,15 +7,13 @@ import (
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
-// printRun shows a run as one table of models, with its caveats.
+// printRun shows a run as one table of models, and any others that its config asks for.
 func printRun(w io.Writer, run *runfolder.Run) {
 	s := &run.Summary
 	samples := 0
 	for _, fold := range s.Folds {
 		samples += fold.TestSamples
 	}
-	fmt.Fprintln(w)
-	printProse(w, "", s.Name+": "+describeData(s.Data))
 	printProse(w, "", fmt.Sprintf("Tested from %v to %v: %s, %s, %s fills",
 		s.Folds[0].Test[0], s.Folds[len(s.Folds)-1].Test[1], counted(len(s.Folds), "fold"), counted(samples, "sample"), run.Config.Execution.Timing))
 	fmt.Fprintln(w)
@@ -35,7 +33,9 @@ func printRun(w io.Writer, run *runfolder.Run) {
 	printTable(w, 1, []string{"model", "accuracy", "AUC", "Z by\nday", "calls", "call\naccuracy", "bp a\ncall", "CAGR", "Sharpe", "max\ndrawdown", "break-\neven bp"}, rows)
 	fmt.Fprintln(w)
 	printProse(w, "", "A Z by day under 2 is no evidence of skill. Bp a call is before costs; CAGR, Sharpe and drawdown are after them. Break-even is the cost a side that would leave no profit.")
-	printCaveats(w, s.Caveats)
+	for _, name := range run.Config.Report.Tables {
+		extraTables[name](w, run)
+	}
 }
 
 func describeData(data runfolder.Data) string {

@@ -35,10 +35,7 @@ func run(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	failures := []error{j.finish(ctx, c.Name, files, func(w io.Writer) { printRun(w, result) })}
-	if j.json {
-		printCaveats(j.console.out, result.Summary.Caveats)
-	}
+	failures := []error{j.finish(ctx, result.Summary.Header, files, func(w io.Writer) { printRun(w, result) })}
 	for _, failed := range result.Summary.Failed {
 		failures = append(failures, fmt.Errorf("model %s failed: %s", failed.Name, failed.Value))
 	}

@@ -3,8 +3,10 @@ package config
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/candle"
 	"github.com/candlebench/candlebench/framework/dataset"
 	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/market"
@@ -26,7 +28,10 @@ type Config struct {
 	Strategy  Part[portfolio.Limits] `json:"strategy"`
 	Execution portfolio.Execution    `json:"execution"`
 	Costs     Named[Part[struct{}]]  `json:"costs"`
-	Plugins   map[string]host.Plugin `json:"plugins"`
+	Report    Report                 `json:"report"`
+	// Templates are the user's own candlestick patterns.
+	Templates map[string]candle.Template `json:"templates"`
+	Plugins   map[string]host.Plugin     `json:"plugins"`
 }
 
 // General is the settings at the top of a config.
@@ -34,6 +39,29 @@ type General struct {
 	Name   string `json:"name" help:"names the run; by default the first config file"`
 	Seed   int64  `json:"seed" min:"0" help:"the source of every random number"`
 	Device string `json:"device" choices:"auto,cpu,cuda" help:"where nets are trained"`
+}
+
+// Report is the config's report section, which changes no result.
+type Report struct {
+	ReportSettings
+	// Beside is a second strategy for the cost sweep.
+	Beside *Part[portfolio.Limits] `json:"beside"`
+}
+
+// ReportSettings is the plain settings of the report section.
+type ReportSettings struct {
+	Tables   []string  `json:"tables" choices:"classification,calls,curve,costs" help:"tables to print besides the main one"`
+	SweepBPS []float64 `json:"sweep_bps" min:"0" max:"10000" help:"the proportional costs a side at which each model is also simulated"`
+}
+
+const maxSweep = 100
+
+// Validate implements part.Validator.
+func (r ReportSettings) Validate() error {
+	if len(r.SweepBPS) > maxSweep {
+		return fmt.Errorf("sweep_bps has %d costs; the limit is %d", len(r.SweepBPS), maxSweep)
+	}
+	return nil
 }
 
 // Part is `use: NAME`, with the part's own parameters and the harness's settings H beside it.

@@ -78,6 +78,10 @@ func (d *Document) model(ctx context.Context, c *Config, k key, value any, runne
 		return model, false, nil
 	}
 	model.Info = infos[slices.IndexFunc(specs, func(s framework.Spec) bool { return family+"/"+s.Name == spec.Name })]
+	if at := slices.Index(paramNames(spec.Params), "templates"); at >= 0 && c.Templates != nil {
+		spec.Params = slices.Clone(spec.Params)
+		spec.Params[at].Default = c.Templates
+	}
 	fitting := Fitting{Seeds: 1, TrainSamples: model.Info.TrainSamples, Features: c.Features}
 	if model.Part, ok = withParams(d, k, values, spec, part.Params(fitting), fitting); !ok {
 		return model, false, nil

@@ -2,12 +2,11 @@ package config
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/candle"
 	"github.com/candlebench/candlebench/framework/dataset"
 	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/part"
@@ -24,30 +23,29 @@ type Registry struct {
 	Runner framework.Runner
 }
 
-var sections = []string{"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs", "plugins"}
+var sections = []string{"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs", "report", "templates", "plugins"}
 
 // Plugins returns the plugins section, which is needed to start the Runner that Resolve takes.
 // Resolve reports any problem with it.
 func (d *Document) Plugins() map[string]host.Plugin {
-	var plugins map[string]host.Plugin
-	k := key{"plugins"}
-	families, _ := d.asMap(k, d.merged.Raw()["plugins"])
-	for _, family := range d.names(k, families) {
+	return sectionMap(d, key{"plugins"}, d.merged.Raw()["plugins"], func(k key) host.Plugin {
 		// Where the command was written is where a relative one is found.
-		dir, _ := filepath.Abs(d.originOf(k.child(family).child("command")).dir)
-		plugin := host.Plugin{Dir: dir}
-		if section(d, k.child(family), families[family], &plugin) {
-			if plugins == nil {
-				plugins = map[string]host.Plugin{}
-			}
-			plugins[family] = plugin
-		}
-	}
-	return plugins
+		dir, _ := filepath.Abs(d.originOf(k.child("command")).dir)
+		return host.Plugin{Dir: dir}
+	})
 }
 
 // Resolve checks every value and fills in the defaults. Its error lists all the problems.
 func (d *Document) Resolve(ctx context.Context, registry Registry) (*Config, error) {
+	return d.resolve(ctx, registry, true)
+}
+
+// ResolveStudy is Resolve for a study of the market alone, which ignores any models.
+func (d *Document) ResolveStudy(ctx context.Context, registry Registry) (*Config, error) {
+	return d.resolve(ctx, registry, false)
+}
+
+func (d *Document) resolve(ctx context.Context, registry Registry, withModels bool) (*Config, error) {
 	values := d.merged.Raw()
 	c := &Config{
 		General:  General{Name: d.name, Seed: 1, Device: "auto"},
@@ -61,7 +59,10 @@ func (d *Document) Resolve(ctx context.Context, registry Registry) (*Config, err
 	section(d, key{"market"}, values["market"], &c.Market)
 	section(d, key{"features"}, values["features"], &c.Features)
 	section(d, key{"execution"}, values["execution"], &c.Execution)
-	if err := d.models(ctx, c, values["models"], registry.Runner); err != nil {
+	c.Templates = sectionMap(d, key{"templates"}, values["templates"], func(key) candle.Template { return candle.Template{} })
+	if !withModels {
+		delete(values, "ensemble")
+	} else if err := d.models(ctx, c, values["models"], registry.Runner); err != nil {
 		return nil, err
 	}
 	section(d, key{"label"}, values["label"], &c.Label)
@@ -79,6 +80,7 @@ func (d *Document) Resolve(ctx context.Context, registry Registry) (*Config, err
 	}
 	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, "equal-weight", portfolio.Limits{})
 	d.costs(c, values["costs"], registry)
+	d.report(c, values["report"], registry)
 	if err := d.problems.err(); err != nil {
 		return nil, err
 	}
@@ -105,104 +107,6 @@ func (d *Document) findHomes(c *Config, registry Registry) {
 	for _, cost := range registry.Costs {
 		add("costs.NAME", cost.Params)
 	}
-}
-
-// section fills a tagged struct, whose present values are the defaults, and reports whether all was well.
-func section[T any](d *Document, k key, value any, into *T, others ...string) bool {
-	before := d.faults
-	values, ok := d.asMap(k, value)
-	if !ok {
-		return false
-	}
-	d.decode(k, d.object(k, values, part.Params(*into), others...), into)
-	if v, ok := any(into).(part.Validator); ok && d.faults == before {
-		if err := v.Validate(); err != nil {
-			d.problem(k, "%v", err)
-		}
-	}
-	return d.faults == before
-}
-
-func (d *Document) decode(k key, checked Named[any], into any) {
-	text, err := json.Marshal(checked)
-	if err == nil {
-		err = json.Unmarshal(text, into)
-	}
-	if err != nil {
-		d.problem(k, "%v", err)
-	}
-}
-
-// usePart checks and builds one of a set of parts. After a problem the built part is nil.
-func usePart[T, H any](d *Document, k key, value any, parts part.Set[T], fallback string, harness H) (p Part[H], built T) {
-	values, use, ok := d.use(k, value, fallback)
-	if !ok {
-		return p, built
-	}
-	spec, ok := d.findSpec(k, use, "", parts.Specs())
-	if !ok {
-		return p, built
-	}
-	if p, ok = withParams(d, k, values, spec, part.Params(harness), harness); ok {
-		var err error
-		if built, err = parts.New(p.Use, p.Params); err != nil {
-			d.problem(k, "%v", err)
-		}
-	}
-	return p, built
-}
-
-// use returns a part's settings and what it names in `use`.
-func (d *Document) use(k key, value any, fallback string) (values map[string]any, use string, ok bool) {
-	if text, isScalar := scalarText(value); isScalar {
-		d.problem(k, "expected settings; write {use: %s}", text)
-		return nil, "", false
-	}
-	if values, ok = d.asMap(k, value); !ok {
-		return nil, "", false
-	}
-	written, given := values["use"]
-	if !given {
-		if fallback == "" {
-			d.problem(k, "use is required, to say which part this is; found the keys %v", slices.Sorted(maps.Keys(values)))
-		}
-		return values, fallback, fallback != ""
-	}
-	use, ok = d.check(k.child("use"), written, framework.Param{Kind: framework.String}).(string)
-	return values, use, ok
-}
-
-// findSpec looks a part up by its name, with a prefix such as a model's family.
-func (d *Document) findSpec(k key, use, prefix string, specs []framework.Spec) (framework.Spec, bool) {
-	names := make([]string, len(specs))
-	for i, spec := range specs {
-		names[i] = prefix + spec.Name
-	}
-	name, err := choose(use, names)
-	if err != nil {
-		d.problem(k.child("use"), "%v", err)
-		return framework.Spec{}, false
-	}
-	spec := specs[slices.Index(names, name)]
-	spec.Name = name
-	return spec, true
-}
-
-// withParams sorts a part's settings into its own parameters and the harness's.
-func withParams[H any](d *Document, k key, values map[string]any, spec framework.Spec, declared []framework.Param, harness H) (Part[H], bool) {
-	before := d.faults
-	p := Part[H]{Use: spec.Name, Harness: harness}
-	var own, harnessed Named[any]
-	for _, entry := range d.object(k, values, slices.Concat(spec.Params, declared), "use") {
-		if slices.Contains(paramNames(declared), entry.Name) {
-			harnessed = append(harnessed, entry)
-		} else {
-			own = append(own, entry)
-		}
-	}
-	d.decode(k, own, &p.Params)
-	d.decode(k, harnessed, &p.Harness)
-	return p, d.faults == before
 }
 
 func (d *Document) threshold(c *Config, validates bool) {
@@ -247,5 +151,15 @@ func (d *Document) costs(c *Config, value any, registry Registry) {
 		fallback := map[string]string{"commission": "proportional"}[name]
 		cost, _ := usePart(d, k.child(name), values[name], registry.Costs, fallback, struct{}{})
 		c.Costs = append(c.Costs, Entry[Part[struct{}]]{name, cost})
+	}
+}
+
+func (d *Document) report(c *Config, value any, registry Registry) {
+	k := key{"report"}
+	c.Report.SweepBPS = []float64{0, 1, 2, 5, 10, 20}
+	section(d, k, value, &c.Report.ReportSettings, "beside")
+	if values, _ := value.(map[string]any); values["beside"] != nil {
+		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, "equal-weight", portfolio.Limits{})
+		c.Report.Beside = &beside
 	}
 }

@@ -55,6 +55,9 @@ func (g *Grid) Rows(steps Range) Range {
 	return Range{g.stepStarts[steps.From], g.stepStarts[max(steps.From, steps.To)]}
 }
 
+// HasWindow reports whether a row is the last of the given number of its symbol's bars.
+func (g *Grid) HasWindow(row, window int) bool { return int(g.Bars[row])+1 >= window }
+
 // Row finds a symbol's bar at a step.
 func (g *Grid) Row(symbol, step int) (int, bool) {
 	i, found := g.Market.Series[symbol].Search(step)

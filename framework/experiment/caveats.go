@@ -27,6 +27,15 @@ func (e *experiment) caveats(run *runfolder.Run) []string {
 	if len(e.config.Costs) == 0 || (traded && !paid) {
 		caveats = append(caveats, "No costs are charged.")
 	}
+	leverage := 0.0
+	for _, a := range run.Accounts {
+		if a.Value.Additive {
+			leverage = max(leverage, a.Value.MaxExposure)
+		}
+	}
+	if leverage > 1 {
+		caveats = append(caveats, fmt.Sprintf("The strategy stakes on every call whatever the equity, up to %.0f times the starting capital at once, which no broker would lend.", leverage))
+	}
 	var outside []string
 	for _, m := range e.models {
 		if m.Outside() {

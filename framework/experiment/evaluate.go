@@ -39,13 +39,6 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 	}
 
 	run := &runfolder.Run{Config: e.config, Market: e.market, Accounts: accounts, First: e.tested.From, Predictions: e.predictions(models)}
-	run.Summary = runfolder.Summary{
-		Format: runfolder.Format, Name: e.config.Name, Version: e.Version, Device: "cpu",
-		Data: runfolder.Data{
-			Name: e.market.Name, Symbols: len(e.market.Series), Bars: e.market.Bars(), BarsPerYear: e.market.BarsPerYear,
-			Period: runfolder.Period{e.market.Calendar[0], e.market.Calendar[len(e.market.Calendar)-1]}, Synthetic: e.market.Synthetic,
-		},
-	}
 	for i, f := range e.folds {
 		f.summary.TestSamples = len(run.Predictions.Folds[i].Rows)
 		run.Summary.Folds = append(run.Summary.Folds, f.summary)
@@ -60,7 +53,9 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 		if m.summary.Calls.Count == 0 {
 			e.warn("%s: no score passed the threshold, so nothing was traded.", m.name)
 		}
-		if accounts[i].Value.Ruined {
+		if account := accounts[i].Value; account.Ruined && account.Additive {
+			e.warn("%s: equity fell below zero, where a real account would have been closed; the figures go on as if it had not.", m.name)
+		} else if account.Ruined {
 			e.warn("%s: the account was ruined, and traded no further.", m.name)
 		}
 	}
@@ -126,6 +121,7 @@ func (e *experiment) judge(m *model) {
 		}
 	}
 	m.summary.All, m.summary.RankIC, m.summary.TrainAccuracy = all.Classify(), all.RankIC(), stats.Ratio(m.trainRight, m.trainCount)
+	m.summary.Curve = all.Curve(m.output.Neutral())
 	m.summary.Calls = runfolder.Calls{
 		Classification: calls.Classify(), Count: called, Kept: stats.Ratio(called, scored), LongShare: stats.Ratio(long, called),
 		MeanBPS: stats.Ratio(1e4*earned, float64(filled)),

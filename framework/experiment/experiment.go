@@ -3,6 +3,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,9 +11,11 @@ import (
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/candle"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/dataset"
 	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/patterns"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
 )
@@ -44,7 +47,11 @@ func (unobserved) Warn(string)      {}
 // experiment is the state that the stages share.
 type experiment struct {
 	Env
-	config *config.Config
+	config        *config.Config
+	started       time.Time
+	loading       time.Duration
+	marketCaveats []string
+
 	market *framework.Market
 	grid   *dataset.Grid
 	labels *dataset.Labels
@@ -63,8 +70,44 @@ type experiment struct {
 
 // Run carries out a config. A model that fails is listed in the summary's Failed, and is not an error.
 func Run(ctx context.Context, c *config.Config, env Env) (*runfolder.Run, error) {
-	start := time.Now()
-	e := &experiment{Env: env, config: c, sets: map[dataset.Features]sampleSets{}, warnings: []string{}}
+	e, err := load(ctx, c, env)
+	if err != nil {
+		return nil, err
+	}
+	for _, stage := range []func(context.Context) error{e.listModels, e.readOutsideScores, e.makeFolds, e.predict} {
+		if err := cmp.Or(stage(ctx), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	run, err := e.evaluate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run.Summary.Header = e.header(e.caveats(run))
+	return run, nil
+}
+
+// Patterns studies what follows each of the templates, and of the config's own.
+func Patterns(ctx context.Context, c *config.Config, env Env, templates []candle.Template) (*runfolder.Patterns, error) {
+	e, err := load(ctx, c, env)
+	if err != nil {
+		return nil, err
+	}
+	e.Observer.Stage("Matching templates")
+	study, err := patterns.Run(ctx, e.grid, e.labels, c.Features.Window, candle.With(templates, c.Templates))
+	if err != nil {
+		return nil, err
+	}
+	caveats := []string{"These returns are before costs, and from all the data: none is held out."}
+	if c.Label.Timing == framework.SameClose {
+		caveats = append(caveats, "Returns are same-close, from the price that completes the pattern; set label.timing to next-open for those that an order could get.")
+	}
+	return &runfolder.Patterns{Header: e.header(caveats), Study: *study}, nil
+}
+
+// load reads the market and labels it.
+func load(ctx context.Context, c *config.Config, env Env) (*experiment, error) {
+	e := &experiment{Env: env, config: c, started: time.Now(), sets: map[dataset.Features]sampleSets{}, warnings: []string{}}
 	if e.Observer == nil {
 		e.Observer = unobserved{}
 	}
@@ -73,29 +116,25 @@ func Run(ctx context.Context, c *config.Config, env Env) (*runfolder.Run, error)
 	if err != nil {
 		return nil, err
 	}
-	loadSeconds := time.Since(start).Seconds()
+	e.loading, e.marketCaveats = time.Since(e.started), report.Caveats
 	for _, warning := range report.Warnings {
 		e.warn("%s", warning)
 	}
 	e.market, e.grid = loaded, dataset.NewGrid(loaded)
 	e.labels = dataset.NewLabels(e.grid, c.Label, c.Seed)
+	return e, nil
+}
 
-	for _, stage := range []func(context.Context) error{e.listModels, e.readOutsideScores, e.makeFolds, e.predict} {
-		if err := stage(ctx); err != nil {
-			return nil, err
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+func (e *experiment) header(caveats []string) runfolder.Header {
+	return runfolder.Header{
+		Format: runfolder.Format, Name: e.config.Name, Version: e.Version, Device: "cpu",
+		Caveats: append(append([]string{}, e.marketCaveats...), caveats...), Warnings: e.warnings,
+		Data: runfolder.Data{
+			Name: e.market.Name, Symbols: len(e.market.Series), Bars: e.market.Bars(), BarsPerYear: e.market.BarsPerYear,
+			Period: *e.period(dataset.Range{To: len(e.market.Calendar)}), Synthetic: e.market.Synthetic,
+		},
+		Seconds: runfolder.Seconds{Load: e.loading.Seconds(), Total: time.Since(e.started).Seconds()},
 	}
-	run, err := e.evaluate(ctx)
-	if err != nil {
-		return nil, err
-	}
-	run.Summary.Caveats = append(append([]string{}, report.Caveats...), e.caveats(run)...)
-	run.Summary.Warnings = e.warnings
-	run.Summary.Seconds = runfolder.Seconds{Load: loadSeconds, Total: time.Since(start).Seconds()}
-	return run, nil
 }
 
 // warn says each thing once.

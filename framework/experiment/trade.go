@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
@@ -20,22 +21,45 @@ func (e *experiment) trade(ctx context.Context, m *model) (*portfolio.Result, er
 		return nil, err
 	}
 	breakEven, err := portfolio.BreakEven(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
 	periods := float64(len(result.Equity) - 1)
 	m.summary.Portfolio = runfolder.Portfolio{
-		Performance: stats.Perform(setup.Capital, result.Equity, e.market.BarsPerYear),
-		Exposure:    stats.Ratio(result.Exposure, periods), Turnover: stats.Ratio(result.Turnover*e.market.BarsPerYear, periods),
+		Performance: result.Performance(), MaxExposure: stats.Figure(result.MaxExposure),
+		Exposure: stats.Ratio(result.Exposure, periods), Turnover: stats.Ratio(result.Turnover*e.market.BarsPerYear, periods),
 		CostsPaid: stats.Figure(result.CostsPaid), BreakEvenBPS: stats.Figure(breakEven),
+	}
+	if m.summary.Sweep, err = e.sweep(ctx, setup); err == nil && e.config.Report.Beside != nil {
+		m.summary.Beside, err = e.sweep(ctx, e.following(setup, *e.config.Report.Beside))
 	}
 	return result, err
 }
 
+func (e *experiment) sweep(ctx context.Context, setup portfolio.Setup) ([]runfolder.SweepPoint, error) {
+	points := []runfolder.SweepPoint{}
+	for _, bps := range e.config.Report.SweepBPS {
+		setup.Costs, setup.KeepTrades = []framework.CostModel{portfolio.FlatCost(bps)}, false
+		result, err := portfolio.Simulate(ctx, setup)
+		if err != nil {
+			return nil, err
+		}
+		points = append(points, runfolder.SweepPoint{BPS: bps, Performance: result.Performance()})
+	}
+	return points, nil
+}
+
+func (e *experiment) following(setup portfolio.Setup, strategy config.Part[portfolio.Limits]) portfolio.Setup {
+	setup.Limits = strategy.Harness
+	setup.NewStrategy = func() (framework.Strategy, error) { return e.Strategies.New(strategy.Use, strategy.Params) }
+	return setup
+}
+
 func (e *experiment) setup(m *model) (portfolio.Setup, error) {
 	c := e.config
-	setup := portfolio.Setup{
-		Market: e.market, Scores: e.signals(m), First: e.tested.From, Horizon: c.Label.Horizon,
-		Execution: c.Execution, Limits: c.Strategy.Harness, KeepTrades: true,
-		NewStrategy: func() (framework.Strategy, error) { return e.Strategies.New(c.Strategy.Use, c.Strategy.Params) },
-	}
+	setup := e.following(portfolio.Setup{
+		Market: e.market, Scores: e.signals(m), First: e.tested.From, Horizon: c.Label.Horizon, Execution: c.Execution, KeepTrades: true,
+	}, c.Strategy)
 	for _, entry := range c.Costs {
 		cost, err := e.Costs.New(entry.Value.Use, entry.Value.Params)
 		if err != nil {

@@ -31,7 +31,9 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 		if result, err = Simulate(ctx, setup); err != nil {
 			return math.NaN()
 		}
-		turnover = result.Turnover
+		if turnover = result.Turnover; result.Additive {
+			return result.Final()/setup.Capital - 1
+		}
 		return math.Log(max(0, result.Final()/setup.Capital))
 	}
 	const tolerance, maxBPS, maxSimulations = 1e-9, 1e4, 80

@@ -1,7 +1,10 @@
 // Package portfolio simulates an account of cash and positions that follows a strategy and pays costs.
 package portfolio
 
-import "github.com/candlebench/candlebench/framework"
+import (
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/stats"
+)
 
 // Execution is the config's execution section.
 type Execution struct {
@@ -46,9 +49,21 @@ type Result struct {
 	// Exposure and Turnover are sums over the steps, as shares of equity: of the gross value held once the
 	// step's calls are entered, and of the value bought and sold.
 	Exposure, Turnover float64
+	MaxExposure        float64
 	CostsPaid          float64
-	// Ruined says that equity fell to zero or below, after which positions were only closed.
+	// Ruined says that equity fell to zero or below. Unless Additive, positions were then only closed.
 	Ruined bool
+	// Additive says that shares and returns are of the starting capital, and not of equity.
+	Additive             bool
+	capital, barsPerYear float64
+}
+
+// Returns gives the return from each close to the next.
+func (r *Result) Returns() []float64 { return stats.Returns(r.capital, r.Equity, r.Additive) }
+
+// Performance measures the account's return and risk.
+func (r *Result) Performance() stats.Performance {
+	return stats.Perform(r.capital, r.Equity, r.barsPerYear, r.Additive)
 }
 
 // Final is the equity at the last close.

@@ -39,9 +39,12 @@ func Simulate(ctx context.Context, setup Setup) (*Result, error) {
 	}
 	s := &simulation{strategy: strategy, maxWeight: max(0.1, 1/float64(len(setup.Market.Series)))}
 	s.account = account{Setup: &setup, cash: setup.Capital, positions: make([]position, len(setup.Market.Series))}
-	s.result.Equity = make([]float64, 0, len(setup.Scores))
+	s.result = Result{Equity: make([]float64, 0, len(setup.Scores)), capital: setup.Capital, barsPerYear: setup.Market.BarsPerYear}
 	s.enter, s.leave = setup.Timing.Points(setup.Horizon)
 	s.tranches = make([]tranche, s.leave.Ahead+1)
+	if _, s.result.Additive = strategy.(framework.Additive); s.result.Additive {
+		s.maxWeight = math.Inf(1)
+	}
 	if setup.MaxWeight != nil {
 		s.maxWeight = *setup.MaxWeight
 	}
@@ -89,13 +92,13 @@ func (s *simulation) tranche(ago int) *tranche {
 func (s *simulation) decide(equity float64) error {
 	t := s.tranche(0)
 	t.weights = t.weights[:0]
-	if s.result.Ruined || equity <= 0 {
+	if s.stopped() || s.base(equity) <= 0 {
 		return nil
 	}
 	holdings := s.decision.Holdings[:0]
 	for _, symbol := range s.open {
 		if p := &s.positions[symbol]; p.units != 0 {
-			holdings = append(holdings, framework.Weight{Symbol: symbol, Weight: p.units * p.mark / equity})
+			holdings = append(holdings, framework.Weight{Symbol: symbol, Weight: p.units * p.mark / s.base(equity)})
 		}
 	}
 	s.decision = framework.Decision{Time: s.fill.Time, Scores: s.Scores[s.step-s.First], Holdings: holdings, History: s.Market.Until(s.step)}
@@ -119,7 +122,7 @@ func (s *simulation) decide(equity float64) error {
 func (s *simulation) execute(at framework.Point, equity float64) {
 	if equity <= 0 && !s.result.Ruined {
 		s.result.Ruined = true
-		for i := range s.tranches {
+		for i := 0; i < len(s.tranches) && s.stopped(); i++ {
 			s.release(&s.tranches[i])
 		}
 	}
@@ -127,20 +130,31 @@ func (s *simulation) execute(at framework.Point, equity float64) {
 		s.release(s.tranche(s.leave.Ahead))
 	}
 	// What is bought at the market's last close could not be held for any time.
-	entering := at.Open == s.enter.Open && !s.result.Ruined && (at.Open || s.step+1 < len(s.Market.Calendar))
+	entering := at.Open == s.enter.Open && !s.stopped() && (at.Open || s.step+1 < len(s.Market.Calendar))
 	if entering {
-		s.size(s.tranche(s.enter.Ahead), at, equity/float64(s.Horizon))
+		s.size(s.tranche(s.enter.Ahead), at, s.base(equity)/float64(s.Horizon))
 	}
 	traded, gross := s.rebalance(at)
 	s.count(traded, equity)
 	if entering {
-		s.result.Exposure += gross / equity
+		s.result.Exposure += gross / s.base(equity)
+		s.result.MaxExposure = max(s.result.MaxExposure, gross/s.base(equity))
 	}
 }
 
+// base is what weights are shares of.
+func (s *simulation) base(equity float64) float64 {
+	if s.result.Additive {
+		return s.Capital
+	}
+	return equity
+}
+
+func (s *simulation) stopped() bool { return s.result.Ruined && !s.result.Additive }
+
 func (s *simulation) count(traded, equity float64) {
-	if equity > 0 {
-		s.result.Turnover += traded / equity
+	if base := s.base(equity); base > 0 {
+		s.result.Turnover += traded / base
 	}
 }
 

@@ -226,3 +226,19 @@ func TestBreakEven(t *testing.T) {
 		t.Errorf("with no trades, got %v", idle)
 	}
 }
+
+type additive struct{ verbatim }
+
+func (additive) Additive() {}
+
+func TestAnAdditiveAccountSumsItsCallsReturns(t *testing.T) {
+	market := one(closes("A", 100, 40, 80, 88), closes("B", 100, 170, 85, 85))
+	setup := scripted(market, framework.SameClose, 1, 1000, []float64{1, -1}, []float64{1, -1}, []float64{1})
+	setup.MaxWeight, setup.NewStrategy = nil, func() (framework.Strategy, error) { return additive{}, nil }
+	result := simulate(t, setup)
+	same(t, []float64{1000, -300, 1200, 1300}, result.Equity)
+	same(t, []float64{-1.3, 1.5, 0.1}, result.Returns())
+	// It trades 2000, then 600 + 700, then 1000 + 500, then 1100.
+	bps, _ := BreakEven(t.Context(), setup)
+	same(t, []float64{2, 1e4 * 300 / 5900}, []float64{result.MaxExposure, bps})
+}

@@ -21,18 +21,8 @@ type Run struct {
 
 // Files returns the contents of the run's folder.
 func (r *Run) Files() ([]File, error) {
-	resolved, err := r.Config.YAML()
-	if err != nil {
-		return nil, err
-	}
-	summary, err := r.Summary.JSON()
-	if err != nil {
-		return nil, err
-	}
-	return []File{
-		Text("config.yaml", resolved), Text("summary.json", summary),
-		{"predictions.parquet", r.writePredictions}, {"equity.csv", r.writeEquity}, {"trades.csv", r.writeTrades},
-	}, nil
+	files, err := Describe(r.Config, r.Summary)
+	return append(files, File{"predictions.parquet", r.writePredictions}, File{"equity.csv", r.writeEquity}, File{"trades.csv", r.writeTrades}), err
 }
 
 func (r *Run) writeEquity(w io.Writer) error {

@@ -6,33 +6,49 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/patterns"
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
 // Format is the version of summary.json's layout.
 const Format = 1
 
-// Summary is summary.json. Shares are fractions, and what is undefined is null.
-type Summary struct {
+// Header begins every summary.json. Throughout, shares are fractions and what is undefined is null.
+type Header struct {
 	Format  int    `json:"format"`
 	Name    string `json:"name"`
 	Version string `json:"version"`
 	Device  string `json:"device"`
 	// Caveats name what flatters the results; Warnings, anything else that the user should know.
-	Caveats  []string            `json:"caveats"`
-	Warnings []string            `json:"warnings"`
-	Data     Data                `json:"data"`
-	Seconds  Seconds             `json:"seconds"`
-	Folds    []Fold              `json:"folds"`
-	Models   config.Named[Model] `json:"models"`
+	Caveats  []string `json:"caveats"`
+	Warnings []string `json:"warnings"`
+	Data     Data     `json:"data"`
+	Seconds  Seconds  `json:"seconds"`
+}
+
+// Summary is a run's summary.json.
+type Summary struct {
+	Header
+	Folds  []Fold              `json:"folds"`
+	Models config.Named[Model] `json:"models"`
 	// Failed gives the error of each model that has no results.
 	Failed config.Named[string] `json:"failed,omitempty"`
 }
 
-// JSON returns the text of summary.json.
-func (s *Summary) JSON() ([]byte, error) {
-	text, err := json.MarshalIndent(s, "", "  ")
-	return append(text, '\n'), err
+// Patterns is a candlestick study's summary.json.
+type Patterns struct {
+	Header
+	patterns.Study
+}
+
+// Describe returns the two files that every folder of results has: config.yaml and summary.json.
+func Describe(c *config.Config, summary any) ([]File, error) {
+	resolved, err := c.YAML()
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.MarshalIndent(summary, "", "  ")
+	return []File{Text("config.yaml", resolved), Text("summary.json", append(text, '\n'))}, err
 }
 
 // Data describes the market.
@@ -78,7 +94,12 @@ type Model struct {
 	All           stats.Classification `json:"all"`
 	Calls         Calls                `json:"calls"`
 	Portfolio     Portfolio            `json:"portfolio"`
-	Folds         []ModelFold          `json:"folds"`
+	// Curve is accuracy against the threshold, on the test scores.
+	Curve []stats.CurvePoint `json:"curve"`
+	// Sweep replaces the costs with each of report.sweep_bps, and Beside does so for report.beside.
+	Sweep  []SweepPoint `json:"sweep"`
+	Beside []SweepPoint `json:"beside,omitempty"`
+	Folds  []ModelFold  `json:"folds"`
 }
 
 // ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.
@@ -113,9 +134,16 @@ type Calls struct {
 type Portfolio struct {
 	stats.Performance
 	// Exposure is the mean gross value held, as a share of equity.
-	Exposure stats.Figure `json:"exposure"`
+	Exposure    stats.Figure `json:"exposure"`
+	MaxExposure stats.Figure `json:"max_exposure"`
 	// Turnover is the value bought and sold in a year, as a multiple of equity.
 	Turnover     stats.Figure `json:"turnover"`
 	CostsPaid    stats.Figure `json:"costs_paid"`
 	BreakEvenBPS stats.Figure `json:"break_even_bps"`
+}
+
+// SweepPoint is the account under a proportional cost a side.
+type SweepPoint struct {
+	BPS float64 `json:"bps"`
+	stats.Performance
 }

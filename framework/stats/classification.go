@@ -88,7 +88,7 @@ func (o *Outcomes) Classify() Classification {
 		c.AUC = Figure(auc)
 		c.Z = Figure((auc - 0.5) / math.Sqrt(float64(n+1)/(12*float64(ups)*float64(n-ups))))
 		// Rounding leaves a trace of variance where there is none, as when all samples share one step.
-		if variance := NeweyWest(byStep, 2*(o.Horizon-1)); variance > 1e-24 {
+		if variance := NeweyWest(byStep, OverlapLags(o.Horizon)); variance > 1e-24 {
 			c.ZByDay = Figure((auc - 0.5) / math.Sqrt(variance))
 		}
 	}
@@ -130,6 +130,10 @@ func (o *Outcomes) influence(ups, downs float64) (auc float64, byStep []float64)
 	}
 	return auc, byStep
 }
+
+// OverlapLags is the number of lags for returns that span a horizon. They overlap for horizon - 1 steps, but
+// Bartlett weights on so few lags would lose nearly a third of the variance.
+func OverlapLags(horizon int) int { return 2 * (horizon - 1) }
 
 // NeweyWest is the variance of the sum of a series of zero-mean terms, with Bartlett weights on the given
 // number of lags.

@@ -20,25 +20,28 @@ type Performance struct {
 
 // Returns gives the simple return from each close to the next, ending with the one that ruins the account.
 // The first is measured from the starting capital, so that it includes costs paid at the first close.
-func Returns(capital float64, closes []float64) []float64 {
+// For an additive account, which always stakes its starting capital, each is a share of that.
+func Returns(capital float64, closes []float64, additive bool) []float64 {
 	returns := make([]float64, 0, len(closes))
-	for i, previous := 1, capital; i < len(closes) && previous > 0; i++ {
-		returns = append(returns, closes[i]/previous-1)
-		previous = closes[i]
+	for i, previous, base := 1, capital, capital; i < len(closes) && base > 0; i++ {
+		returns = append(returns, (closes[i]-previous)/base)
+		if previous = closes[i]; !additive {
+			base = previous
+		}
 	}
 	return returns
 }
 
 // Perform measures an account that starts with capital and has the given equity at one or more closes.
-func Perform(capital float64, closes []float64, barsPerYear float64) Performance {
+func Perform(capital float64, closes []float64, barsPerYear float64, additive bool) Performance {
 	growth := closes[len(closes)-1] / capital
-	returns := Returns(capital, closes)
+	returns := Returns(capital, closes, additive)
 	p := Performance{Figure(growth - 1), Undefined(), Sharpe(returns, barsPerYear), Sortino(returns, barsPerYear), MaxDrawdown(capital, closes)}
 	if len(closes) > 1 {
 		p.CAGR = Figure(math.Pow(max(growth, 0), barsPerYear/float64(len(closes)-1)) - 1)
 	}
-	// Ratios of mean returns can be positive for an account that lost everything, which would mislead.
-	if growth <= 0 {
+	// The mean of compounding returns can be positive for an account that lost everything, which would mislead.
+	if growth <= 0 && !additive {
 		p.Sharpe, p.Sortino = Undefined(), Undefined()
 	}
 	return p

@@ -150,7 +150,7 @@ func compound(returns []float64) []float64 {
 }
 
 func TestPerformanceVectors(t *testing.T) {
-	p := Perform(100, compound(daily), 252)
+	p := Perform(100, compound(daily), 252, false)
 	near(t, "sharpe", p.Sharpe, 2.1243016)
 	near(t, "sortino", p.Sortino, 3.3070872)
 	near(t, "cagr", p.CAGR, 0.67384861)
@@ -158,15 +158,15 @@ func TestPerformanceVectors(t *testing.T) {
 }
 
 func TestPerformancePitfalls(t *testing.T) {
-	near(t, "drawdown from the starting capital", Perform(100, []float64{90, 75, 80}, 252).MaxDrawdown, 0.25)
-	near(t, "CAGR over 504 bars", Perform(100, compound(slices.Repeat([]float64{math.Pow(1.21, 1.0/504) - 1}, 504)), 252).CAGR, 0.1)
+	near(t, "drawdown from the starting capital", Perform(100, []float64{90, 75, 80}, 252, false).MaxDrawdown, 0.25)
+	near(t, "CAGR over 504 bars", Perform(100, compound(slices.Repeat([]float64{math.Pow(1.21, 1.0/504) - 1}, 504)), 252, false).CAGR, 0.1)
 	near(t, "Sortino over all days", Sortino([]float64{0.02, -0.01, 0.03, -0.02}, 252), 7.099296)
 
-	ruined := Perform(1000, []float64{1000, 500, -500, -500}, 252)
+	ruined := Perform(1000, []float64{1000, 500, -500, -500}, 252, false)
 	if ruined.TotalReturn != -1.5 || ruined.CAGR != -1 || ruined.Sharpe.Defined() {
 		t.Errorf("a ruined account gave %+v", ruined)
 	}
-	if idle := Perform(100, []float64{100, 100, 100}, 252); idle.Sharpe.Defined() || idle.Sortino.Defined() || idle.CAGR != 0 {
+	if idle := Perform(100, []float64{100, 100, 100}, 252, false); idle.Sharpe.Defined() || idle.Sortino.Defined() || idle.CAGR != 0 {
 		t.Errorf("an idle account gave %+v", idle)
 	}
 }

@@ -10,5 +10,6 @@ import (
 func Models() []sdk.Definition {
 	return []sdk.Definition{
 		sdk.Define("cnn", "learned candlestick filters, then dense layers", CNN{FilterDays: 1, Filters: 8, Params: nn.Defaults()}, sdk.Independent),
+		sdk.Define("chartist", "the signed similarity of the textbook pattern that best matches the latest bars", Chartist{}, sdk.Independent, sdk.PredictsReturn),
 	}
 }

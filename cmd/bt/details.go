@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+// extraTables are those that report.tables can ask for.
+var extraTables = map[string]func(io.Writer, *runfolder.Run){
+	"classification": printClassification, "calls": printCalls, "curve": printCurve, "costs": printSweeps,
+}
+
+// printByModel prints a titled table with a row for each model.
+func printByModel(w io.Writer, run *runfolder.Run, title string, header []string, row func(runfolder.Model) []string) {
+	var rows [][]string
+	for _, entry := range run.Summary.Models {
+		rows = append(rows, append([]string{entry.Name}, row(entry.Value)...))
+	}
+	printTitle(w, title)
+	printTable(w, 1, append([]string{"model"}, header...), rows)
+}
+
+func printTitle(w io.Writer, title string) {
+	fmt.Fprintln(w)
+	printProse(w, "", title)
+	fmt.Fprintln(w)
+}
+
+func printClassification(w io.Writer, run *runfolder.Run) {
+	printByModel(w, run, "All test samples. Z and p take them as independent, as the papers do; Z by day does not.",
+		[]string{"weights", "train\naccuracy", "accuracy", "precision", "recall", "F1", "AUC", "Z", "p", "Z by\nday"},
+		func(m runfolder.Model) []string {
+			return []string{
+				thousands(m.Parameters), percent(m.TrainAccuracy), percent(m.All.Accuracy), percent(m.All.Precision), percent(m.All.Recall), percent(m.All.F1),
+				decimals(m.All.AUC, 3), decimals(m.All.Z, 1), pValue(m.All.P), decimals(m.All.ZByDay, 1),
+			}
+		})
+}
+
+func printCalls(w io.Writer, run *runfolder.Run) {
+	steps := len(run.Market.Calendar) - run.First
+	printByModel(w, run, "The scores that passed the threshold. Alpha is that of the last fold.",
+		[]string{"alpha", "kept", "calls\na bar", "long", "accuracy", "precision", "F1", "AUC", "Z", "Z by\nday"},
+		func(m runfolder.Model) []string {
+			c := m.Calls
+			return []string{
+				decimals(m.Folds[len(m.Folds)-1].Alpha, 4), percent(c.Kept), decimals(stats.Ratio(c.Count, steps), 2), percent(c.LongShare),
+				percent(c.Accuracy), percent(c.Precision), percent(c.F1), decimals(c.AUC, 3), decimals(c.Z, 1), decimals(c.ZByDay, 1),
+			}
+		})
+}
+
+func printCurve(w io.Writer, run *runfolder.Run) {
+	shares := []float64{1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.001}
+	var header []string
+	for _, share := range shares {
+		header = append(header, fmt.Sprintf("%g%%", 100*share))
+	}
+	printByModel(w, run, "Accuracy of the most confident share of the test scores; - where ties keep over twice that share.", header,
+		func(m runfolder.Model) (row []string) {
+			for _, share := range shares {
+				accuracy := stats.Undefined()
+				for _, point := range m.Curve {
+					if !accuracy.Defined() && point.Kept > 0.9*share && point.Kept <= 2*share {
+						accuracy = stats.Figure(point.Accuracy)
+					}
+				}
+				row = append(row, percent(accuracy))
+			}
+			return row
+		})
+}
+
+func printSweeps(w io.Writer, run *runfolder.Run) {
+	var header []string
+	for _, bps := range run.Config.Report.SweepBPS {
+		header = append(header, fmt.Sprintf("%g bp", bps))
+	}
+	cells := func(sweep []runfolder.SweepPoint) (row []string) {
+		for _, point := range sweep {
+			row = append(row, fmt.Sprintf("%s %5s", percent(point.CAGR), decimals(point.Sharpe, 2)))
+		}
+		return row
+	}
+	const title = "CAGR and Sharpe by the cost a side, for %s."
+	printByModel(w, run, fmt.Sprintf(title, run.Config.Strategy.Use), append(header, "mean\nexposure", "most"), func(m runfolder.Model) []string {
+		return append(cells(m.Sweep), decimals(m.Portfolio.Exposure, 2), decimals(m.Portfolio.MaxExposure, 1))
+	})
+	if beside := run.Config.Report.Beside; beside != nil {
+		printByModel(w, run, fmt.Sprintf(title, beside.Use), header, func(m runfolder.Model) []string { return cells(m.Beside) })
+	}
+}
+
+func pValue(p stats.Figure) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return decimals(p, 3)
+}
