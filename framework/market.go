@@ -16,12 +16,22 @@ type Bar struct {
 	Factor float64
 	// Step is the bar's place in Market.Calendar.
 	Step int32
+	// Excluded keeps the bar from being trained on, scored or ranked: the symbol was not in the universe that
+	// day. The bar still serves in windows and for exits.
+	Excluded bool
+	// AfterHole says that a long stretch of bars is missing before this one. No window or label spans it.
+	AfterHole bool
+	// Suspect marks a jump from the previous close that may be an error in the data, whether it was removed
+	// or kept. Results say how much rides on such bars.
+	Suspect bool
 }
 
 // Series is a symbol's bars, oldest first, with no time repeated.
 type Series struct {
 	Symbol string
 	Bars   []Bar
+	// Delisted is the as-traded price paid for a share after the last bar, if that is known.
+	Delisted *float64
 }
 
 // Search returns the index of the first bar at or after step, and whether it is at step.
@@ -47,6 +57,12 @@ type Market struct {
 	BarsPerYear float64
 	// Synthetic marks generated prices, which every output must say.
 	Synthetic bool
+	// CloseOnly says that the data has no open, high or low, which bars then repeat from the close.
+	CloseOnly bool
+	// AsTraded says that prices and volumes are known not to be restated for later splits.
+	AsTraded bool
+	// Benchmark, if not nil, has bars only at times on the calendar. It is not one of Series.
+	Benchmark *Series
 }
 
 // Bars counts the bars of all symbols.
