@@ -3,6 +3,7 @@ package market
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
@@ -16,9 +17,13 @@ type history struct {
 }
 
 // join makes one series of a symbol's pieces.
-func join(pieces []piece) history {
+func join(pieces []piece, period period) history {
+	var h history
+	for i, p := range pieces {
+		pieces[i].bars = h.sound(p, period)
+	}
 	first := pieces[0]
-	h := history{Series: framework.Series{Symbol: first.symbol, Bars: first.bars}}
+	h.Symbol, h.Bars = first.symbol, first.bars
 	if len(pieces) > 1 {
 		h.Bars = nil
 		for _, p := range pieces {
@@ -96,4 +101,41 @@ func (h *history) anchor() {
 		}
 		previous = price
 	}
+}
+
+// faultOf says why a bar cannot be used.
+func faultOf(b *framework.Bar) (finding, bool) {
+	// Prices that a vendor has adjusted stray from their range by rounding.
+	const slack = 1 + 1e-6
+	switch {
+	case math.IsNaN(b.Open + b.High + b.Low + b.Close):
+		return nullRow, true
+	case b.Open <= 0 || b.High <= 0 || b.Low <= 0 || b.Close <= 0 || b.Factor <= 0:
+		return notPositive, true
+	case !(b.Factor <= math.MaxFloat64):
+		return nullRow, true
+	case b.Open > b.High*slack || b.Close > b.High*slack || b.Low > b.Open*slack || b.Low > b.Close*slack:
+		return inconsistent, true
+	}
+	return 0, false
+}
+
+func (h *history) sound(p piece, period period) []framework.Bar {
+	kept := p.bars[:0]
+	for _, bar := range p.bars {
+		place := func() string { return fmt.Sprintf("%s:%d (%s %s)", p.path, bar.Step, p.symbol, bar.Time) }
+		if !period.holds(bar.Time) {
+			continue
+		}
+		if fault, faulty := faultOf(&bar); faulty {
+			h.findings.add(fault, 1, place)
+			continue
+		}
+		if !(bar.Volume >= 0) {
+			bar.Volume = 0
+			h.findings.add(badVolume, 1, place)
+		}
+		kept = append(kept, bar)
+	}
+	return kept
 }

@@ -104,7 +104,7 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 	period, wanted := s.period(), s.wanted()
 	err = inParallel(ctx, len(paths), func() (func(int), error) {
 		reader, err := tabular.NewReader(priceColumns, s.Format)
-		return func(i int) { files[i] = readPriceFile(ctx, reader, paths[i], period, wanted) }, err
+		return func(i int) { files[i] = readPriceFile(ctx, reader, paths[i], wanted) }, err
 	})
 	if err != nil {
 		return loaded{}, err
@@ -130,7 +130,7 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 	symbols := slices.Sorted(maps.Keys(pieces))
 	joined := make([]history, len(symbols))
 	err = inParallel(ctx, len(symbols), func() (func(int), error) {
-		return func(i int) { joined[i] = join(pieces[symbols[i]]) }, nil
+		return func(i int) { joined[i] = join(pieces[symbols[i]], period) }, nil
 	})
 	if err != nil {
 		return loaded{}, err

@@ -10,7 +10,7 @@ import (
 	"github.com/candlebench/candlebench/framework/tabular"
 )
 
-// priceFile is what one file holds of the wanted symbols and period.
+// priceFile is what one file holds of the wanted symbols.
 type priceFile struct {
 	path     string
 	symbols  []string // all of them, wanted or not
@@ -20,15 +20,15 @@ type priceFile struct {
 	err      error
 }
 
-// piece is one symbol's sound bars from one file, in the file's order. Until they are joined, a bar's Factor is
-// its adjusted close over its close, and its Step is its line.
+// piece is one symbol's rows from one file, unchecked and in the file's order, with NaN for a null. Until they
+// are cleaned, a bar's Factor is its adjusted close over its close, and its Step is its line.
 type piece struct {
 	symbol, path string
 	adjusted     bool
 	bars         []framework.Bar
 }
 
-func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, p period, wanted func(string) bool) priceFile {
+func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, wanted func(string) bool) priceFile {
 	table, err := reader.ReadFile(ctx, path)
 	if err != nil {
 		return priceFile{err: err}
@@ -50,9 +50,7 @@ func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, p p
 	adjusted, volumes := table.Numbers(adjustedColumn), table.Numbers(volumeColumn)
 	pieces, sizes := make([]piece, len(symbols)), make([]int, len(symbols))
 	for row, id := range ids {
-		if p.holds(times[row]) {
-			sizes[id]++
-		}
+		sizes[id]++
 		if len(adjusted) > 0 && !math.IsNaN(adjusted[row]) {
 			pieces[id].adjusted = true
 		}
@@ -65,46 +63,18 @@ func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, p p
 
 	for row, id := range ids {
 		into := &pieces[id]
-		if into.bars == nil || !p.holds(times[row]) {
+		if into.bars == nil {
 			continue
 		}
-		place := func() string { return fmt.Sprintf("%s:%d (%s %s)", path, table.Lines[row], into.symbol, times[row]) }
-		// The bar is built in its place, and kept by lengthening the slice.
-		longer := into.bars[:len(into.bars)+1]
-		bar := &longer[len(into.bars)]
-		bar.Time, bar.Step, bar.Factor = times[row], table.Lines[row], 1
-		bar.Open, bar.High, bar.Low, bar.Close = opens[row], highs[row], lows[row], closes[row]
+		bar := framework.Bar{Time: times[row], Step: table.Lines[row], Open: opens[row], High: highs[row], Low: lows[row], Close: closes[row], Factor: 1}
 		if into.adjusted {
 			bar.Factor = adjusted[row] / bar.Close
 		}
-		if fault, faulty := faultOf(bar); faulty {
-			file.findings.add(fault, 1, place)
-			continue
-		}
-		if len(volumes) > 0 && volumes[row] >= 0 {
+		if len(volumes) > 0 {
 			bar.Volume = volumes[row]
-		} else if len(volumes) > 0 {
-			file.findings.add(badVolume, 1, place)
 		}
-		into.bars = longer
+		into.bars = append(into.bars, bar)
 	}
 	file.pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.bars == nil })
 	return file
-}
-
-// faultOf says why a bar cannot be used.
-func faultOf(b *framework.Bar) (finding, bool) {
-	// Prices that a vendor has adjusted stray from their range by rounding.
-	const slack = 1 + 1e-6
-	switch {
-	case math.IsNaN(b.Open + b.High + b.Low + b.Close):
-		return nullRow, true
-	case b.Open <= 0 || b.High <= 0 || b.Low <= 0 || b.Close <= 0 || b.Factor <= 0:
-		return notPositive, true
-	case !(b.Factor <= math.MaxFloat64):
-		return nullRow, true
-	case b.Open > b.High*slack || b.Close > b.High*slack || b.Low > b.Open*slack || b.Low > b.Close*slack:
-		return inconsistent, true
-	}
-	return 0, false
 }
