@@ -34,8 +34,16 @@ func BenchmarkTrain(b *testing.B) {
 func BenchmarkScore(b *testing.B) {
 	benchNets(b, func(b *testing.B, n Net, data framework.Training) {
 		scorer := must(n.Load(must(n.Fit(b.Context(), training(planted(4096, 20, 4, 2), data.Validation))).State))
+		// Scoring, unlike training, goes by date and then by symbol.
+		const symbols = 500
+		samples := data.Train.Samples
+		samples.Rows = make([]int32, samples.Len())
+		days := samples.Len() / symbols
+		for i := range samples.Rows {
+			samples.Rows[i] = int32(i%symbols*days + i/symbols + samples.Window - 1)
+		}
 		for b.Loop() {
-			must(scorer.Score(b.Context(), data.Train.Samples))
+			must(scorer.Score(b.Context(), samples))
 		}
 	})
 }
