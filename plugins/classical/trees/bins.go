@@ -1,0 +1,130 @@
+package trees
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+const (
+	bins       = 256
+	edgeSample = 32 * bins // rows that the edges are taken from
+	gridCells  = 8 * bins
+)
+
+// binning maps one feature to bins of about equal counts. A value's bin is the number of edges below it.
+type binning struct {
+	edges [bins]float32 // ascending, and padded with +Inf
+	// An even grid over the edges holds the lowest bin of each cell, which leaves little to search.
+	scale  float32
+	lowest [gridCells]uint8
+}
+
+func newBinnings(samples sdk.Samples, random *rand.Rand) []binning {
+	n := samples.Len()
+	index := make([]int32, min(n, edgeSample))
+	for i := range index {
+		from, to := i*n/len(index), (i+1)*n/len(index)
+		index[i] = int32(from + random.IntN(to-from))
+	}
+	picked, binnings := samples.Pick(index), make([]binning, samples.Width())
+	each(runtime.GOMAXPROCS(0), len(binnings), func(_, feature int) {
+		values := make([]float32, len(index))
+		for i := range values {
+			values[i] = (picked.Raw(i)[feature] - picked.Shift[i]) * picked.Scale[i]
+		}
+		binnings[feature].fit(values)
+	})
+	return binnings
+}
+
+// fit sorts values and puts edges between them. Few distinct values get a bin each.
+func (b *binning) fit(values []float32) {
+	slices.Sort(values)
+	distinct := len(slices.Compact(slices.Clone(values)))
+	edges, start := b.edges[:0], 0
+	for i := 1; i < len(values) && len(edges) < bins-1; i++ {
+		below, above := values[i-1], values[i]
+		share := (len(values) - start) / (bins - len(edges))
+		// A much repeated value starts a new bin, so that it can be told from its neighbours on both sides.
+		if below < above && (distinct <= bins || i-start >= share || values[min(i+share, len(values)-1)] == above) {
+			edge := below/2 + above/2
+			if !(below <= edge && edge < above) {
+				edge = below
+			}
+			edges, start = append(edges, max(edge, -math.MaxFloat32)), i
+		}
+	}
+	for i := len(edges); i < bins; i++ {
+		b.edges[i] = float32(math.Inf(1))
+	}
+	if len(edges) > 1 {
+		b.scale = gridCells / (edges[len(edges)-1] - edges[0])
+	}
+	bin := 0
+	for cell := range b.lowest {
+		for bin < len(edges) && b.cell(edges[bin]) < cell {
+			bin++
+		}
+		b.lowest[cell] = uint8(bin)
+	}
+}
+
+func (b *binning) cell(value float32) int {
+	place := (value - b.edges[0]) * b.scale
+	switch {
+	case place >= gridCells:
+		return gridCells - 1
+	case place > 0:
+		return int(place)
+	}
+	return 0
+}
+
+// apply writes the bin of each value to every stride-th place of dst.
+func (b *binning) apply(values []float32, dst []uint8, stride int) {
+	for i, value := range values {
+		bin := b.lowest[b.cell(value)]
+		bin += uint8(oneIf(value > b.edges[bin])) // The usual last step, without a branch.
+		for value > b.edges[bin] {
+			bin++
+		}
+		dst[i*stride] = bin
+	}
+}
+
+// matrix holds the bins of samples. Features are stored in groups, and within a group row by row.
+type matrix struct {
+	binnings    []binning
+	rows, group int
+	bins        []uint8
+}
+
+func newMatrix(ctx context.Context, samples sdk.Samples, binnings []binning, group int) (*matrix, error) {
+	m := &matrix{binnings: binnings, rows: samples.Len(), group: group}
+	m.bins = make([]uint8, m.groups()*group*m.rows)
+	return m, eachBlock(ctx, samples, func(from, to int, columns []float32) {
+		for feature := range binnings {
+			binnings[feature].apply(columns[feature*(to-from):][:to-from], m.column(feature)[from*group:], group)
+		}
+	})
+}
+
+func (m *matrix) width() int  { return len(m.binnings) }
+func (m *matrix) groups() int { return (m.width() + m.group - 1) / m.group }
+
+// column holds a feature's bin for each row at row*m.group.
+func (m *matrix) column(feature int) []uint8 {
+	lane := feature % m.group
+	return m.bins[(feature-lane)*m.rows+lane:]
+}
+
+// divide moves to the front the rows that a node sends left, and counts them.
+func (m *matrix) divide(threads int, n node, rows, spare []int32) int {
+	bin, _ := slices.BinarySearch(m.binnings[n.Feature].edges[:], n.Value)
+	return partitionOn(threads, rows, spare, m.column(int(n.Feature)), m.group, uint8(bin))
+}

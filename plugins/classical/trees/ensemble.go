@@ -1,0 +1,172 @@
+package trees
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// node sends a sample to Left if its Feature is at most Value, and otherwise to Left+1.
+// A leaf has a Left of zero, and its Value is the tree's answer.
+type node struct {
+	Feature, Left int32
+	Value         float32
+}
+
+// tree has its root first, and children after their parents.
+type tree []node
+
+func (t tree) leaves() int { return (len(t) + 1) / 2 }
+
+// route takes rows down from a node together, and gives each leaf those that reach it. Unlike a walk for each
+// row, it has no step that waits for the one before.
+func (t tree) route(at int32, rows []int32, divide func(node, []int32) int, arrive func(value float32, rows []int32)) {
+	for len(rows) > 0 {
+		n := t[at]
+		if n.Left == 0 {
+			arrive(n.Value, rows)
+			return
+		}
+		left := divide(n, rows)
+		t.route(n.Left, rows[:left], divide, arrive)
+		at, rows = n.Left+1, rows[left:]
+	}
+}
+
+// link says how the sum of the trees' answers becomes a score.
+type link uint32
+
+const (
+	meanLink link = iota + 1
+	logisticLink
+	identityLink
+)
+
+// ensemble is a fitted model.
+type ensemble struct {
+	link  link
+	width int
+	base  float64 // added to the sum
+	trees []tree
+}
+
+// Score implements sdk.Scorer.
+func (e *ensemble) Score(ctx context.Context, samples sdk.Samples) ([]float64, error) {
+	if samples.Width() != e.width {
+		return nil, fmt.Errorf("the trees were fitted on samples of %d values, and these have %d", e.width, samples.Width())
+	}
+	scores := make([]float64, samples.Len())
+	return scores, eachBlock(ctx, samples, func(from, to int, columns []float32) {
+		sums := scores[from:to]
+		rows, spare := countUp(make([]int32, len(sums))), make([]int32, len(sums))
+		divide := func(n node, rows []int32) int {
+			return partition(rows, spare, columns[int(n.Feature)*len(sums):], 1, n.Value)
+		}
+		arrive := func(value float32, rows []int32) {
+			for _, row := range rows {
+				sums[row] += float64(value)
+			}
+		}
+		for _, t := range e.trees {
+			t.route(0, rows, divide, arrive)
+		}
+		for i, sum := range sums {
+			sums[i] = e.score(e.base + sum)
+		}
+	})
+}
+
+func (e *ensemble) score(sum float64) float64 {
+	switch e.link {
+	case meanLink:
+		return sum / float64(len(e.trees))
+	case logisticLink:
+		return 1 / (1 + math.Exp(-sum))
+	}
+	return sum
+}
+
+// header starts a saved ensemble. The size of each tree follows, and then the nodes of each.
+type header struct {
+	Format       [4]byte
+	Link         link
+	Width, Trees uint32
+	Base         float64
+}
+
+var format = [4]byte{'t', 'r', 'e', '1'}
+
+// fitted saves the ensemble. Each node counts as one parameter: a threshold or an answer.
+func (e *ensemble) fitted() (sdk.Fitted, error) {
+	sizes, nodes := make([]uint32, len(e.trees)), 0
+	for i, t := range e.trees {
+		sizes[i], nodes = uint32(len(t)), nodes+len(t)
+	}
+	parts := []any{header{format, e.link, uint32(e.width), uint32(len(sizes)), e.base}, sizes}
+	for _, t := range e.trees {
+		parts = append(parts, t)
+	}
+	fitted := sdk.Fitted{Parameters: nodes}
+	if nodes == len(e.trees) {
+		fitted.Notes = []string{"No tree found a split, so every score is the same: there may be too few examples for min_leaf."}
+	}
+	var err error
+	for _, part := range parts {
+		if fitted.State, err = binary.Append(fitted.State, binary.LittleEndian, part); err != nil {
+			return sdk.Fitted{}, err
+		}
+	}
+	return fitted, nil
+}
+
+var errDamaged = errors.New("the saved trees are damaged, or are those of another model")
+
+// load reads an ensemble that has the expected link, and refuses any that could not be scored safely.
+func load(state []byte, expected link) (sdk.Scorer, error) {
+	read := func(into any) bool {
+		n, err := binary.Decode(state, binary.LittleEndian, into)
+		state = state[n:]
+		return err == nil
+	}
+	var h header
+	if !read(&h) || h.Format != format || h.Link != expected || h.Trees == 0 || int(h.Trees) > len(state) ||
+		!finite(h.Base) || h.Link == meanLink && h.Base != 0 {
+		return nil, errDamaged
+	}
+	e, sizes := &ensemble{link: h.Link, width: int(h.Width), base: h.Base}, make([]uint32, h.Trees)
+	if !read(sizes) {
+		return nil, errDamaged
+	}
+	for _, size := range sizes {
+		if size == 0 || int(size) > len(state)/binary.Size(node{}) {
+			return nil, errDamaged
+		}
+		t := make(tree, size)
+		if !read(t) || !e.sound(t) {
+			return nil, errDamaged
+		}
+		e.trees = append(e.trees, t)
+	}
+	if len(state) > 0 {
+		return nil, errDamaged
+	}
+	return e, nil
+}
+
+func (e *ensemble) sound(t tree) bool {
+	for i, n := range t {
+		switch {
+		case !finite(float64(n.Value)), n.Feature < 0, int(n.Feature) >= e.width,
+			n.Left != 0 && (int(n.Left) <= i || int(n.Left)+1 >= len(t)),
+			n.Left == 0 && e.link == meanLink && (n.Value < 0 || n.Value > 1):
+			return false
+		}
+	}
+	return true
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -1,0 +1,78 @@
+package trees
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+type forest struct {
+	Trees    int `json:"trees" min:"1" max:"10000" help:"the number of trees"`
+	MinLeaf  int `json:"min_leaf" min:"1" max:"100000000" help:"about the fewest distinct examples in a leaf"`
+	Depth    int `json:"depth" min:"0" max:"1000" help:"the most splits from root to leaf; 0 for no limit"`
+	Features int `json:"features" min:"0" max:"1000000" help:"values of the window tried at each split; 0 for the square root of their number"`
+}
+
+// Fit grows one tree on each thread at a time.
+func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
+	if err := checkSize(data.Train); err != nil {
+		return sdk.Fitted{}, err
+	}
+	m, err := newMatrix(ctx, data.Train.Samples, newBinnings(data.Train.Samples, rand.New(rand.NewPCG(data.Seed, 0))), 1)
+	if err != nil {
+		return sdk.Fitted{}, err
+	}
+	e := &ensemble{link: meanLink, width: m.width(), trees: make([]tree, f.Trees)}
+	threads := runtime.GOMAXPROCS(0)
+	growers, rows := make([]*grower, threads), make([][]int32, threads)
+	var reporting sync.Mutex
+	done := 0
+	each(threads, f.Trees, func(thread, i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		if growers[thread] == nil {
+			l := limits{depth: f.Depth, features: cmp.Or(f.Features, int(math.Sqrt(float64(m.width()))))}
+			growers[thread], rows[thread] = newGrower(m, l, 1), make([]int32, 0, m.rows)
+		}
+		growers[thread].random = rand.New(rand.NewPCG(data.Seed, uint64(i+1)))
+		e.trees[i] = f.growOne(ctx, growers[thread], data.Train.Classes, rows[thread])
+		reporting.Lock()
+		defer reporting.Unlock()
+		done++
+		data.Progress(float64(done) / float64(f.Trees))
+	})
+	if err := ctx.Err(); err != nil {
+		return sdk.Fitted{}, err
+	}
+	return e.fitted()
+}
+
+// growOne grows a tree on a bootstrap sample, whose distinct rows it appends to rows.
+func (f forest) growOne(ctx context.Context, g *grower, classes []uint8, rows []int32) tree {
+	clear(g.targets)
+	for range classes {
+		row := g.random.IntN(len(classes))
+		g.targets[row] += newTally(int64(classes[row]), 1)
+	}
+	for row, target := range g.targets {
+		if target != 0 {
+			rows = append(rows, int32(row))
+		}
+	}
+	// Tallies count a row as often as it was drawn.
+	g.minLeaf = int64(f.MinLeaf * len(classes) / len(rows))
+	t, leaves := g.grow(ctx, rows)
+	for _, l := range leaves {
+		t[l.node].Value = float32(float64(l.total.sum()) / float64(l.total.count()))
+	}
+	return t
+}
+
+// Load reads a fitted forest.
+func (forest) Load(state []byte) (sdk.Scorer, error) { return load(state, meanLink) }

@@ -1,0 +1,173 @@
+package trees
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+)
+
+// limits restrain a tree. Zero leaves or depth is no limit.
+type limits struct {
+	leaves, depth int
+	features      int // tried at each split
+	minLeaf       int64
+	penalty       float64 // imaginary rows with a target of zero in each leaf
+}
+
+// leaf is a node that has no children yet.
+type leaf struct {
+	node, depth int
+	rows        []int32
+	total       tally
+	best        split
+	histograms  []histogram // of every feature, while they may be needed
+}
+
+// grower fits least-squares trees to targets. On a matrix in groups of lanes it keeps every feature's histogram,
+// and gets the larger child's by subtraction. Otherwise it tallies only the features that a node tries.
+type grower struct {
+	limits
+	matrix  *matrix
+	threads int
+	random  *rand.Rand
+	targets []tally // by row
+
+	order    []int32 // a shuffle of the features
+	spare    []int32
+	gathered []tally
+	unused   [][]histogram
+	splits   [2][]split
+}
+
+func newGrower(m *matrix, l limits, threads int) *grower {
+	l.features = min(l.features, m.width())
+	return &grower{
+		limits: l, matrix: m, threads: threads, targets: make([]tally, m.rows),
+		order: make([]int32, m.width()), spare: make([]int32, m.rows), gathered: make([]tally, m.rows),
+		splits: [2][]split{make([]split, m.width()), make([]split, m.width())},
+	}
+}
+
+// grow reorders rows, and returns a tree whose leaves have yet to be given values. It stops short if ctx ends.
+func (g *grower) grow(ctx context.Context, rows []int32) (tree, []*leaf) {
+	countUp(g.order)
+	root := &leaf{rows: rows}
+	for _, row := range rows {
+		root.total += g.targets[row]
+	}
+	g.search(root)
+	t, open, closed := tree{{}}, []*leaf{root}, []*leaf(nil)
+	for len(open) > 0 {
+		at := g.next(open)
+		parent := open[at]
+		open = slices.Delete(open, at, at+1)
+		if parent.best.gain == 0 || t.leaves() == g.leaves || ctx.Err() != nil {
+			closed = append(closed, parent)
+			if parent.histograms != nil {
+				g.unused = append(g.unused, parent.histograms)
+			}
+			continue
+		}
+		s := parent.best
+		t[parent.node] = node{Feature: int32(s.feature), Left: int32(len(t)), Value: g.matrix.binnings[s.feature].edges[s.bin]}
+		n := g.matrix.divide(g.threads, t[parent.node], parent.rows, g.spare)
+		small := &leaf{node: len(t), depth: parent.depth + 1, rows: parent.rows[:n], total: s.left}
+		large := &leaf{node: len(t) + 1, depth: parent.depth + 1, rows: parent.rows[n:], total: parent.total - s.left}
+		if len(small.rows) > len(large.rows) {
+			small, large = large, small
+		}
+		large.histograms = parent.histograms
+		t, open = append(t, node{}, node{}), append(open, large, small)
+		if t.leaves() != g.leaves {
+			g.search(small, large)
+		}
+	}
+	return t, closed
+}
+
+// next picks the leaf with most to gain, or the newest, whose rows are in the cache, if all will have their turn.
+func (g *grower) next(open []*leaf) int {
+	best := len(open) - 1
+	if g.leaves > 0 {
+		for i, l := range open {
+			if l.best.gain > open[best].best.gain {
+				best = i
+			}
+		}
+	}
+	return best
+}
+
+func (g *grower) maySplit(l *leaf) bool {
+	return l.total.count() >= 2*g.minLeaf && (g.depth == 0 || l.depth < g.depth)
+}
+
+// search finds the best splits of the root, or of two siblings, the smaller first.
+func (g *grower) search(leaves ...*leaf) {
+	if !slices.ContainsFunc(leaves, g.maySplit) {
+		return
+	}
+	if g.matrix.group == lanes {
+		g.searchAll(leaves)
+		return
+	}
+	for _, l := range leaves {
+		if g.maySplit(l) {
+			targets := g.gather(l.rows)
+			g.choose(l, func(feature int) split {
+				var h histogram
+				h.add(g.matrix.column(feature), l.rows, targets)
+				return h.bestSplit(feature, l.total, g.minLeaf, g.penalty)
+			})
+		}
+	}
+}
+
+// searchAll tallies the first leaf. The second, if any, comes with the histograms of their parent.
+func (g *grower) searchAll(leaves []*leaf) {
+	first, targets := leaves[0], g.gather(leaves[0].rows)
+	if n := len(g.unused); n > 0 {
+		first.histograms, g.unused = g.unused[n-1], g.unused[:n-1]
+	} else {
+		first.histograms = make([]histogram, g.matrix.groups()*lanes)
+	}
+	each(g.threads, g.matrix.groups(), func(_, group int) {
+		from := group * lanes
+		tallied := (*[lanes]histogram)(first.histograms[from:])
+		clear(tallied[:])
+		addGroup(tallied, g.matrix.column(from), first.rows, targets)
+		for feature := from; feature < min(from+lanes, g.matrix.width()); feature++ {
+			for i, l := range leaves {
+				if l != first {
+					l.histograms[feature].subtract(&first.histograms[feature])
+				}
+				g.splits[i][feature] = l.histograms[feature].bestSplit(feature, l.total, g.minLeaf, g.penalty)
+			}
+		}
+	})
+	for i, l := range leaves {
+		if g.maySplit(l) {
+			g.choose(l, func(feature int) split { return g.splits[i][feature] })
+		}
+	}
+}
+
+// choose gives a leaf the best split of features drawn at random. It draws more only while none can be split.
+func (g *grower) choose(l *leaf, splitOn func(feature int) split) {
+	for i := 0; i < len(g.order) && (i < g.features || l.best.gain == 0); i++ {
+		j := i + g.random.IntN(len(g.order)-i)
+		g.order[i], g.order[j] = g.order[j], g.order[i]
+		if s := splitOn(int(g.order[i])); s.gain > l.best.gain {
+			l.best = s
+		}
+	}
+}
+
+// gather lists the targets of rows in order, so that each feature reads them from one run of memory.
+func (g *grower) gather(rows []int32) []tally {
+	gathered, targets := g.gathered[:len(rows)], g.targets
+	for i, row := range rows {
+		gathered[i] = targets[row]
+	}
+	return gathered
+}

@@ -1,0 +1,94 @@
+package trees
+
+import "encoding/binary"
+
+// tally packs a signed sum of targets above a count of rows. One integer addition updates both, and is exact in
+// any order: that is what makes fits independent of the number of threads.
+type tally int64
+
+const (
+	countBits = 28
+	maxRows   = 1<<countBits - 1
+	maxSum    = 1<<(63-countBits) - 1
+)
+
+func newTally(sum, count int64) tally { return tally(sum<<countBits + count) }
+
+func (t tally) sum() int64   { return int64(t >> countBits) }
+func (t tally) count() int64 { return int64(t & maxRows) }
+
+// histogram tallies rows by their bin of one feature.
+type histogram [bins]tally
+
+// add tallies rows, whose targets are in the same order, from a matrix with one feature a group.
+func (h *histogram) add(column []uint8, rows []int32, targets []tally) {
+	targets = targets[:len(rows)]
+	for i, row := range rows {
+		h[column[row]] += targets[i]
+	}
+}
+
+func (h *histogram) subtract(part *histogram) {
+	for bin := 0; bin < bins; bin += 4 {
+		a, b := (*[4]tally)(h[bin:]), (*[4]tally)(part[bin:])
+		a[0], a[1], a[2], a[3] = a[0]-b[0], a[1]-b[1], a[2]-b[2], a[3]-b[3]
+	}
+}
+
+// lanes is the number of features whose bins fill a word, and whose histograms fit the first-level cache.
+const lanes = 8
+
+// addGroup is add for a group of features at once.
+//
+//go:noinline
+func addGroup(h *[lanes]histogram, group []uint8, rows []int32, targets []tally) {
+	targets = targets[:len(rows)]
+	for i, row := range rows {
+		at := int(uint32(row)) * lanes
+		word, target := binary.LittleEndian.Uint64(group[at:at+lanes:at+lanes]), targets[i]
+		h[0][uint8(word)] += target
+		h[1][uint8(word>>8)] += target
+		h[2][uint8(word>>16)] += target
+		h[3][uint8(word>>24)] += target
+		h[4][uint8(word>>32)] += target
+		h[5][uint8(word>>40)] += target
+		h[6][uint8(word>>48)] += target
+		h[7][uint8(word>>56)] += target
+	}
+}
+
+// split sends left the rows whose bin of a feature is at most bin. The zero value is no split.
+type split struct {
+	feature, bin int
+	left         tally
+	// gain is the fall in penalised squared error. For targets of 0 and 1 it is proportional to Gini's.
+	gain float64
+}
+
+// bestSplit maximises the sum over both sides of sum²/(count + penalty).
+func (h *histogram) bestSplit(feature int, total tally, minLeaf int64, penalty float64) split {
+	const rounding = 1e-12
+	sum, count := float64(total.sum()), float64(total.count())+2*penalty
+	unsplit := sum * sum / (count - penalty)
+	best, bestBin, bestLeft := unsplit*(1+rounding), -1, tally(0)
+	most, left := total.count()-minLeaf, tally(0)
+	for bin, t := range h {
+		if left += t; left.count() < minLeaf {
+			continue
+		}
+		if left.count() > most {
+			break
+		}
+		leftSum, leftCount := float64(left.sum()), float64(left.count())+penalty
+		rightSum, rightCount := sum-leftSum, count-leftCount
+		// Over a common denominator, only an improvement needs a division.
+		above, below := leftSum*leftSum*rightCount+rightSum*rightSum*leftCount, leftCount*rightCount
+		if above > best*below && left != bestLeft {
+			best, bestBin, bestLeft = above/below, bin, left
+		}
+	}
+	if bestBin < 0 {
+		return split{}
+	}
+	return split{feature, bestBin, bestLeft, best - unsplit}
+}

@@ -1,0 +1,140 @@
+package trees
+
+import (
+	"math"
+	"slices"
+
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// objective is what boosting minimises: log loss, or the squared error of clipped returns.
+type objective struct {
+	link      link
+	low, high float64 // the range of the targets
+	base      float64 // the best constant, before the link
+}
+
+func newObjective(link link, train sdk.Examples) objective {
+	o, n := objective{link: link, high: 1}, train.Len()
+	if link == identityLink {
+		// Clipping each hundredth at the ends stops a few extreme returns from deciding the splits.
+		sorted, clipped := slices.Sorted(slices.Values(train.Returns)), min((n+99)/100, (n-1)/2)
+		o.low, o.high = float64(sorted[clipped]), float64(sorted[n-1-clipped])
+	}
+	sum := 0.0
+	for _, target := range o.targets(train) {
+		sum += float64(target)
+	}
+	if o.base = sum / float64(n); link == logisticLink {
+		o.base = math.Log((sum + 0.5) / (float64(n) - sum + 0.5)) // The halves keep it finite with one class.
+	}
+	return o
+}
+
+func (o objective) targets(examples sdk.Examples) []float32 {
+	targets := make([]float32, examples.Len())
+	for i := range targets {
+		if o.link == logisticLink {
+			targets[i] = float32(examples.Classes[i])
+		} else {
+			targets[i] = max(float32(o.low), min(float32(o.high), examples.Returns[i]))
+		}
+	}
+	return targets
+}
+
+// usualCurvature is the loss's second derivative when little can be predicted. Splits are chosen as if every row
+// had it, which halves the size of a histogram; leaves take their values from the true one.
+func (o objective) usualCurvature() float64 {
+	if o.link == logisticLink {
+		return 0.25
+	}
+	return 1
+}
+
+// predictions follow a set of examples as trees are added.
+type predictions struct {
+	objective
+	matrix  *matrix
+	targets []float32
+	// current holds returns, or the odds of up: multiplying odds spares an exponential a row and tree.
+	current []float64
+	// residuals and curvatures are as of the last call of measure.
+	residuals, curvatures []float32
+	rows, spare           []int32
+}
+
+func newPredictions(o objective, m *matrix, examples sdk.Examples) *predictions {
+	n, start := m.rows, o.base
+	if o.link == logisticLink {
+		start = math.Exp(start)
+	}
+	return &predictions{
+		o, m, o.targets(examples), slices.Repeat([]float64{start}, n),
+		make([]float32, n), slices.Repeat([]float32{1}, n), make([]int32, n), make([]int32, n),
+	}
+}
+
+// shift adds a leaf's value to the predictions of its rows.
+func (p *predictions) shift(value float32, rows []int32) {
+	current := p.current
+	if p.link == identityLink {
+		for _, row := range rows {
+			current[row] += float64(value)
+		}
+		return
+	}
+	factor := math.Exp(float64(value))
+	for _, row := range rows {
+		current[row] *= factor
+	}
+}
+
+// add applies a tree to rows that it was not grown on.
+func (p *predictions) add(threads int, t tree, rows []int32) {
+	t.route(0, rows, func(n node, rows []int32) int { return p.matrix.divide(threads, n, rows, p.spare) }, p.shift)
+}
+
+// measure updates the derivatives and returns the mean loss, which is NaN without rows.
+func (p *predictions) measure(threads int) float64 {
+	losses := make([]float64, chunks(len(p.targets)))
+	each(threads, len(losses), func(_, i int) {
+		if p.link == logisticLink {
+			losses[i] = logLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i), chunkOf(p.curvatures, i))
+		} else {
+			losses[i] = squaredLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i), p.high-p.low)
+		}
+	})
+	total := 0.0
+	for _, loss := range losses {
+		total += loss
+	}
+	return total / float64(len(p.targets))
+}
+
+func logLoss(classes []float32, odds []float64, residuals, curvatures []float32) float64 {
+	const least, nearUnderflow = 1e-15, 1e-280
+	loss, likelihood := 0.0, 1.0 // One logarithm serves hundreds of rows.
+	for i, class := range classes {
+		down := 1 / (1 + odds[i])
+		residual := float64(class) - 1 + down
+		residuals[i], curvatures[i] = float32(residual), float32(down*(1-down))
+		if likelihood *= 1 + least - math.Abs(residual); likelihood < nearUnderflow {
+			loss, likelihood = loss-math.Log(likelihood), 1
+		}
+	}
+	return loss - math.Log(likelihood)
+}
+
+// squaredLoss keeps each residual within span of zero, as those of classes are within 1.
+func squaredLoss(targets []float32, current []float64, residuals []float32, span float64) float64 {
+	loss := 0.0
+	for i, target := range targets {
+		residual := float64(target) - current[i]
+		if loss += residual * residual; math.Abs(residual) > span {
+			residual = math.Copysign(span, residual)
+		}
+		residuals[i] = float32(residual)
+	}
+	return loss
+}

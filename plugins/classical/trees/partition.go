@@ -1,0 +1,64 @@
+package trees
+
+// oneIf compiles to an instruction that does not branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// sift packs the rows whose values are at most limit at the front of rows, and the others at the front of spare,
+// both in order, and counts the former. Noisy data would defeat branch prediction, so each row is written to both.
+//
+//go:noinline
+func sift[T uint8 | float32](rows, spare []int32, column []T, stride int, limit T) int {
+	right := 0
+	for i, row := range rows {
+		rows[i-right], spare[right] = row, row
+		right += oneIf(column[int(row)*stride] > limit)
+	}
+	return len(rows) - right
+}
+
+// partition moves to the front the rows whose values are at most limit, and counts them. It is stable, so that
+// memory is always read in order.
+func partition[T uint8 | float32](rows, spare []int32, column []T, stride int, limit T) int {
+	left := sift(rows, spare, column, stride, limit)
+	copy(rows[left:], spare)
+	return left
+}
+
+// chunk is the number of rows worth handing to a goroutine.
+const chunk = 1 << 13
+
+func chunks(n int) int { return (n + chunk - 1) / chunk }
+
+// chunkOf returns the i-th chunk of values.
+func chunkOf[T any](values []T, i int) []T { return values[i*chunk : min(len(values), (i+1)*chunk)] }
+
+// partitionOn is partition on several threads.
+func partitionOn(threads int, rows, spare []int32, column []uint8, stride int, limit uint8) int {
+	if threads == 1 || len(rows) < 4*chunk {
+		return partition(rows, spare, column, stride, limit)
+	}
+	lefts := make([]int, chunks(len(rows)))
+	each(threads, len(lefts), func(_, i int) { lefts[i] = sift(chunkOf(rows, i), chunkOf(spare, i), column, stride, limit) })
+	left := 0
+	for i, n := range lefts {
+		left += copy(rows[left:], chunkOf(rows, i)[:n])
+	}
+	end := left
+	for i, n := range lefts {
+		end += copy(rows[end:], chunkOf(spare, i)[:len(chunkOf(rows, i))-n])
+	}
+	return left
+}
+
+// countUp fills rows with 0, 1, 2 and so on.
+func countUp(rows []int32) []int32 {
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
