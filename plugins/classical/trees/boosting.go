@@ -19,7 +19,7 @@ type boosting struct {
 	Depth        int        `json:"depth" min:"0" max:"1000" help:"the most splits from root to leaf; 0 for no limit"`
 	L2           float64    `json:"l2" min:"0" max:"1000000000" help:"the penalty on the squares of the leaves' values"`
 	Subsample    float64    `json:"subsample" above:"0" max:"1" help:"the share of the examples that each tree is grown on"`
-	Features     int        `json:"features" min:"0" max:"1000000" help:"values of the window tried at each split; 0 for all"`
+	Features     int        `json:"max_features" min:"0" max:"1000000" help:"values of the window tried at each split; 0 for all"`
 	Patience     int        `json:"patience" min:"0" max:"10000" help:"trees without a lower validation loss before stopping, and the fewest kept; 0 keeps all"`
 	Output       sdk.Output `json:"output" choices:"probability,return" help:"predict P(up), or the return with its top and bottom 1% clipped"`
 }

@@ -15,7 +15,7 @@ type forest struct {
 	Trees    int `json:"trees" min:"1" max:"10000" help:"the number of trees"`
 	MinLeaf  int `json:"min_leaf" min:"1" max:"100000000" help:"about the fewest distinct examples in a leaf"`
 	Depth    int `json:"depth" min:"0" max:"1000" help:"the most splits from root to leaf; 0 for no limit"`
-	Features int `json:"features" min:"0" max:"1000000" help:"values of the window tried at each split; 0 for the square root of their number"`
+	Features int `json:"max_features" min:"0" max:"1000000" help:"values of the window tried at each split; 0 for the square root of their number"`
 }
 
 // Fit grows one tree on each thread at a time.
