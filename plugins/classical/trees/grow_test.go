@@ -1,0 +1,129 @@
+package trees
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+func TestABinIsTheNumberOfEdgesBelow(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, c := range map[string]struct {
+		draw  func(*rand.Rand) float32
+		least int // bins in use
+	}{
+		"normal":      {normal, bins},
+		"tied":        {tied, 7},
+		"constant":    {func(*rand.Rand) float32 { return 3 }, 1},
+		"mostly zero": {func(r *rand.Rand) float32 { return normal(r) * float32(oneIf(r.IntN(5) == 0)) }, 100},
+		"heavy tails": {func(r *rand.Rand) float32 { return float32(math.Exp(15 * r.NormFloat64())) }, 250},
+		"neighbours":  {func(r *rand.Rand) float32 { return math.Float32frombits(r.Uint32N(9)) }, 9},
+		"vast":        {func(r *rand.Rand) float32 { return tied(r) * (math.MaxFloat32 / 2) }, 6},
+	} {
+		values := make([]float32, 5000)
+		for i := range values {
+			values[i] = c.draw(random)
+		}
+		var b binning
+		b.fit(values)
+		values = slices.Concat(values, []float32{-1e30, 1e30, float32(math.NaN())}, b.edges[:])
+		got := make([]uint8, len(values))
+		b.apply(values, got, 1)
+		for i, value := range values {
+			if want := slices.IndexFunc(b.edges[:], func(edge float32) bool { return !(edge < value) }); int(got[i]) != want {
+				t.Fatalf("%s: %v is in bin %d, want %d", name, value, got[i], want)
+			}
+		}
+		if used := len(slices.Compact(got[:5000])); used < c.least {
+			t.Errorf("%s: %d bins in use, want %d", name, used, c.least)
+		}
+	}
+}
+
+// gainOf is the fall in penalised squared error from dividing rows at a threshold, or 0 if that is not allowed.
+func gainOf(e sdk.Examples, targets []float64, rows []int, l limits, feature int, threshold float32) (gain float64, sides [2][]int) {
+	for _, row := range rows {
+		side := oneIf(e.Raw(row)[feature] > threshold)
+		sides[side] = append(sides[side], row)
+	}
+	cost := func(rows []int) (cost float64) {
+		value := 0.0
+		for _, row := range rows {
+			value += targets[row] / (float64(len(rows)) + l.penalty)
+		}
+		for _, row := range rows {
+			cost += (targets[row] - value) * (targets[row] - value)
+		}
+		return cost + l.penalty*value*value
+	}
+	if min(len(sides[0]), len(sides[1])) < int(l.minLeaf) {
+		return 0, sides
+	}
+	return cost(rows) - cost(sides[0]) - cost(sides[1]), sides
+}
+
+func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
+	for seed := range uint64(24) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		e := made(seed, 20+random.IntN(80), 1+random.IntN(4), 3, []func(*rand.Rand) float32{normal, tied}[seed%2])
+		l := limits{features: e.Width(), minLeaf: 1 + random.Int64N(8), penalty: float64(random.IntN(3)), depth: random.IntN(5)}
+		m := must(newMatrix(t.Context(), e.Samples, newBinnings(e.Samples, random), []int{1, lanes}[seed/2%2]))
+		g, targets, all := newGrower(m, l, 2), make([]float64, e.Len()), make([]int, e.Len())
+		for i := range all {
+			all[i], targets[i] = i, float64(random.IntN(200)-100)
+			g.targets[i] = newTally(int64(targets[i]), 1)
+		}
+		g.random = random
+		grown, _ := g.grow(t.Context(), countUp(make([]int32, e.Len())))
+		var check func(n node, rows []int, depth int)
+		check = func(n node, rows []int, depth int) {
+			want, got := 0.0, 0.0
+			for i := 0; i < e.Width()*len(rows) && (l.depth == 0 || depth < l.depth); i++ {
+				gain, _ := gainOf(e, targets, rows, l, i%e.Width(), e.Raw(rows[i/e.Width()])[i%e.Width()])
+				want = max(want, gain)
+			}
+			if n.Left != 0 {
+				var sides [2][]int
+				got, sides = gainOf(e, targets, rows, l, int(n.Feature), n.Value)
+				check(grown[n.Left], sides[0], depth+1)
+				check(grown[n.Left+1], sides[1], depth+1)
+			}
+			if math.Abs(got-want) > 1e-6 {
+				t.Fatalf("seed %d, depth %d: gained %v, want %v", seed, depth, got, want)
+			}
+		}
+		check(grown[0], all, 0)
+	}
+}
+
+func TestBoostingWorkedOnPaper(t *testing.T) {
+	e := made(1, 8, 1, 1, normal)
+	e.Values, e.Classes = []float32{0, 0, 0, 0, 1, 1, 1, 1}, []uint8{0, 0, 0, 1, 1, 1, 1, 0}
+	// From even odds the right leaf has residuals of 1 and a curvature of 1, so it steps 1/(1 + l2), halved.
+	fitted, model := recipe{aBoosting, `{"trees": 1, "min_leaf": 1, "l2": 1, "learning_rate": 0.5}`}.fit(t, e, sdk.Examples{})
+	p, scores := 1/(1+math.Exp(-0.25)), must(model.Score(t.Context(), e.Samples))
+	loss, epoch := -0.75*math.Log(p)-0.25*math.Log(1-p), fitted.Epochs[0]
+	if math.Abs(scores[7]-p)+math.Abs(scores[0]-(1-p))+math.Abs(epoch.TrainLoss-loss) > 2e-4 ||
+		!math.IsNaN(epoch.ValidationLoss) || fitted.Parameters != 3 {
+		t.Errorf("scores %v, want %v; %+v, want %v; %d parameters", scores, p, epoch, loss, fitted.Parameters)
+	}
+}
+
+func TestTheLeafWithMostToGainIsSplitFirst(t *testing.T) {
+	e := made(1, 8, 1, 1, normal)
+	e.Values = []float32{0, 0, 1, 1, 2, 2, 3, 3}
+	for _, c := range [][2][]float32{
+		{{0, 0, 1, 1, 10, 10, 14, 14}, {0.5, 0.5, 0.5, 0.5, 10, 10, 14, 14}},
+		{{0, 0, 4, 4, 13, 13, 14, 14}, {0, 0, 4, 4, 13.5, 13.5, 13.5, 13.5}},
+	} {
+		e.Returns = c[0]
+		_, model := recipe{aBoosting, `{"trees": 1, "min_leaf": 1, "leaves": 3, "learning_rate": 1, "output": "return"}`}.fit(t, e, sdk.Examples{})
+		got := must(model.Score(t.Context(), e.Samples))
+		if !slices.EqualFunc(got, c[1], func(a float64, b float32) bool { return math.Abs(a-float64(b)) < 0.01 }) {
+			t.Errorf("got %v, want %v", got, c[1])
+		}
+	}
+}
