@@ -3,7 +3,9 @@ package tabular
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/candlebench/candlebench/framework"
 )
@@ -52,6 +54,14 @@ func parseClock(text []byte) (stamp, bool) {
 		ok = ok && valid
 	}
 	return stamp{framework.Time(seconds), int32(offset)}, ok && len(text) == 0
+}
+
+// parseTimeOfDay reads a cell that holds only a time, which a spreadsheet stores as a fraction of a day.
+func parseTimeOfDay(text []byte) (stamp, bool) {
+	if fraction, err := strconv.ParseFloat(string(text), 64); err == nil && fraction > 0 && fraction < 1 {
+		return stamp{wall: framework.Time(math.Round(fraction * float64(framework.Day)))}, true
+	}
+	return parseClock(text)
 }
 
 // cutSeconds reads hours, then perhaps minutes and seconds, with colons or without.

@@ -29,9 +29,10 @@ type stamp struct {
 
 // dates reads the dates of one file, which share an order.
 type dates struct {
-	order   order  // empty until a setting or a cell shows it
-	because string // what showed it
-	given   bool
+	order    order  // empty until a setting or a cell shows it
+	because  string // what showed it
+	given    bool
+	from1904 bool // a workbook counts its days from 1904
 	// A year of two digits is taken to come last. These count how often each end of such dates changes,
 	// since a year that changes more often than the day is no year.
 	previous                  [3]int
@@ -78,6 +79,9 @@ func (d *dates) count(cell []byte) (stamp, bool) {
 	switch size {
 	case 5:
 		days, err := strconv.ParseFloat(strings.Replace(string(cell), ",", ".", 1), 64)
+		if d.from1904 {
+			days += 1462
+		}
 		return stamp{wall: framework.Date(1899, 12, 30) + framework.Time(math.Round(days*float64(framework.Day)))}, err == nil
 	case 9, 10, 12, 13, 15, 16, 18, 19: // seconds, milliseconds, microseconds, nanoseconds
 		return stamp{wall: framework.Time(integer(cell[:9+size%3]))}, true

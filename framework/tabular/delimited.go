@@ -7,19 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
-
-// Limits on one file. Sizes are counted after unzipping.
-const (
-	maxBytes     int64 = 4 << 30
-	maxLines           = 25_000_000
-	maxLineBytes       = 1 << 20
-	maxTitleRows       = 100
-	maxCellLines       = 100
 )
 
 const separators = ",;\t|"
@@ -28,37 +15,25 @@ var errBinary = errors.New("this is binary data, not a table of text; save it as
 
 // delimited yields the rows of a CSV file or one of its kin, without allocating. It can be used for file after file.
 type delimited struct {
-	raw       *bufio.Reader
-	unzip     gzip.Reader
+	held      [][]byte // the first lines
+	heldText  []byte
 	buffer    []byte
 	scanner   *bufio.Scanner
 	size      int64
 	lines     int
 	ended     bool // the latest line had a line end
 	separator byte
+	ways      [len(separators)]byte // the separator of each top
 	cells     [][]byte
 	joined    []byte // a row of several lines
 	unquoted  []byte
 }
 
-func newDelimited() *delimited {
-	return &delimited{raw: bufio.NewReaderSize(nil, 64<<10), buffer: make([]byte, 32<<10)}
-}
-
-func (d *delimited) open(file io.Reader) error {
-	d.size, d.lines = 0, 0
-	d.raw.Reset(file)
-	var content io.Reader = d.raw
-	if magic, _ := d.raw.Peek(2); string(magic) == "\x1f\x8b" {
-		if err := d.unzip.Reset(d.raw); err != nil {
-			return unreadable(err)
-		}
-		content = &d.unzip
-	}
-	d.scanner = bufio.NewScanner(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+func (d *delimited) open(text io.Reader) {
+	d.size, d.lines, d.held, d.heldText = 0, 0, d.held[:0], d.heldText[:0]
+	d.scanner = bufio.NewScanner(text)
 	d.scanner.Buffer(d.buffer, maxLineBytes)
 	d.scanner.Split(d.cutLine)
-	return nil
 }
 
 func unreadable(err error) error {
@@ -89,7 +64,9 @@ func (d *delimited) cutLine(data []byte, atEOF bool) (int, []byte, error) {
 }
 
 func (d *delimited) nextLine() ([]byte, error) {
-	d.lines++
+	if d.lines++; d.lines <= len(d.held) {
+		return d.held[d.lines-1], nil
+	}
 	more := d.scanner.Scan()
 	if !more || !d.ended {
 		if err := d.scanner.Err(); err != nil {
@@ -102,7 +79,7 @@ func (d *delimited) nextLine() ([]byte, error) {
 	}
 	line := d.scanner.Bytes()
 	if d.size += int64(len(line)); d.size > maxBytes || d.lines > maxLines {
-		return nil, fmt.Errorf("the file is past the limit of %d GiB or %d million lines; split it", maxBytes>>30, maxLines/1_000_000)
+		return nil, errTooBig
 	}
 	if bytes.IndexByte(line, 0) >= 0 {
 		return nil, errBinary
@@ -110,37 +87,33 @@ func (d *delimited) nextLine() ([]byte, error) {
 	return line, nil
 }
 
-// findHeader tries each separator on each of the first lines.
-func (d *delimited) findHeader(match func(row [][]byte) header) (header, error) {
-	var best header
-	bestLine := 0
-	for d.lines < maxTitleRows && d.size < maxLineBytes {
+// tops cuts the first lines with each separator.
+func (d *delimited) tops() ([]top, error) {
+	for d.lines < maxTitleRows && d.size < 4*maxLineBytes {
 		line, err := d.nextLine()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return best, err
+			return nil, err
 		}
-		if len(trim(line)) == 0 {
-			continue
-		}
-		for _, d.separator = range []byte(separators) {
-			d.split(line)
-			h := match(d.cells)
-			if h.complete() {
-				return h, h.clash
-			}
-			if bestLine == 0 || h.found > best.found {
-				best, bestLine = h, d.lines
-			}
+		d.heldText = append(d.heldText, line...)
+		d.held = append(d.held, d.heldText[len(d.heldText)-len(line):])
+	}
+	var tops []top
+	for _, separator := range []byte(separators) {
+		if len(tops) == 0 || bytes.IndexByte(d.heldText, separator) >= 0 {
+			tops = append(tops, top{len(d.held), func(i int) []string {
+				cutter := delimited{separator: separator}
+				cutter.split(d.held[i])
+				return texts(cutter.cells)
+			}})
+			d.ways[len(tops)-1] = separator
 		}
 	}
-	d.lines = bestLine
-	if bestLine == 0 {
-		return best, errors.New("the file is empty, or blank where its header should be")
-	}
-	return best, best.lack()
+	return tops, nil
 }
+
+func (d *delimited) begin(way, row int) { d.separator, d.lines = d.ways[way], row }
 
 func (d *delimited) next() ([][]byte, error) {
 	line, err := d.nextLine()
@@ -166,7 +139,7 @@ func (d *delimited) next() ([][]byte, error) {
 
 func (d *delimited) line() int { return max(d.lines, 1) }
 
-func (d *delimited) whole() bool { return d.ended }
+func (d *delimited) whole() bool { return d.ended || d.lines < len(d.held) }
 
 func (d *delimited) pointIsDecimal() bool { return d.separator == ',' }
 

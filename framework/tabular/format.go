@@ -2,22 +2,24 @@
 // other names; the header, separator, decimal mark and order of day and month are worked out from the file.
 // What a file leaves open is never guessed: the error names the setting of Format that settles it.
 //
-// A container (so far, delimited text) only yields rows of cells. Headings and values are understood above it.
+// A container (delimited text, JSON, Parquet or a workbook) only yields rows of cells. Layout, headings and values are understood above it.
 package tabular
 
 import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/candlebench/candlebench/framework"
 )
 
 // Format settles what a file leaves ambiguous. Its zero value suits most files.
 type Format struct {
-	Columns    map[string]string `json:"columns" help:"headings that are not recognised, such as {close: Settle}; an empty one ignores the column"`
+	Columns    map[string]string `json:"columns" help:"headings that are not recognised, such as {close: Settle}, or column numbers from 1; an empty one ignores the column"`
 	DateFormat string            `json:"date_format" help:"the order of day, month and year, such as DD/MM/YYYY, where the dates do not show it"`
 	Decimal    string            `json:"decimal" help:"the decimal mark, point or comma, where the numbers do not show it"`
+	Timezone   string            `json:"timezone" help:"the exchange's zone, such as Asia/Tokyo, for daily bars that are stamped in UTC"`
 }
 
 // Kind is the type of a column's values.
@@ -31,11 +33,26 @@ const (
 	Clock              // a time of day, which is added to the Time column listed just before it
 )
 
+// Role says how a column of numbers behaves, which is what identifies it in a table that does not name it.
+type Role int
+
+// The roles. A list of columns with High must have Open, Low and Main too.
+const (
+	// Main is the column that a table with a column for each symbol holds: a close, or a score.
+	// The symbol is then the first Text column.
+	Main Role = iota + 1
+	Open
+	High
+	Low
+	Volume
+)
+
 // Column describes a column to look for. Headings match whatever their case, spacing and punctuation.
 type Column struct {
 	// Name is the column's usual heading, and its key in Format.Columns.
 	Name     string
 	Kind     Kind
+	Role     Role
 	Required bool
 	// Synonyms are tried if no heading is Name, and then Fallbacks, which might mean something else beside
 	// a better heading. Two headings of the same rank are ambiguous.
@@ -63,7 +80,22 @@ func (f Format) Check(columns []Column) error {
 	if f.Decimal != "" && f.mark() == 0 {
 		return framework.Inputf("decimal: %q is not a decimal mark; write point or comma", f.Decimal)
 	}
+	if _, err := time.LoadLocation(f.Timezone); err != nil || f.Timezone == "Local" {
+		return framework.Inputf("timezone: %q is not a time zone; write one such as Asia/Tokyo or UTC", f.Timezone)
+	}
 	return nil
+}
+
+// numbered reports whether the settings give columns by number alone.
+func (f Format) numbered() bool {
+	numbers := 0
+	for _, heading := range f.Columns {
+		if integer([]byte(heading)) < 0 {
+			return false
+		}
+		numbers += len(heading)
+	}
+	return numbers > 0
 }
 
 // heading returns the heading that the user gave for a column, if any.

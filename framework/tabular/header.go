@@ -1,21 +1,29 @@
 package tabular
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
 
+var errNoHeader = errors.New("found no header")
+
 // header says where a row holds each column.
 type header struct {
-	places  []int // by column; -1 if absent
-	width   int   // cells up to the last one with a heading
-	found   int
-	missing []string // required columns
-	clash   error
-	cells   []string
+	places   []int // by column; -1 if absent
+	width    int   // cells up to the last one with a heading
+	found    int
+	missing  []string // required columns
+	clash    error
+	unheaded bool // the date has no heading
+	cells    []string
+	groups   []group // of a wide table
+	top      top
+	first    int // the row of top at which the data begins
 }
 
 // fold reduces a heading to what matters in it.
@@ -31,37 +39,66 @@ func fold(heading string) string {
 // decoration matches a unit, as in "Close (USD)", or numbering, as in "4. close".
 var decoration = regexp.MustCompile(`[(\[].*[)\]]|^\d+\. `)
 
-// matchHeader reads a row as if it were the header.
-func matchHeader(row [][]byte, columns []Column, format Format) header {
-	h := header{places: slices.Repeat([]int{-1}, len(columns))}
-	var exact, plain []string
-	for i, cell := range row {
-		text := string(trim(cell))
-		h.cells = append(h.cells, text)
-		exact, plain = append(exact, fold(text)), append(plain, fold(decoration.ReplaceAllString(text, "")))
+// learnHeadings folds the columns' names once.
+func (r *Reader) learnHeadings() {
+	r.fields = map[string]bool{}
+	for _, c := range r.columns {
+		ranks := [][]string{{c.Name}, slices.Clone(c.Synonyms), slices.Clone(c.Fallbacks)}
+		if heading, _ := r.format.heading(c.Name); c.Kind == Number {
+			r.fields[fold(heading)] = heading != ""
+		}
+		for _, names := range ranks {
+			for i, name := range names {
+				if names[i] = fold(name); c.Kind == Number {
+					r.fields[names[i]] = true
+				}
+			}
+		}
+		r.names = append(r.names, ranks)
+	}
+}
+
+func (r *Reader) withRole(role Role) int {
+	return slices.IndexFunc(r.columns, func(c Column) bool { return c.Role == role })
+}
+
+func (r *Reader) ofKind(kind Kind) int {
+	return slices.IndexFunc(r.columns, func(c Column) bool { return c.Kind == kind })
+}
+
+// match reads a row as if it were the header.
+func (r *Reader) match(row []string) header {
+	h := header{places: slices.Repeat([]int{-1}, len(r.columns)), cells: row}
+	exact, plain := make([]string, len(row)), make([]string, len(row))
+	for i, text := range row {
+		exact[i] = fold(text)
+		if plain[i] = exact[i]; strings.ContainsAny(text, "([ ") {
+			plain[i] = fold(decoration.ReplaceAllString(text, ""))
+		}
 		if text != "" {
 			h.width = i + 1
 		}
 	}
 	var automatic []int
-	for i, c := range columns {
-		switch heading, given := format.heading(c.Name); {
+	for i, c := range r.columns {
+		heading, given := r.format.heading(c.Name)
+		switch number, _ := strconv.Atoi(heading); {
 		case !given:
 			automatic = append(automatic, i)
 		case heading == "":
+		case number >= 1 && number <= len(row):
+			h.places[i] = number - 1
 		case !h.claim(i, c, h.cells, []string{heading}) && !h.claim(i, c, exact, []string{fold(heading)}):
 			h.missing = append(h.missing, fmt.Sprintf("%q", heading))
 		}
 	}
 	for _, i := range automatic {
-		c := columns[i]
-		found := slices.ContainsFunc([][]string{{c.Name}, c.Synonyms, c.Fallbacks}, func(names []string) bool {
-			folded := make([]string, len(names))
-			for n, name := range names {
-				folded[n] = fold(name)
-			}
-			return h.claim(i, c, exact, folded) || h.claim(i, c, plain, folded)
-		})
+		c := r.columns[i]
+		found := slices.ContainsFunc(r.names[i], func(names []string) bool { return h.claim(i, c, exact, names) || h.claim(i, c, plain, names) })
+		// pandas leaves an index with no name unheaded.
+		if !found && c.Required && i == r.ofKind(Time) && len(row) > 1 && row[0] == "" && row[1] != "" && h.places[i] < 0 {
+			h.places[i], found, h.unheaded = 0, true, true
+		}
 		if !found && c.Required {
 			h.missing = append(h.missing, c.Name)
 		}
@@ -91,8 +128,8 @@ func (h *header) complete() bool { return h.found > 0 && len(h.missing) == 0 }
 
 // lack explains why the best candidate is not the header.
 func (h *header) lack() error {
-	return fmt.Errorf("found no header with a column for %s; the nearest row is %s. Add a header, or name the columns with columns: {NAME: HEADING}",
-		strings.Join(h.missing, ", "), quote(strings.Join(h.cells, ", ")))
+	return fmt.Errorf("%w with a column for %s; the nearest row is %s. Add a header, or name the columns with columns: {NAME: HEADING}",
+		errNoHeader, strings.Join(h.missing, ", "), quote(strings.Join(h.cells, ", ")))
 }
 
 // quote shows a user's text in a message, shortened and with control characters escaped.

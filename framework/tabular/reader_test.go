@@ -87,7 +87,7 @@ func TestRefuses(t *testing.T) {
 	for text, want := range map[string][2]string{
 		"":                                       {"f:1:", "empty"},
 		"date,x\n":                               {"f:1:", "no rows"},
-		"PK\x03\x04\x00\x00":                     {"f:1:", "binary"},
+		"PK\x03\x04\x00\x00":                     {"f:1:", "damaged"},
 		"date,x\n20240102,1\n\x00\x00":           {"f:3:", "binary"},
 		long[:len(long)-4]:                       {"f:", "truncated"},
 		zipped(strings.Repeat("a", 2<<20)):       {"f:1:", "limit"},

@@ -1,21 +1,32 @@
 package tabular
 
-import "github.com/candlebench/candlebench/framework"
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
 
 // Table holds a file's rows, column by column. A column is named by its index in the reader's list.
 type Table struct {
-	// Lines gives each row's line in the file.
+	// Path is the file's, followed by any member or sheet. Name is its last part, without extensions.
+	Path, Name string
+	// Lines gives each row's line in the file or, in JSON and Parquet, the number of its record.
 	Lines []int32
 	// Notes counts the rows below the header that held no data, such as a footer; FirstNote is the line of the first.
 	Notes, FirstNote int
 	// Intraday is set if times are UTC instants. Otherwise each is the date as written, whatever its time or offset.
 	Intraday bool
+	// Doubtful is set if the file has no final line end and its last number is so small that it may have been cut off.
+	Doubtful bool
 
 	columns []values
 }
 
 type values struct {
 	present bool
+	heading string
 	numbers []float64
 	stamps  []stamp
 	times   []framework.Time
@@ -26,6 +37,11 @@ type values struct {
 
 // Has reports whether the file has a column.
 func (t *Table) Has(column int) bool { return t.columns[column].present }
+
+// Headed reports whether a column was found under one of these headings.
+func (t *Table) Headed(column int, headings ...string) bool {
+	return slices.ContainsFunc(headings, func(h string) bool { return fold(h) == fold(t.columns[column].heading) })
+}
 
 // Numbers returns a Number column, which is empty if the file lacks it.
 func (t *Table) Numbers(column int) []float64 { return t.columns[column].numbers }
@@ -48,7 +64,8 @@ func (t *Table) reset(places []int) {
 }
 
 // settleTimes turns stamps into times. The first Text column tells one series of stamps from another.
-func (t *Table) settleTimes(columns []Column) {
+// It returns the line of any error.
+func (t *Table) settleTimes(columns []Column, zone string, timed bool) (line int, _ error) {
 	var keys []int32
 	for i, c := range columns {
 		if c.Kind == Text && t.Has(i) && keys == nil {
@@ -68,8 +85,14 @@ func (t *Table) settleTimes(columns []Column) {
 			continue
 		}
 		v := &t.columns[i]
-		instants := intraday(v.stamps, keys)
+		instants := timed || intraday(v.stamps, keys)
 		t.Intraday = t.Intraday || instants
+		if !instants {
+			if row := localise(v.stamps, zone); row >= 0 {
+				return int(t.Lines[row]), errDayEarly
+			}
+		}
+		v.times = slices.Grow(v.times, len(v.stamps))
 		for _, s := range v.stamps {
 			if instants {
 				v.times = append(v.times, s.wall-framework.Time(s.offset))
@@ -78,4 +101,34 @@ func (t *Table) settleTimes(columns []Column) {
 			}
 		}
 	}
+	return 0, nil
+}
+
+var errDayEarly = errors.New("daily bars are stamped late on Sundays and never on Fridays, as when midnight at an exchange east of Greenwich " +
+	"is written in UTC; set timezone to the exchange's zone, such as Asia/Tokyo, or to UTC to keep the dates as written")
+
+// localise moves daily stamps that are in UTC to the exchange's zone. Midnight is a plain date, and stays.
+// With no zone, it returns a row that shows the dates to be a day early, or -1.
+func localise(stamps []stamp, name string) int {
+	zone, _ := time.LoadLocation(name)
+	const earliest = 10 * 60 * 60 // midnight in the zone that is furthest east
+	sunday, late := -1, [7]int{}
+	for row, s := range stamps {
+		clock := s.wall - midnight(s.wall)
+		if clock == 0 || s.offset != 0 {
+			continue
+		}
+		if name != "" {
+			_, offset := s.wall.UTC().In(zone).Zone()
+			stamps[row] = stamp{s.wall + framework.Time(offset), int32(offset)}
+		} else if day := s.wall.UTC().Weekday(); clock >= earliest {
+			if late[day]++; day == time.Sunday && sunday < 0 {
+				sunday = row
+			}
+		}
+	}
+	if 10*late[time.Friday] > late[time.Sunday] {
+		return -1
+	}
+	return sunday
 }

@@ -1,0 +1,50 @@
+package tabular
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// A container with typed values packs them into cells, since spelling them only to read them back would take most
+// of the time. A packed cell starts with a zero byte, which no text holds, and its length gives its type.
+const (
+	packedNumberSize = 1 + 8
+	packedStampSize  = 1 + 8 + 4
+)
+
+func packNumber(cell []byte, value float64) []byte {
+	return binary.LittleEndian.AppendUint64(append(cell, 0), math.Float64bits(value))
+}
+
+func packStamp(cell []byte, s stamp) []byte {
+	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(append(cell, 0), uint64(s.wall)), uint32(s.offset))
+}
+
+func packedNumber(cell []byte) (float64, bool) {
+	if len(cell) != packedNumberSize || cell[0] != 0 {
+		return 0, false
+	}
+	return math.Float64frombits(binary.LittleEndian.Uint64(cell[1:])), true
+}
+
+func packedStamp(cell []byte) (stamp, bool) {
+	if len(cell) != packedStampSize || cell[0] != 0 {
+		return stamp{}, false
+	}
+	return stamp{framework.Time(binary.LittleEndian.Uint64(cell[1:])), int32(binary.LittleEndian.Uint32(cell[9:]))}, true
+}
+
+// spelt returns a cell as text.
+func spelt(cell []byte) []byte {
+	if value, ok := packedNumber(cell); ok {
+		return strconv.AppendFloat(nil, value, 'f', -1, 64)
+	}
+	if s, ok := packedStamp(cell); ok {
+		return time.Unix(int64(s.wall)-int64(s.offset), 0).In(time.FixedZone("", int(s.offset))).AppendFormat(nil, time.RFC3339)
+	}
+	return cell
+}

@@ -1,0 +1,230 @@
+package tabular
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// speller appends a value, which is not null, to a cell.
+type speller func(cell []byte, value parquet.Value) []byte
+
+// parquetColumn yields one column's values, page after page.
+type parquetColumn struct {
+	pages  parquet.Pages
+	page   parquet.Page
+	reader parquet.ValueReader
+	values []parquet.Value
+	at     int
+	spell  speller
+	cell   []byte
+}
+
+// guarded turns a panic of the Parquet library, on a damaged file, into an error.
+func guarded(err *error) {
+	if cause := recover(); cause != nil {
+		*err = unreadable(fmt.Errorf("%v", cause))
+	}
+}
+
+func (v visit) parquet(p place, content *io.SectionReader) error {
+	headings, columns, err := openParquet(content)
+	if err != nil {
+		return p.fault(1, err)
+	}
+	defer func() {
+		for _, c := range columns {
+			c.pages.Close()
+		}
+	}()
+	row, size := make([][]byte, len(columns)), int64(0)
+	return v.table(p, &cut{unnumbered: 1, pull: func() (_ [][]byte, err error) {
+		if headings != nil {
+			first := appendCells(nil, headings)
+			headings = nil
+			return first, nil
+		}
+		for i, c := range columns {
+			if c.at == len(c.values) {
+				if err := c.fill(); errors.Is(err, io.EOF) && i > 0 {
+					return nil, unreadable(io.ErrUnexpectedEOF)
+				} else if err != nil {
+					return nil, err
+				}
+			}
+			if c.cell = c.cell[:0]; !c.values[c.at].IsNull() {
+				c.cell = c.spell(c.cell, c.values[c.at])
+			}
+			row[i], c.at, size = c.cell, c.at+1, size+int64(len(c.cell))
+		}
+		if size > maxBytes {
+			return nil, errTooBig
+		}
+		return row, nil
+	}})
+}
+
+func openParquet(content *io.SectionReader) (headings []string, columns []*parquetColumn, err error) {
+	defer guarded(&err)
+	file, err := parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, nil, unreadable(err)
+	}
+	var size int64
+	for _, group := range file.Metadata().RowGroups {
+		size += group.TotalByteSize
+	}
+	if size > maxBytes || file.NumRows() > maxLines {
+		return nil, nil, errTooBig
+	}
+	zones := pandasZones(file)
+	for _, c := range file.Root().Columns() {
+		if !c.Leaf() || c.Repeated() {
+			continue
+		}
+		heading := c.Name()
+		if strings.HasPrefix(heading, "__index_level_") { // pandas' index with no name
+			heading = ""
+		}
+		headings = append(headings, heading)
+		columns = append(columns, &parquetColumn{pages: c.Pages(), values: make([]parquet.Value, 0, 512), spell: spellerOf(c.Type(), cmp.Or(zones[c.Name()], time.UTC))})
+	}
+	if len(columns) == 0 {
+		err = errEmpty
+	}
+	return headings, columns, err
+}
+
+// pandasZones finds the zones of columns, which Parquet itself does not keep.
+func pandasZones(file *parquet.File) map[string]*time.Location {
+	var described struct {
+		Columns []struct {
+			Field    string `json:"field_name"`
+			Metadata struct{ Timezone string }
+		}
+	}
+	text, _ := file.Lookup("pandas")
+	_ = json.Unmarshal([]byte(text), &described) // other writers leave no description
+	zones := map[string]*time.Location{}
+	for _, c := range described.Columns {
+		if zone, err := time.LoadLocation(c.Metadata.Timezone); err == nil {
+			zones[c.Field] = zone
+		} else if t, err := time.Parse("-07:00", c.Metadata.Timezone); err == nil {
+			_, offset := t.Zone()
+			zones[c.Field] = time.FixedZone("", offset)
+		}
+	}
+	return zones
+}
+
+func (c *parquetColumn) fill() (err error) {
+	defer guarded(&err)
+	for {
+		if c.reader != nil {
+			n, err := c.reader.ReadValues(c.values[:cap(c.values)])
+			if c.values, c.at = c.values[:n], 0; n > 0 {
+				return nil
+			} else if err != nil && !errors.Is(err, io.EOF) {
+				return unreadable(err)
+			}
+			parquet.Release(c.page)
+			c.reader = nil
+		}
+		if c.page, err = c.pages.ReadPage(); errors.Is(err, io.EOF) {
+			return io.EOF
+		} else if err != nil {
+			return unreadable(err)
+		}
+		c.reader = c.page.Values()
+	}
+}
+
+// spellerOf goes by the type's name, such as TIMESTAMP(isAdjustedToUTC=true,unit=NANOS), and then by how it is stored.
+func spellerOf(t parquet.Type, zone *time.Location) speller {
+	name := t.String()
+	perSecond := int64(1e9)
+	if strings.Contains(name, "MILLIS") {
+		perSecond = 1e3
+	} else if strings.Contains(name, "MICROS") {
+		perSecond = 1e6
+	}
+	instant := func(cell []byte, seconds int64) []byte {
+		_, offset := time.Unix(seconds, 0).In(zone).Zone()
+		return packStamp(cell, stamp{framework.Time(seconds + int64(offset)), int32(offset)})
+	}
+	const day, julianEpoch = int64(framework.Day), 2440588
+	switch kind := t.Kind(); {
+	case name == "DATE":
+		return func(cell []byte, v parquet.Value) []byte { return instant(cell, whole(v)*day) }
+	case strings.HasPrefix(name, "TIMESTAMP"):
+		return func(cell []byte, v parquet.Value) []byte { return instant(cell, v.Int64()/perSecond) }
+	case kind == parquet.Int96:
+		return func(cell []byte, v parquet.Value) []byte {
+			words := v.Int96()
+			return instant(cell, (int64(words[2])-julianEpoch)*day+(int64(words[1])<<32|int64(words[0]))/1e9)
+		}
+	case strings.HasPrefix(name, "TIME"):
+		return func(cell []byte, v parquet.Value) []byte {
+			return time.Unix(whole(v)/perSecond, 0).UTC().AppendFormat(cell, time.TimeOnly)
+		}
+	case strings.HasPrefix(name, "DECIMAL"):
+		return decimalSpeller(name)
+	case kind == parquet.Double, kind == parquet.Float:
+		return spellFloat
+	case kind == parquet.Int32, kind == parquet.Int64, kind == parquet.Boolean:
+		return func(cell []byte, v parquet.Value) []byte { return strconv.AppendInt(cell, whole(v), 10) }
+	default:
+		return func(cell []byte, v parquet.Value) []byte {
+			if text := v.ByteArray(); len(text) > 0 && text[0] != 0 {
+				return append(cell, text...)
+			}
+			return cell
+		}
+	}
+}
+
+func whole(v parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
+func spellFloat(cell []byte, v parquet.Value) []byte {
+	value := v.Double()
+	if v.Kind() == parquet.Float {
+		value = float64(v.Float())
+	}
+	if math.IsNaN(value) {
+		return cell
+	}
+	return packNumber(cell, value)
+}
+
+func decimalSpeller(name string) speller {
+	var precision, scale int
+	_, _ = fmt.Sscanf(name, "DECIMAL(%d,%d)", &precision, &scale)
+	return func(cell []byte, v parquet.Value) []byte {
+		if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
+			return packNumber(cell, float64(whole(v))/math.Pow10(scale))
+		}
+		bytes := v.ByteArray() // in two's complement, high byte first
+		units := new(big.Int).SetBytes(bytes)
+		if len(bytes) > 0 && bytes[0] >= 0x80 {
+			units.Sub(units, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
+		}
+		value, _ := units.Float64()
+		return packNumber(cell, value/math.Pow10(scale))
+	}
+}

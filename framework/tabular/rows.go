@@ -1,0 +1,200 @@
+package tabular
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+func filled(cell []byte) bool { return len(trim(cell)) > 0 }
+
+func (r *Reader) add(row [][]byte, rows stream) error {
+	if !slices.ContainsFunc(row, filled) {
+		return nil
+	}
+	if width := r.header.width; len(row) < width {
+		return r.skipNote(row, rows, fmt.Errorf("the row has %d cells and the header has %d; is the file truncated?", len(row), width))
+	} else if headings := len(r.header.cells); len(row) > headings && slices.ContainsFunc(row[headings:], filled) {
+		return r.skipNote(row, rows, fmt.Errorf("the row has %d cells and the header has %d; put quotes round a value that holds the separator", len(row), width))
+	}
+	if !rows.whole() {
+		if err := r.checkLastCell(row); err != nil {
+			return err
+		}
+	}
+	if r.header.groups == nil {
+		return r.addRecord(row, rows, group{places: r.header.places})
+	}
+	for _, g := range r.header.groups {
+		notes := r.result.Notes
+		// A symbol has no row before it is listed.
+		if !slices.ContainsFunc(r.present, func(c int) bool { return r.columns[c].Kind == Number && g.places[c] >= 0 && filled(row[g.places[c]]) }) {
+			continue
+		}
+		if err := r.addRecord(row, rows, g); err != nil || r.result.Notes > notes {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) addRecord(row [][]byte, rows stream, g group) error {
+	if r.rowsRead++; r.rowsRead > maxLines {
+		return errTooBig
+	}
+	for n, column := range r.present {
+		var cell []byte
+		place := g.places[column]
+		if place >= 0 {
+			cell = row[place]
+		} else if r.columns[column].Kind == Text {
+			cell = g.symbol
+		}
+		// Most cells are plain numbers, for which the calls below would cost as much as the parsing.
+		if r.columns[column].Kind == Number {
+			if value, ok := shortNumber(cell, r.numbers.mark); ok {
+				r.result.columns[column].numbers = append(r.result.columns[column].numbers, value)
+				continue
+			}
+		}
+		err := r.store(column, len(r.result.Lines), cell)
+		switch {
+		case err == nil:
+		case errors.Is(err, errUndecided):
+			r.undecided = append(r.undecided, undecided{column, place, len(r.result.Lines), string(trim(cell))})
+		case n == 0 && r.columns[column].Kind == Time:
+			return r.skipNote(row, rows, r.inColumn(place, err))
+		default:
+			return r.inColumn(place, err)
+		}
+	}
+	r.result.Lines = append(r.result.Lines, int32(rows.line()))
+	return nil
+}
+
+func (r *Reader) inColumn(place int, err error) error {
+	if place < 0 {
+		return err
+	}
+	return fmt.Errorf("column %s: %w", quote(r.header.cells[place]), err)
+}
+
+// store sets a row's value in a column. The row may be one past the end.
+func (r *Reader) store(column, row int, cell []byte) error {
+	v := &r.result.columns[column]
+	kind := r.columns[column].Kind
+	if value, ok := packedNumber(cell); ok && kind == Number && !math.IsInf(value, 0) {
+		put(&v.numbers, row, value)
+		return nil
+	} else if s, ok := packedStamp(cell); ok && kind == Time {
+		put(&v.stamps, row, s)
+		return nil
+	}
+	switch cell = spelt(cell); kind {
+	case Number:
+		value, err := r.numbers.parse(cell)
+		put(&v.numbers, row, value)
+		return err
+	case Time:
+		s, err := r.dates.parse(cell)
+		if err == nil || errors.Is(err, errUndecided) {
+			put(&v.stamps, row, s)
+		}
+		return err
+	case Clock:
+		s, ok := parseTimeOfDay(trim(cell))
+		if !ok {
+			return fmt.Errorf(`%s is not a time of day; write it as 09:30, or ignore the column with columns: {%s: ""}`, quote(cell), r.columns[column].Name)
+		}
+		put(&v.stamps, row, s)
+		return nil
+	default:
+		return v.addText(trim(cell))
+	}
+}
+
+func put[T any](values *[]T, row int, value T) {
+	if row < len(*values) {
+		(*values)[row] = value
+		return
+	}
+	*values = append(*values, value)
+}
+
+func (v *values) addText(text []byte) error {
+	id, known := v.idOf[string(text)]
+	if !known {
+		if len(text) == 0 {
+			return errors.New("the cell is empty; fill it in on every row")
+		}
+		if !utf8.Valid(text) {
+			return fmt.Errorf("%s is not UTF-8; save the file as CSV in UTF-8", quote(text))
+		}
+		if bytes.ContainsFunc(text, unicode.IsControl) {
+			return fmt.Errorf("%s holds a control character; remove it", quote(text))
+		}
+		if v.idOf == nil {
+			v.idOf = map[string]int32{}
+		}
+		id, v.names = int32(len(v.names)), append(v.names, string(text))
+		v.idOf[v.names[id]] = id
+	}
+	v.ids = append(v.ids, id)
+	return nil
+}
+
+var totals = []string{"total", "totals", "grandtotal", "sum", "average"}
+
+// skipNote passes over a row that cannot be read if it is a remark, a repeated header or a line of totals.
+// Otherwise it returns the row's fault.
+func (r *Reader) skipNote(row [][]byte, rows stream, fault error) error {
+	first := trim(row[slices.IndexFunc(row, filled)])
+	// A line of totals has figures but no date, which tells it from a faulty row of the symbol SUM.
+	suspects := row
+	if key := r.header.places[r.present[0]]; key < len(row) && slices.Contains(totals, fold(string(first))) {
+		suspects = row[key : key+1]
+	}
+	figures := slices.ContainsFunc(suspects, func(cell []byte) bool {
+		digits := dissect(trim(cell)).digits
+		return len(digits) > 0 && (isDigit(digits[0]) || digits[0] == '.')
+	})
+	// One word at the very end may be a symbol whose row was cut off.
+	cut := !rows.whole() && len(row) < r.header.width && !bytes.ContainsRune(first, ' ')
+	// A spreadsheet's #N/A or ##### in place of a date is no comment.
+	comment := first[0] == '#' && (len(row) < r.header.width || bytes.HasPrefix(first, []byte("# ")))
+	if !comment && (figures || cut) {
+		return fault
+	}
+	if r.result.Notes++; r.result.Notes == 1 {
+		r.result.FirstNote = rows.line()
+	}
+	return nil
+}
+
+// settle reads the undecided cells, now that the whole file has been seen. It returns the line of any error.
+func (r *Reader) settle(rows source) (int, error) {
+	if r.dates.lastChanges > r.dates.firstChanges {
+		return int(r.result.Lines[0]), errors.New("the dates do not show which part is the year; set date_format, such as YY-MM-DD or DD-MM-YY")
+	}
+	if r.numbers.mark == 0 && rows.pointIsDecimal() && !slices.ContainsFunc(r.undecided, func(u undecided) bool {
+		return r.columns[u.column].Kind == Number && bytes.ContainsRune([]byte(u.text), ',')
+	}) {
+		r.numbers.mark = '.'
+	}
+	for _, u := range r.undecided {
+		err := r.store(u.column, u.row, []byte(u.text))
+		if errors.Is(err, errUndecided) && r.columns[u.column].Kind == Number {
+			err = fmt.Errorf("the mark in %q may be for decimals or thousands, and no other number tells; set decimal to point or comma", u.text)
+		} else if errors.Is(err, errUndecided) {
+			err = fmt.Errorf("%q may have the day or the month first, and no other date tells; set date_format to DD/MM/YYYY or MM/DD/YYYY", u.text)
+		}
+		if err != nil {
+			return int(r.result.Lines[u.row]), r.inColumn(u.place, err)
+		}
+	}
+	return 0, nil
+}

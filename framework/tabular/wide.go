@@ -1,0 +1,224 @@
+package tabular
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ofSymbol joins a field and a symbol in the name of a column.
+const ofSymbol = " of "
+
+// group is the columns of one symbol in a wide table.
+type group struct {
+	symbol []byte
+	places []int // by column; -1 if absent
+}
+
+// wideAt tries the wide layouts on a table whose row at line seemed to be an ordinary header, as one does that has
+// Close twice, or the tickers C and V.
+func (r *Reader) wideAt(t top, line int, h header) (header, int, bool) {
+	main := r.withRole(Main)
+	if main < 0 || h.clash == nil && h.places[main] >= 0 && len(h.cells[h.places[main]]) > 1 && !h.unheaded && !symbolBelow(t, line) {
+		return h, 0, false
+	}
+	above, data := r.divide(t, line+1)
+	if len(data.rows) == 0 {
+		return h, 0, false
+	}
+	wide, ok := r.wide(above, data.rows)
+	return wide, data.first, ok
+}
+
+// symbolBelow reports whether the row below a header repeats one symbol under every heading but the date's.
+func symbolBelow(t top, line int) bool {
+	if line+1 >= t.size {
+		return false
+	}
+	row := t.row(line + 1)
+	return len(row) > 1 && row[0] == "" && row[1] != "" && len(slices.Compact(slices.Clone(row[1:]))) == 1
+}
+
+// wide reads the headings of a table with columns for each symbol. The field and the symbol may be in two rows,
+// in either order, or in one heading. With no field, a column holds the main one.
+func (r *Reader) wide(above, data [][]string) (header, bool) {
+	if r.withRole(Main) < 0 || r.ofKind(Text) < 0 || len(above) == 0 {
+		return header{}, false
+	}
+	width := len(data[0])
+	above = slices.Clone(above[max(0, len(above)-3):])
+	for i, row := range above {
+		above[i] = slices.Concat(row, make([]string, max(0, width-len(row))))[:width]
+	}
+	keys, ok := r.keys(above, data)
+	if !ok {
+		return keys, false
+	}
+	// pandas gives the name of the index a row of its own.
+	above = slices.DeleteFunc(above, func(row []string) bool { return countFilled(keys.others(row)) == 0 })
+	if len(above) == 0 {
+		return keys, false
+	}
+	last := keys.others(above[len(above)-1])
+	if len(above) > 1 {
+		upper := keys.others(spread(above[len(above)-2], data[0]))
+		pairs := [][2][]string{{upper, last}, {last, upper}}
+		if r.fieldCount(last) > r.fieldCount(upper) {
+			slices.Reverse(pairs)
+		}
+		for _, pair := range pairs {
+			if h, ok := r.grouped(keys, pair[0], pair[1]); ok {
+				return h, true
+			}
+		}
+	}
+	fields, symbols := make([]string, width), make([]string, width)
+	for place, heading := range last {
+		fields[place], symbols[place] = r.splitHeading(heading)
+	}
+	if h, ok := r.grouped(keys, fields, symbols); ok && 2*countFilled(symbols) > countFilled(last) {
+		return h, true
+	}
+	if !r.allSymbols(last, data) {
+		return keys, false
+	}
+	return r.grouped(keys, slices.Repeat([]string{r.columns[r.withRole(Main)].Name}, width), last)
+}
+
+// keys finds the date, and any time of day, that the symbols of a wide table share.
+func (r *Reader) keys(above, data [][]string) (header, bool) {
+	date := r.ofKind(Time)
+	h := header{places: slices.Repeat([]int{-1}, len(r.columns)), cells: make([]string, len(data[0])), width: len(data[0])}
+	place := slices.IndexFunc(data[0][:min(len(data[0]), 3)], isDate)
+	if date < 0 || place < 0 {
+		return h, false
+	}
+	h.places[date], h.cells[place] = place, r.columns[date].Name
+	if clock := r.ofKind(Clock); clock >= 0 && place+1 < h.width && strings.Contains(data[0][place+1], ":") {
+		h.places[clock], h.cells[place+1] = place+1, above[len(above)-1][place+1]
+	}
+	return h, true
+}
+
+// others returns a row without its keys, or what stands before them, such as a row number.
+func (h *header) others(row []string) []string {
+	row = slices.Clone(row)
+	clear(row[:slices.Max(h.places)+1])
+	return row
+}
+
+// spread repeats a spreadsheet's merged heading over its columns.
+func spread(row, data []string) []string {
+	row = slices.Clone(row)
+	for i := slices.IndexFunc(data, isDate) + 2; i < len(row); i++ {
+		row[i] = cmp.Or(row[i], row[i-1])
+	}
+	return row
+}
+
+// isField reports whether a heading names a column of numbers. A single letter is more likely a ticker.
+func (r *Reader) isField(heading string) bool {
+	folded := fold(heading)
+	return len(folded) > 1 && r.fields[folded]
+}
+
+func (r *Reader) fieldCount(row []string) (n int) {
+	for _, heading := range row {
+		if r.isField(heading) {
+			n++
+		}
+	}
+	return n
+}
+
+var pythonPair = regexp.MustCompile(`^\('(.*)', '(.*)'\)$`)
+
+// splitHeading parts a heading such as Close_AAPL, AAPL.Close or ('Close', 'AAPL'), taking the longest field.
+func (r *Reader) splitHeading(heading string) (field, symbol string) {
+	heading = pythonPair.ReplaceAllString(heading, "$1|$2")
+	if r.isField(heading) || len(heading) > 100 {
+		return "", ""
+	}
+	for i := 1; i < len(heading)-1; i++ {
+		if !strings.ContainsRune("_. |:-", rune(heading[i])) {
+			continue
+		}
+		left, right := heading[:i], heading[i+1:]
+		for _, pair := range [][2]string{{left, right}, {right, left}} {
+			if r.isField(pair[0]) && len(pair[0]) > len(field) {
+				field, symbol = pair[0], strings.TrimSpace(pair[1])
+			}
+		}
+	}
+	return field, symbol
+}
+
+// allSymbols reports whether headings are those of symbols, rather than of one symbol's fields in words that we lack.
+func (r *Reader) allSymbols(headings []string, data [][]string) bool {
+	if _, given := r.format.heading(r.columns[r.withRole(Main)].Name); given {
+		return false
+	}
+	var columns [][]float64
+	known := 0
+	for place, heading := range headings {
+		if heading == "" {
+			continue
+		}
+		// LOW and OPEN are tickers too.
+		if r.isField(heading) && (len(heading) > 4 || heading != strings.ToUpper(heading)) && len(headings) < 20 {
+			return false
+		} else if r.fields[fold(heading)] {
+			known++
+		}
+		values, ok := r.figuresAt(data, place)
+		if !ok {
+			return false
+		}
+		columns = append(columns, values)
+	}
+	if len(columns) < 10 && r.withRole(High) >= 0 {
+		if c, found := findCandle(columns); found && c.continuous {
+			return false
+		}
+	}
+	return len(columns) >= 2 && 2*known <= len(columns)
+}
+
+// grouped matches each symbol's fields as if they were a header of their own.
+func (r *Reader) grouped(h header, fields, symbols []string) (header, bool) {
+	var order []string
+	placesOf := map[string][]int{}
+	for place, symbol := range symbols {
+		if symbol == "" {
+			continue
+		} else if placesOf[symbol] == nil {
+			order = append(order, symbol)
+		}
+		placesOf[symbol] = append(placesOf[symbol], place)
+	}
+	keys := h.places
+	h.places, h.cells, h.width = slices.Clone(keys), slices.Clone(h.cells), 0
+	for _, symbol := range order {
+		places := placesOf[symbol]
+		own := make([]string, len(places))
+		for i, place := range places {
+			own[i], h.cells[place], h.width = fields[place], fields[place]+ofSymbol+symbol, max(h.width, place+1)
+		}
+		found, g := r.match(own), group{[]byte(symbol), slices.Clone(keys)}
+		for column, c := range r.columns {
+			if i := found.places[column]; c.Kind == Number && i >= 0 {
+				g.places[column], h.places[column] = places[i], places[i]
+			} else if c.Kind == Number && c.Required {
+				return h, false
+			}
+		}
+		if found.clash != nil {
+			h.clash = fmt.Errorf("among the columns of %s, %w", quote(symbol), found.clash)
+		}
+		h.groups = append(h.groups, g)
+	}
+	h.places[r.ofKind(Text)] = keys[r.ofKind(Time)] // present, but taken from the group
+	return h, len(h.groups) > 0
+}
