@@ -86,6 +86,8 @@ type ModelInfo struct {
 	TrainSamples int
 	// Unthresholded makes every score that is not neutral a call.
 	Unthresholded bool
+	// Caveat is a sentence on why the model's figures may mislead. Every run that uses the model repeats it.
+	Caveat string
 }
 
 // OutputWith is the meaning of the model's scores under a JSON object of parameters.

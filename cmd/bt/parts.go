@@ -11,6 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/sdk"
+	"github.com/candlebench/candlebench/plugins/classical"
 	"github.com/candlebench/candlebench/plugins/mlp"
 	"github.com/candlebench/candlebench/plugins/tacnn"
 	"github.com/candlebench/candlebench/strategies"
@@ -18,8 +19,9 @@ import (
 
 // families lists the built-in models. They run as plugins like any other: bt starts itself to serve one.
 var families = map[string]func() []sdk.Definition{
-	"mlp":   mlp.Models,
-	"tacnn": tacnn.Models,
+	"classical": classical.Models,
+	"mlp":       mlp.Models,
+	"tacnn":     tacnn.Models,
 }
 
 func registry(runner *host.Host) config.Registry {

@@ -41,6 +41,9 @@ func (e *experiment) caveats(run *runfolder.Run) []string {
 		if m.Outside() {
 			outside = append(outside, m.name)
 		}
+		if own := m.Info.Caveat; own != "" && !slices.Contains(caveats, own) {
+			caveats = append(caveats, own)
+		}
 	}
 	if len(outside) > 0 {
 		caveats = append(caveats, fmt.Sprintf("Outside scores (%s) were made elsewhere and cannot be checked for look-ahead.", strings.Join(outside, ", ")))

@@ -10,7 +10,7 @@ import (
 func NewModelInfo(m framework.ModelInfo) *ModelInfo {
 	return &ModelInfo{
 		Name: m.Name, Help: m.Help, Params: each(m.Params, newParam), Output: string(m.Output),
-		Independent: m.Independent, TrainSamples: int64(m.TrainSamples), Unthresholded: m.Unthresholded,
+		Independent: m.Independent, TrainSamples: int64(m.TrainSamples), Unthresholded: m.Unthresholded, Caveat: m.Caveat,
 	}
 }
 
@@ -20,7 +20,7 @@ func (d *DescribeReply) Decode() []framework.ModelInfo {
 		return framework.ModelInfo{
 			Spec:   framework.Spec{Name: m.Name, Help: m.Help, Params: each(m.Params, (*Param).decode)},
 			Output: framework.Output(m.Output), Independent: m.Independent,
-			TrainSamples: int(m.TrainSamples), Unthresholded: m.Unthresholded,
+			TrainSamples: int(m.TrainSamples), Unthresholded: m.Unthresholded, Caveat: m.Caveat,
 		}
 	})
 }

@@ -117,6 +117,8 @@ type ModelInfo struct {
 	TrainSamples int64 `protobuf:"varint,6,opt,name=train_samples,json=trainSamples,proto3" json:"train_samples,omitempty"`
 	// Every score that is not neutral is a call.
 	Unthresholded bool `protobuf:"varint,7,opt,name=unthresholded,proto3" json:"unthresholded,omitempty"`
+	// A sentence for the caveats of every run that uses the model; empty for none.
+	Caveat        string `protobuf:"bytes,8,opt,name=caveat,proto3" json:"caveat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -198,6 +200,13 @@ func (x *ModelInfo) GetUnthresholded() bool {
 		return x.Unthresholded
 	}
 	return false
+}
+
+func (x *ModelInfo) GetCaveat() string {
+	if x != nil {
+		return x.Caveat
+	}
+	return ""
 }
 
 type Param struct {
@@ -1504,7 +1513,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0ecandlebench.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x11\n" +
 	"\x0fDescribeRequest\"B\n" +
 	"\rDescribeReply\x121\n" +
-	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\"\xe7\x01\n" +
+	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\"\xff\x01\n" +
 	"\tModelInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12-\n" +
@@ -1512,7 +1521,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06output\x18\x04 \x01(\tR\x06output\x12 \n" +
 	"\vindependent\x18\x05 \x01(\bR\vindependent\x12#\n" +
 	"\rtrain_samples\x18\x06 \x01(\x03R\ftrainSamples\x12$\n" +
-	"\runthresholded\x18\a \x01(\bR\runthresholded\"\x8d\x03\n" +
+	"\runthresholded\x18\a \x01(\bR\runthresholded\x12\x16\n" +
+	"\x06caveat\x18\b \x01(\tR\x06caveat\"\x8d\x03\n" +
 	"\x05Param\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12\x12\n" +

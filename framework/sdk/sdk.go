@@ -61,3 +61,6 @@ func Unthresholded(info *framework.ModelInfo) { info.Unthresholded = true }
 
 // TrainSamples sets the default size of the training subsample.
 func TrainSamples(n int) Option { return func(info *framework.ModelInfo) { info.TrainSamples = n } }
+
+// Caveat adds a sentence to the caveats of every run that uses the model.
+func Caveat(text string) Option { return func(info *framework.ModelInfo) { info.Caveat = text } }

@@ -1,0 +1,82 @@
+package classical
+
+import (
+	"context"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/simd"
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// stripWindows is five of the widest tiles: an odd number, so that a strip's rows spread over the whole cache.
+const stripWindows = 320
+
+// references are windows laid out so that a matrix product gives the distances to them:
+// |q - r|² = |q|² + (|r|² - 2 q·r).
+type references struct {
+	width  int
+	strips []strip
+}
+
+// strip holds -2r in each column, and |r|² for each.
+type strip struct {
+	columns simd.Matrix
+	norms   []float32
+}
+
+func newReferences(windows []float32, width int) references {
+	r := references{width: width}
+	for len(windows) > 0 {
+		n := min(stripWindows, len(windows)/width)
+		s, rows := strip{simd.Dense(simd.Make(width*n), width, n), simd.Make(n)}, simd.Dense(windows, n, width)
+		simd.Transpose(s.columns, rows)
+		for i := range s.columns.Data {
+			s.columns.Data[i] *= -2
+		}
+		for i := range n {
+			s.norms[i] = squaredNorm(row(rows, i))
+		}
+		r.strips, windows = append(r.strips, s), windows[n*width:]
+	}
+	return r
+}
+
+func squaredNorm(x []float32) float32 {
+	sum := 0.0
+	for _, v := range x {
+		sum += float64(v) * float64(v)
+	}
+	return float32(sum)
+}
+
+// visitor is given, for one query, the squared distances to the references from first on, each less |q|².
+type visitor func(query, first int, partial []float32)
+
+// scanner returns a function that shows a visitor the distances from each query to all references, in order.
+func (r references) scanner(ctx context.Context) func(queries simd.Matrix, visit visitor) error {
+	scratch := simd.Make(blockRows * stripWindows)
+	return func(queries simd.Matrix, visit visitor) error {
+		for i, s := range r.strips {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			partial := simd.Strided(scratch, queries.Rows, len(s.norms), stripWindows)
+			simd.Gemm(partial, queries, s.columns, simd.Strided(s.norms, queries.Rows, len(s.norms), 0))
+			for query := range queries.Rows {
+				visit(query, i*stripWindows, row(partial, query))
+			}
+		}
+		return nil
+	}
+}
+
+// maxKeptValues bounds the windows that a model keeps to 1 GB.
+const maxKeptValues = 250_000_000
+
+// checkSize refuses more than most training examples, or more than can be kept, for the reason given.
+func checkSize(train sdk.Examples, most int, reason string) error {
+	if most = min(most, maxKeptValues/train.Width()); train.Len() > most {
+		return framework.Inputf("there are %d training examples, and %s; set train_samples to %d or less", train.Len(), reason, most)
+	}
+	return nil
+}

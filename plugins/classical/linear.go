@@ -1,0 +1,166 @@
+package classical
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/candlebench/candlebench/framework/nn/simd"
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// plane is a weight for each value of a window, and then an intercept.
+type plane []float64
+
+// fitPlane minimises |w|²/(2c) plus the sum of the losses. The intercept has no penalty.
+func fitPlane(ctx context.Context, e sdk.Examples, cost loss, c float64, progress func(float64)) (plane, error) {
+	p := make(plane, e.Width()+1)
+	if oneClass(e.Classes) {
+		return p, ctx.Err()
+	}
+	return p, minimise(penalisedLoss(ctx, e, cost, c), p, 1e-9*float64(e.Len()), progress)
+}
+
+// evaluator returns a function that gives the plane's value at each row of a block.
+func (p plane) evaluator() func(b *block, values []float64) error {
+	width := len(p) - 1
+	padded := simd.Pad(width)
+	weights, pairs := simd.Make(padded), simd.Make(2*blockRows)
+	for j, w := range p[:width] {
+		weights[j] = float32(w)
+	}
+	return func(b *block, values []float64) error {
+		// A padded row runs into the next, where it meets weights of zero.
+		simd.Pairs(simd.Dense(pairs, b.x.Rows, 2), simd.Strided(b.x.Data, b.x.Rows, padded, width), simd.Strided(weights, 2, padded, 0), [2]float32{})
+		for i := range b.x.Rows {
+			values[i] = float64(pairs[2*i]) + p[width]
+		}
+		return nil
+	}
+}
+
+func (p plane) Score(ctx context.Context, s sdk.Samples) ([]float64, error) {
+	if err := checkWidth(s, len(p)-1); err != nil {
+		return nil, err
+	}
+	return scoreBlocks(ctx, s, p.evaluator)
+}
+
+// shard holds the sums over a fixed run of blocks, so that the order of additions never depends on the threads.
+type shard struct {
+	value float64
+	// gradient and border, the Hessian's row for the intercept, are shaped as a plane.
+	gradient, border []float64
+	hessian          []float32
+}
+
+func penalisedLoss(ctx context.Context, e sdk.Examples, cost loss, c float64) objective {
+	const maxShards, maxHessianValues = 64, 1 << 25
+	width, blocks := e.Width(), blockCount(e.Len())
+	shards := make([]shard, max(1, min(maxShards, blocks/8, maxHessianValues/(width*width))))
+	for i := range shards {
+		shards[i] = shard{0, make([]float64, width+1), make([]float64, width+1), simd.Make(width * width)}
+	}
+	return func(x, gradient []float64, hessian *mat.SymDense) (float64, error) {
+		err := each(ctx, len(shards), func() func(int) error {
+			add := blockAdder(e, x, cost, hessian != nil)
+			return func(i int) error {
+				s := &shards[i]
+				s.value = 0
+				clear(s.gradient)
+				clear(s.border)
+				clear(s.hessian)
+				for number := blocks * i / len(shards); number < blocks*(i+1)/len(shards) && ctx.Err() == nil; number++ {
+					add(s, number)
+				}
+				return nil
+			}
+		})
+		value := floats.Dot(x[:width], x[:width]) / (2 * c)
+		floats.ScaleTo(gradient, 1/c, x)
+		gradient[width] = 0
+		for _, s := range shards {
+			value += s.value
+			floats.Add(gradient, s.gradient)
+		}
+		if hessian != nil {
+			sumHessians(hessian, shards, 1/c)
+		}
+		return value, err
+	}
+}
+
+func sumHessians(hessian *mat.SymDense, shards []shard, penalty float64) {
+	hessian.Zero()
+	sum, width := hessian.RawSymmetric(), hessian.SymmetricDim()-1
+	for j := range width + 1 {
+		upper := sum.Data[j*sum.Stride:]
+		for _, s := range shards {
+			for k := j; k < width; k++ {
+				upper[k] += float64(s.hessian[j*width+k])
+			}
+			upper[width] += s.border[j]
+		}
+		if j < width {
+			upper[j] += penalty
+		}
+	}
+}
+
+// blockAdder returns a function that adds one block's losses at p, and their derivatives, to a shard.
+func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, number int) {
+	width := e.Width()
+	b, weighted, evaluate, scores := newBlock(e.Samples), newBlock(e.Samples), p.evaluator(), make([]float64, blockRows)
+	derivatives, sums := simd.Make(2*blockRows), simd.Dense(simd.Make(2*width), 2, width)
+	return func(s *shard, number int) {
+		b.load(number, nil)
+		_ = evaluate(b, scores) // It never fails.
+		var value, slopes, curvatures float64
+		for i, class := range e.Classes[b.from:b.to] {
+			v, slope, curvature := cost(scores[i], float64(class))
+			value, slopes, curvatures = value+v, slopes+slope, curvatures+curvature
+			derivatives[i], derivatives[blockRows+i] = float32(slope), float32(curvature)
+		}
+		s.value, s.gradient[width], s.border[width] = s.value+value, s.gradient[width]+slopes, s.border[width]+curvatures
+		simd.Gemm(sums, simd.Strided(derivatives, 2, b.x.Rows, blockRows), b.x, simd.Matrix{})
+		for j := range width {
+			s.gradient[j] += float64(sums.Data[j])
+			s.border[j] += float64(sums.Data[width+j])
+		}
+		if curved {
+			weighted.load(number, derivatives[blockRows:][:b.x.Rows])
+			hessian := simd.Dense(s.hessian, width, width)
+			simd.Gemm(hessian, weighted.x.T(), b.x, hessian)
+		}
+	}
+}
+
+// planeModel is a model whose score is a calibrated plane.
+type planeModel struct{}
+
+func (p plane) save(link platt) []byte {
+	return state{width: len(p) - 1, scalars: []float64{link.a, link.b}, weights: p}.encode()
+}
+
+func (planeModel) Load(data []byte) (sdk.Scorer, error) {
+	saved, err := decode(data, 2)
+	if err != nil || len(saved.weights) != saved.width+1 {
+		return nil, errDamaged
+	}
+	return calibrated{plane(saved.weights), platt{saved.scalars[0], saved.scalars[1]}}, nil
+}
+
+type logistic struct {
+	planeModel
+	C float64 `json:"c" min:"1e-9" max:"1e6" help:"the inverse of the L2 penalty's strength"`
+}
+
+func (l logistic) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
+	p, err := fitPlane(ctx, data.Train, logLoss, l.C, data.Progress)
+	link := platt{a: -1}
+	if oneClass(data.Train.Classes) {
+		link = baseRate(data.Train.Classes)
+	}
+	return sdk.Fitted{State: p.save(link), Parameters: len(p)}, err
+}

@@ -1,0 +1,106 @@
+package classical
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// objective is a convex function. It fills in its gradient at x and, unless that is nil, its Hessian.
+type objective func(x, gradient []float64, hessian *mat.SymDense) (value float64, err error)
+
+// minimise moves x to within about tolerance of the least value, by Newton's method with step halving.
+// A Hessian costs many gradients, so each is used for as long as it brings quick progress.
+func minimise(f objective, x []float64, tolerance float64, progress func(float64)) error {
+	const (
+		maxSteps, maxHalvings = 200, 30
+		damping               = 1e-7 // the rounding in a Hessian that was summed in float32
+		quick                 = 0.05
+	)
+	gradient, hessian, trial := make([]float64, len(x)), mat.NewSymDense(len(x), nil), slices.Clone(x)
+	var factors *mat.Cholesky
+	var value, lastGain float64
+	for steps := range maxSteps {
+		var err error
+		if factors == nil {
+			if value, err = f(x, gradient, hessian); err != nil {
+				return err
+			}
+			if factors, err = factorise(hessian, damping); err != nil {
+				return err
+			}
+			lastGain = math.Inf(1)
+		}
+		step := solve(factors, gradient)
+		gain := floats.Dot(step, gradient) / 2 // what a whole step would gain on a quadratic
+		if gain <= tolerance {
+			floats.Sub(x, step)
+			return nil
+		}
+		if gain > quick*lastGain {
+			factors = nil
+			continue
+		}
+		lastGain = gain
+		for halvings, before := 0, value; value >= before; halvings++ {
+			if halvings == maxHalvings {
+				return nil // Rounding hides whatever is left to gain.
+			}
+			floats.AddScaledTo(trial, x, -math.Ldexp(1, -halvings), step)
+			if value, err = f(trial, gradient, nil); err != nil {
+				return err
+			}
+		}
+		copy(x, trial)
+		progress(1 - math.Pow(0.6, float64(steps+1)))
+	}
+	return nil
+}
+
+// factorise factors a positive semidefinite matrix, which it changes: it adds damping times the diagonal's
+// mean to the diagonal, and more if features that are constant or collinear call for it.
+func factorise(m *mat.SymDense, damping float64) (*mat.Cholesky, error) {
+	n, factors := m.SymmetricDim(), new(mat.Cholesky)
+	for mean := m.Trace() / float64(n); damping < 1e3; damping *= 10 {
+		for i := range n {
+			m.SetSym(i, i, m.At(i, i)+damping*max(mean, 1e-12))
+		}
+		if factors.Factorize(m) && factors.Cond() < mat.ConditionTolerance {
+			return factors, nil
+		}
+	}
+	return nil, errors.New("the training examples hold a value that is not finite")
+}
+
+func solve(factors *mat.Cholesky, b []float64) []float64 {
+	x := make([]float64, len(b))
+	_ = factors.SolveVecTo(mat.NewVecDense(len(x), x), mat.NewVecDense(len(b), b)) // factorise checked the condition.
+	return x
+}
+
+// loss gives the cost of score f when P(up) should be target, and its first two derivatives in f.
+type loss func(f, target float64) (value, slope, curvature float64)
+
+func logLoss(f, target float64) (value, slope, curvature float64) {
+	odds := math.Exp(-math.Abs(f))
+	p := 1 / (1 + odds)
+	curvature = odds * p * p
+	if f < 0 {
+		p *= odds
+	}
+	return math.Log(1+odds) + max(f, 0) - target*f, p - target, curvature
+}
+
+func squaredHinge(f, target float64) (value, slope, curvature float64) {
+	sign := 2*target - 1
+	short := 1 - sign*f
+	if short <= 0 {
+		return 0, 0, 0
+	}
+	return short * short, -2 * sign * short, 2
+}
+
+func sigmoid(f float64) float64 { return 1 / (1 + math.Exp(-f)) }

@@ -1,0 +1,125 @@
+package classical
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/candlebench/candlebench/framework/nn/simd"
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// each runs tasks 0 to n-1 on the job's threads, until one fails or ctx ends. Each thread calls worker
+// once, to get a task function with scratch space of its own.
+func each(ctx context.Context, n int, worker func() func(i int) error) error {
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() error {
+			task, err := worker(), ctx.Err()
+			for ; err == nil; err = ctx.Err() {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					break
+				}
+				if err := task(i); err != nil {
+					return err
+				}
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// eachTask is each for tasks that need no scratch space.
+func eachTask(ctx context.Context, n int, task func(i int) error) error {
+	return each(ctx, n, func() func(int) error { return task })
+}
+
+// blockRows is the number of windows expanded at a time: a multiple of the kernels' tiles that stays in cache.
+const blockRows = 192
+
+func blockCount(rows int) int { return (rows + blockRows - 1) / blockRows }
+
+// block is a run of samples with their windows expanded.
+type block struct {
+	// from and to bound the samples that x holds, one a row.
+	from, to int
+	x        simd.Matrix
+
+	samples sdk.Samples
+	views   []simd.View
+}
+
+func newBlock(s sdk.Samples) *block {
+	// The slack lets the last row be read as a padded one.
+	data := simd.Make((blockRows-1)*s.Width() + simd.Pad(s.Width()))
+	return &block{x: simd.Dense(data, 0, s.Width()), samples: s, views: make([]simd.View, blockRows)}
+}
+
+// load expands the block of the given number. If there are weights, each row is multiplied by its own.
+func (b *block) load(number int, weights []float32) {
+	s, width := b.samples, b.x.Cols
+	b.from, b.to = number*blockRows, min((number+1)*blockRows, s.Len())
+	views := b.views[:b.to-b.from]
+	for j := range views {
+		i := b.from + j
+		views[j] = simd.View{Start: (int64(s.Rows[i])+1)*int64(len(s.Channels)) - int64(width), Shift: s.Shift[i], Scale: s.Scale[i]}
+	}
+	for j, weight := range weights {
+		views[j].Scale *= weight
+	}
+	b.x.Rows = len(views)
+	simd.Gather(b.x.Data, s.Values, views, width)
+}
+
+func row(m simd.Matrix, i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
+
+// scoreBlocks scores samples a block at a time, with one function from worker on each thread.
+func scoreBlocks(ctx context.Context, s sdk.Samples, worker func() func(b *block, scores []float64) error) ([]float64, error) {
+	scores := make([]float64, s.Len())
+	return scores, each(ctx, blockCount(s.Len()), func() func(int) error {
+		b, score := newBlock(s), worker()
+		return func(number int) error {
+			b.load(number, nil)
+			return score(b, scores[b.from:b.to])
+		}
+	})
+}
+
+// formula scores each sample by itself, at a cost too small to share out.
+type formula func(s sdk.Samples, i int) float64
+
+func (f formula) Score(ctx context.Context, s sdk.Samples) ([]float64, error) {
+	scores := make([]float64, s.Len())
+	for i := range scores {
+		scores[i] = f(s, i)
+	}
+	return scores, ctx.Err()
+}
+
+// expand returns the samples' windows, one after another.
+func expand(s sdk.Samples) []float32 {
+	width := s.Width()
+	windows := make([]float32, s.Len()*width)
+	for i := range s.Len() {
+		s.Read(i, windows[i*width:])
+	}
+	return windows
+}
+
+// stage reports a part of a fit as the stretch of the whole between from and to.
+func stage(progress func(float64), from, to float64) func(float64) {
+	return func(done float64) { progress(from + done*(to-from)) }
+}
+
+// counter returns a function that reports one more of n steps done. Any goroutine may call it.
+func counter(progress func(float64), n int) func() {
+	var done atomic.Int64
+	return func() { progress(float64(done.Add(1)) / float64(n)) }
+}
+
+func silent(float64) {}
