@@ -7,11 +7,7 @@ import (
 	"strings"
 
 	"github.com/candlebench/candlebench/framework"
-)
-
-var (
-	tableExtensions = []string{".csv", ".tsv", ".tab", ".psv", ".txt"}
-	documents       = []string{"readme", "license", "licence", "notes", "changelog"}
+	"github.com/candlebench/candlebench/framework/tabular"
 )
 
 // listFiles finds the price files at a path, in order, and the other things there that a user might expect to be read.
@@ -35,10 +31,8 @@ func listFiles(path string) (files, ignored []string, err error) {
 	}
 	for _, candidate := range candidates {
 		name := filepath.Base(candidate)
-		stem, isTable := cutExtensions(name)
-		document, _, _ := strings.Cut(strings.ToLower(stem), ".")
-		switch {
-		case strings.HasPrefix(name, "."), strings.HasPrefix(name, "~$"), slices.Contains(documents, document):
+		switch _, isTable := tabular.Stem(name); {
+		case tabular.Clutter(name):
 		case isTable:
 			files = append(files, candidate)
 		default:
@@ -47,24 +41,13 @@ func listFiles(path string) (files, ignored []string, err error) {
 	}
 	if len(files) == 0 {
 		return nil, nil, framework.Inputf("market.path: %s holds no price files (%s, gzipped or not); for subfolders use a glob such as prices/*/*.csv",
-			path, strings.Join(tableExtensions, ", "))
+			path, strings.Join(tabular.Extensions, ", "))
 	}
 	return files, ignored, nil
 }
 
-// cutExtensions removes a table's extensions from a file name, and reports whether it had any.
-func cutExtensions(name string) (string, bool) {
-	stem := name
-	for _, extensions := range [][]string{{".gz"}, tableExtensions} {
-		if extension := filepath.Ext(stem); slices.Contains(extensions, strings.ToLower(extension)) {
-			stem = strings.TrimSuffix(stem, extension)
-		}
-	}
-	return stem, stem != name
-}
-
 func symbolOf(path string) string {
-	stem, _ := cutExtensions(filepath.Base(path))
+	stem, _ := tabular.Stem(filepath.Base(path))
 	return stem
 }
 

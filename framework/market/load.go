@@ -36,16 +36,17 @@ func Load(ctx context.Context, s Settings, seed uint64) (*framework.Market, Repo
 		return nil, Report{}, err
 	}
 	m := Assemble(cmp.Or(s.Name, found.name), found.series)
-	m.Synthetic = s.Synthetic != nil
+	m.Synthetic, m.CloseOnly = s.Synthetic != nil, found.closeOnly
 	return m, found.report, nil
 }
 
 // loaded is what a source of prices yields.
 type loaded struct {
-	name   string
-	series []framework.Series // the wanted symbols, perhaps with no bars
-	known  []string           // every symbol seen
-	report Report
+	name      string
+	series    []framework.Series // the wanted symbols, perhaps with no bars
+	known     []string           // every symbol seen
+	report    Report
+	closeOnly bool
 }
 
 // check refuses a market that is empty or lacks a listed symbol.
@@ -125,7 +126,8 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 			pieces[p.symbol] = append(pieces[p.symbol], p)
 		}
 	}
-	problems.add(oneInterval(files))
+	found.closeOnly, err = reconcile(files)
+	problems.add(err)
 
 	symbols := slices.Sorted(maps.Keys(pieces))
 	joined := make([]history, len(symbols))
@@ -148,15 +150,6 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 	}
 	found.report = log.report()
 	return found, problems.err()
-}
-
-func oneInterval(files []priceFile) error {
-	intraday := slices.IndexFunc(files, func(f priceFile) bool { return f.intraday })
-	daily := slices.IndexFunc(files, func(f priceFile) bool { return !f.intraday && len(f.pieces) > 0 })
-	if intraday < 0 || daily < 0 {
-		return nil
-	}
-	return fmt.Errorf("%s has several bars a day and %s has not; a market needs one interval", files[intraday].path, files[daily].path)
 }
 
 // inParallel does tasks 0 to n-1 on all cores. Each worker gets its own function from start.

@@ -81,8 +81,8 @@ func TestLoads(t *testing.T) {
 		"no volume":      {files: files{"A.csv": heading + "2024-01-04,1,1,1,1,1,-1"}, want: "A 1", warned: "volume to 0 in 1 row"},
 		"no adjustment":  {files: files{"A.csv": heading + "2024-01-04,1,1,1,1,,1"}, want: "A 1", warned: "1 symbol have no adjusted close"},
 		"lookalikes":     {files: files{"x.csv": longHeading + "A," + flat(2, 1) + "a," + flat(3, 2)}, want: "A 1 a 2", warned: `"A" and "a"`},
-		"clutter": {files: files{"BRK.B.CSV": heading + flat(2, 1), "README.txt": "hello", "._A.csv": "\x00", "B.xlsx": "\x00"},
-			want: "BRK.B 1", warned: "1 item of the folder, not named as a table: B.xlsx"},
+		"clutter": {files: files{"BRK.B.CSV": heading + flat(2, 1), "README.txt": "hello", "._A.csv": "\x00", "B.pdf": "\x00"},
+			want: "BRK.B 1", warned: "1 item of the folder, not named as a table: B.pdf"},
 		"a file a day": {files: files{"1.csv": longHeading + "NA," + flat(3, 2) + "0700," + flat(3, 5), "2.csv": longHeading + "NA," + flat(2, 1), "x.csv": ""},
 			settings: Settings{Path: "[12].csv"}, want: "0700 5 NA 1 2"},
 		"unlisted files are not read": {files: files{"A.csv": heading + flat(2, 1), "B.csv": "\x00"}, settings: Settings{Symbols: []string{"A"}}, want: "A 1"},
@@ -146,7 +146,7 @@ func TestSettingsDeclareTheirKeys(t *testing.T) {
 	for _, p := range part.Params(Settings{}) {
 		names = append(names, p.Name)
 	}
-	if got := strings.Join(names, " "); got != "name path from to symbols columns date_format decimal synthetic" {
+	if got := strings.Join(names, " "); got != "name path from to symbols columns date_format decimal timezone synthetic" {
 		t.Error(got)
 	}
 }
@@ -200,12 +200,12 @@ func TestReadScores(t *testing.T) {
 		"null.csv":  "date,symbol,score\n2024-01-02,A,\n",
 	}.enter(t)
 	day := framework.Date(2024, 1, 2)
-	got, err := ReadScores("good.csv", tabular.Format{})
+	got, err := ReadScores("good.csv", tabular.Format{}, false)
 	if want := []Score{{day, "0700", -0.1, 3}, {day, "NULL", 0.5, 5}, {day + framework.Day, "NULL", 0.6, 2}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for path, want := range map[string]string{"clash.csv": "clash.csv:3: A has two scores for 2024-01-02", "null.csv": "every score", "none.csv": "none.csv", ".": "folder"} {
-		if _, err := ReadScores(path, tabular.Format{}); !framework.IsInput(err) || !strings.Contains(err.Error(), want) {
+		if _, err := ReadScores(path, tabular.Format{}, false); !framework.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
 		}
 	}

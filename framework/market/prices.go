@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/tabular"
@@ -12,10 +13,8 @@ import (
 
 // priceFile is what one file holds of the wanted symbols.
 type priceFile struct {
-	path     string
 	symbols  []string // all of them, wanted or not
 	pieces   []piece
-	intraday bool
 	findings findings
 	err      error
 }
@@ -24,57 +23,136 @@ type priceFile struct {
 // are cleaned, a bar's Factor is its adjusted close over its close, and its Step is its line.
 type piece struct {
 	symbol, path string
-	adjusted     bool
+	adjusted     bool // the factors come from the file
+	splitsOnly   bool // and they leave out dividends
+	hasVolume    bool
+	closeOnly    bool // open, high and low repeat the close
+	intraday     bool
+	payouts      []payout // by bar, where they stand in for an adjusted close
 	bars         []framework.Bar
 }
 
 func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, wanted func(string) bool) priceFile {
-	table, err := reader.ReadFile(ctx, path)
+	var file priceFile
+	err := reader.Each(ctx, path, func(table *tabular.Table) error { return file.add(table, wanted) })
 	if err != nil {
 		return priceFile{err: err}
 	}
-	times := table.Times(dateColumn)
+	return file
+}
+
+func (f *priceFile) add(table *tabular.Table, wanted func(string) bool) error {
 	ids, symbols := table.Texts(symbolColumn)
 	if !table.Has(symbolColumn) {
-		ids, symbols = make([]int32, len(times)), []string{symbolOf(path)}
+		ids, symbols = make([]int32, len(table.Lines)), []string{table.Name}
 	}
-	file := priceFile{path: path, symbols: symbols}
-	if !slices.ContainsFunc(symbols, wanted) {
-		return file
+	if f.symbols = append(f.symbols, symbols...); !slices.ContainsFunc(symbols, wanted) {
+		return nil
 	}
-	file.intraday = table.Intraday
-	file.findings.add(note, table.Notes, func() string { return fmt.Sprintf("%s:%d", path, table.FirstNote) })
+	if err := checkRange(table); err != nil {
+		return err
+	}
+	f.findings.add(note, table.Notes, func() string { return fmt.Sprintf("%s:%d", table.Path, table.FirstNote) })
+	if table.Doubtful {
+		f.findings.add(cutOff, 1, func() string { return fmt.Sprintf("%s:%d", table.Path, table.Lines[len(table.Lines)-1]) })
+	}
+	for id, rows := range groupRows(ids, len(symbols)) {
+		if wanted(symbols[id]) {
+			f.pieces = append(f.pieces, newPiece(table, symbols[id], rows))
+		}
+	}
+	if f.pieces[len(f.pieces)-1].splitsOnly {
+		f.findings.add(noDividends, 1, func() string { return table.Path })
+	}
+	return nil
+}
 
-	// A symbol has an adjustment if any of its rows has.
-	opens, highs, lows, closes := table.Numbers(openColumn), table.Numbers(highColumn), table.Numbers(lowColumn), table.Numbers(closeColumn)
-	adjusted, volumes := table.Numbers(adjustedColumn), table.Numbers(volumeColumn)
-	pieces, sizes := make([]piece, len(symbols)), make([]int, len(symbols))
-	for row, id := range ids {
-		sizes[id]++
-		if len(adjusted) > 0 && !math.IsNaN(adjusted[row]) {
-			pieces[id].adjusted = true
+// checkRange refuses a table with only some of open, high and low, which most likely has the rest under other headings.
+func checkRange(table *tabular.Table) error {
+	var has, lacks []string
+	for _, column := range []int{openColumn, highColumn, lowColumn} {
+		if name := priceColumns[column].Name; table.Has(column) {
+			has = append(has, name)
+		} else {
+			lacks = append(lacks, name)
 		}
 	}
-	for id, symbol := range symbols {
-		if wanted(symbol) {
-			pieces[id].symbol, pieces[id].path, pieces[id].bars = symbol, path, make([]framework.Bar, 0, sizes[id])
-		}
+	if has == nil || lacks == nil {
+		return nil
 	}
+	return framework.Inputf(`%s:%d: found a column for %s but none for %s; name it with columns: {%s: HEADING}, or use closes only with columns: {%s: ""}`,
+		table.Path, table.Lines[0], strings.Join(has, " and "), strings.Join(lacks, " or "), lacks[0], strings.Join(has, `: "", `))
+}
 
-	for row, id := range ids {
-		into := &pieces[id]
-		if into.bars == nil {
-			continue
+func newPiece(table *tabular.Table, symbol string, rows []int32) piece {
+	// A column counts for a symbol if any of its rows has a value.
+	filled := func(column int) []float64 {
+		values := table.Numbers(column)
+		if len(values) == 0 || !slices.ContainsFunc(rows, func(row int32) bool { return !math.IsNaN(values[row]) }) {
+			return nil
 		}
-		bar := framework.Bar{Time: times[row], Step: table.Lines[row], Open: opens[row], High: highs[row], Low: lows[row], Close: closes[row], Factor: 1}
-		if into.adjusted {
+		return values
+	}
+	times, closes, volumes := table.Times(dateColumn), table.Numbers(closeColumn), filled(volumeColumn)
+	opens, highs, lows := table.Numbers(openColumn), table.Numbers(highColumn), table.Numbers(lowColumn)
+	p := piece{
+		symbol: symbol, path: table.Path, intraday: table.Intraday, hasVolume: volumes != nil, closeOnly: len(opens) == 0,
+		bars: make([]framework.Bar, len(rows)),
+	}
+	if p.closeOnly {
+		opens, highs, lows = closes, closes, closes
+	}
+	adjusted := filled(adjustedColumn)
+	midpoints := table.Headed(closeColumn, "prc")
+	for i, row := range rows {
+		bar := &p.bars[i]
+		bar.Time, bar.Step, bar.Factor = times[row], table.Lines[row], 1
+		bar.Open, bar.High, bar.Low, bar.Close = opens[row], highs[row], lows[row], closes[row]
+		if midpoints { // CRSP marks a quote on a day with no trade by a minus sign
+			bar.Open, bar.High, bar.Low, bar.Close = math.Abs(bar.Open), math.Abs(bar.High), math.Abs(bar.Low), math.Abs(bar.Close)
+		}
+		if adjusted != nil {
 			bar.Factor = adjusted[row] / bar.Close
 		}
-		if len(volumes) > 0 {
+		if volumes != nil {
 			bar.Volume = volumes[row]
 		}
-		into.bars = append(into.bars, bar)
 	}
-	file.pieces = slices.DeleteFunc(pieces, func(p piece) bool { return p.bars == nil })
-	return file
+
+	p.adjusted = true
+	switch divisors := filled(divisorColumn); {
+	case adjusted != nil:
+	case table.Headed(splitColumn, "stock splits"): // yfinance leaves out the adjusted close only if every price is adjusted
+	case divisors != nil:
+		p.splitsOnly = true
+		for i, row := range rows {
+			p.bars[i].Factor = 1 / divisors[row]
+		}
+	case table.Has(splitColumn):
+		p.splitsOnly, p.payouts = !table.Has(dividendColumn), make([]payout, len(rows))
+		for i, row := range rows {
+			if p.payouts[i].split = table.Numbers(splitColumn)[row]; !p.splitsOnly {
+				p.payouts[i].dividend = table.Numbers(dividendColumn)[row]
+			}
+		}
+	default:
+		p.adjusted = false
+	}
+	return p
+}
+
+// groupRows lists the rows of each of n ids.
+func groupRows(ids []int32, n int) [][]int32 {
+	sizes := make([]int, n)
+	for _, id := range ids {
+		sizes[id]++
+	}
+	groups, all := make([][]int32, n), make([]int32, len(ids))
+	for id, size := range sizes {
+		groups[id], all = all[:0:size], all[size:]
+	}
+	for row, id := range ids {
+		groups[id] = append(groups[id], int32(row))
+	}
+	return groups
 }

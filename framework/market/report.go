@@ -22,6 +22,8 @@ type finding int
 const (
 	otherFile finding = iota
 	note
+	cutOff
+	noDividends
 	nullRow
 	notPositive
 	inconsistent
@@ -38,6 +40,8 @@ const (
 var wording = [findingKinds]struct{ noun, warning, caveat string }{
 	otherFile:    {"item", "ignored %s of the folder, not named as a table", ""},
 	note:         {"line", "skipped %s of text among the data", ""},
+	cutOff:       {"file", "kept the last row of %s, though it has no line end and its last number is so small that it may be cut off", ""},
+	noDividends:  {"table", "", "Prices from %s are adjusted for splits only, so dividends are left out."},
 	nullRow:      {"row", "dropped %s with a null or empty price", ""},
 	notPositive:  {"row", "dropped %s with a price of zero or less", ""},
 	inconsistent: {"bar", "dropped %s as inconsistent, with the open or close outside low..high", ""},

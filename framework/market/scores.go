@@ -21,11 +21,13 @@ type Score struct {
 
 // ReadScores reads a table of date, symbol and score, and sorts it by symbol and then time. Empty and null scores
 // are skipped, a repeated score counts once, and two different scores for one symbol and time are an error.
-func ReadScores(path string, format tabular.Format) ([]Score, error) {
+// For an intraday market, scores keep their time of day even if a symbol has only one a day.
+func ReadScores(path string, format tabular.Format, intraday bool) ([]Score, error) {
 	reader, err := tabular.NewReader(scoreColumns, format)
 	if err != nil {
 		return nil, err
 	}
+	reader.Intraday = intraday
 	table, err := reader.ReadFile(context.Background(), path)
 	if err != nil {
 		return nil, err
@@ -59,13 +61,4 @@ func ReadScores(path string, format tabular.Format) ([]Score, error) {
 		return nil, err
 	}
 	return scores, nil
-}
-
-// groupRows lists the rows of each of n ids.
-func groupRows(ids []int32, n int) [][]int32 {
-	groups := make([][]int32, n)
-	for row, id := range ids {
-		groups[id] = append(groups[id], int32(row))
-	}
-	return groups
 }

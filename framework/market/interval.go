@@ -1,0 +1,115 @@
+package market
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+const (
+	hour  = framework.Day / 24
+	week  = 7 * framework.Day
+	month = 30 * framework.Day
+)
+
+// rhythm is how often a symbol has a bar, and where in that interval its bars are stamped.
+type rhythm struct{ interval, phase framework.Time }
+
+func rhythmAt(t, gap framework.Time) rhythm {
+	switch {
+	case gap <= hour:
+		return rhythm{gap, t % gap}
+	case gap < 20*hour:
+		return rhythm{interval: gap} // summer time moves these
+	case gap < 5*framework.Day:
+		return rhythm{interval: framework.Day}
+	case gap < 10*framework.Day:
+		return rhythm{week, framework.Time(t.UTC().Weekday())}
+	case gap > 25*framework.Day && gap < 35*framework.Day:
+		return rhythm{month, framework.Time(min(t.UTC().Day()/11, 2))}
+	}
+	return rhythm{interval: (gap + month/2) / month * month}
+}
+
+// rhythmOf finds the rhythm of most of the latest bars. Few bars, or a symbol that seldom trades, show none.
+// Earlier bars may be further apart, which is for cleaning to judge.
+func rhythmOf(bars []framework.Bar) (rhythm, bool) {
+	const fewest, most = 8, 120
+	if len(bars) <= fewest {
+		return rhythm{}, false
+	}
+	if n := len(bars); bars[0].Time > bars[n-1].Time {
+		bars = bars[:min(n, most)]
+	} else {
+		bars = bars[max(0, n-most):]
+	}
+	counts := map[rhythm]int{}
+	for i := 1; i < len(bars); i++ {
+		if a, b := bars[i-1].Time, bars[i].Time; a != b {
+			r := rhythmAt(b, max(a-b, b-a))
+			if counts[r]++; r.interval > 0 && 10*counts[r] > 7*len(bars) {
+				return r, true
+			}
+		}
+	}
+	return rhythm{}, false
+}
+
+func (r rhythm) String() string {
+	switch {
+	case r.interval <= hour && r.phase != 0:
+		return fmt.Sprintf("a bar every %d minutes, stamped at %d past", r.interval/60, r.phase/60)
+	case r.interval < 60:
+		return "a bar every " + counted(int(r.interval), "second")
+	case r.interval < framework.Day:
+		return "a bar every " + counted(int(r.interval/60), "minute")
+	case r.interval == framework.Day:
+		return "daily bars"
+	case r.interval == week:
+		return fmt.Sprintf("weekly bars dated on %ss", time.Weekday(r.phase))
+	case r.interval == month:
+		return fmt.Sprintf("monthly bars dated at the month's %s", [...]string{"start", "middle", "end"}[r.phase])
+	}
+	return "a bar every " + counted(int(r.interval/month), "month")
+}
+
+// reconcile finishes the files' factors, and refuses files that cannot share a calendar or a model.
+// It reports whether the prices are closes only.
+func reconcile(files []priceFile) (closeOnly bool, err error) {
+	chainFactors(files)
+	var first, paced *piece
+	var usual rhythm
+	for _, file := range files {
+		for i := range file.pieces {
+			p := &file.pieces[i]
+			if first == nil {
+				first = p
+			}
+			if p.intraday != first.intraday {
+				has, lacks := ordered(p.intraday, p, first)
+				return false, fmt.Errorf("%s has several bars a day and %s has not; a market needs one interval", has.path, lacks.path)
+			}
+			if p.closeOnly != first.closeOnly {
+				lacks, has := ordered(p.closeOnly, p, first)
+				return false, fmt.Errorf(`%s has only closes, but %s has opens, highs and lows too; remove one, or use closes throughout with columns: {open: "", high: "", low: ""}`,
+					lacks.path, has.path)
+			}
+			r, regular := rhythmOf(p.bars)
+			if regular && paced == nil {
+				paced, usual = p, r
+			} else if regular && r != usual {
+				return false, fmt.Errorf("%s in %s has %s, but %s in %s has %s; a market needs one interval, stamped alike, so export them again or choose with market.symbols",
+					paced.symbol, paced.path, usual, p.symbol, p.path, r)
+			}
+		}
+	}
+	return first != nil && first.closeOnly, nil
+}
+
+func ordered(asGiven bool, a, b *piece) (*piece, *piece) {
+	if asGiven {
+		return a, b
+	}
+	return b, a
+}
