@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -32,7 +31,7 @@ func newBinnings(samples sdk.Samples, random *rand.Rand) []binning {
 		index[i] = int32(from + random.IntN(to-from))
 	}
 	picked, binnings := samples.Pick(index), make([]binning, samples.Width())
-	each(runtime.GOMAXPROCS(0), len(binnings), func(_, feature int) {
+	newCrew().each(len(binnings), func(feature int) {
 		values := make([]float32, len(index))
 		for i := range values {
 			values[i] = (picked.Raw(i)[feature] - picked.Shift[i]) * picked.Scale[i]
@@ -124,7 +123,7 @@ func (m *matrix) column(feature int) []uint8 {
 }
 
 // divide moves to the front the rows that a node sends left, and counts them.
-func (m *matrix) divide(threads int, n node, rows, spare []int32) int {
+func (m *matrix) divide(c *crew, n node, rows, spare []int32) int {
 	bin, _ := slices.BinarySearch(m.binnings[n.Feature].edges[:], n.Value)
-	return partitionOn(threads, rows, spare, m.column(int(n.Feature)), m.group, uint8(bin))
+	return partitionOn(c, rows, spare, m.column(int(n.Feature)), m.group, uint8(bin))
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -46,7 +46,7 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 	if err := checkSize(data.Train); err != nil {
 		return sdk.Fitted{}, err
 	}
-	random, threads := rand.New(rand.NewPCG(data.Seed, 0)), runtime.GOMAXPROCS(0)
+	random, team := rand.New(rand.NewPCG(data.Seed, 0)), newCrew()
 	o, binnings := newObjective(b.link(), data.Train), newBinnings(data.Train.Samples, random)
 	data.Validation.Table = data.Train.Table // An empty part may have none.
 	var parts []*predictions
@@ -61,20 +61,24 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 	g := newGrower(train.matrix, limits{
 		leaves: b.Leaves, depth: b.Depth, features: cmp.Or(b.Features, len(binnings)),
 		minLeaf: int64(b.MinLeaf), penalty: b.L2 / o.usualCurvature(),
-	}, threads)
+	}, team)
 	g.random = random
+	if slices.Min(train.targets) == slices.Max(train.targets) {
+		g.minLeaf = maxRows // Any split would only fit the rounding of the residuals.
+	}
 
 	e := &ensemble{link: o.link, width: len(binnings), base: o.base}
+	validationRows := make([]int32, data.Validation.Len())
 	var epochs []sdk.Epoch
 	kept, stopping := 0, b.Patience > 0 && data.Validation.Len() > 0
-	train.measure(threads)
+	train.measure(team)
 	for n := 1; n <= b.Trees && (!stopping || n-kept <= b.Patience); n++ {
 		t := b.growOne(ctx, g, train)
 		if err := ctx.Err(); err != nil {
 			return sdk.Fitted{}, err
 		}
-		validation.add(threads, t, countUp(validation.rows))
-		epoch := sdk.Epoch{TrainLoss: train.measure(threads), ValidationLoss: validation.measure(threads)}
+		validation.add(team, t, countUp(validationRows))
+		epoch := sdk.Epoch{TrainLoss: train.measure(team), ValidationLoss: validation.measure(team)}
 		e.trees, epochs = append(e.trees, t), append(epochs, epoch)
 		// The first trees are always kept: on noisy data their losses cannot tell a weak signal from none.
 		if !stopping || n <= b.Patience || epoch.ValidationLoss < epochs[kept-1].ValidationLoss {
@@ -90,28 +94,38 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 
 // growOne fits a tree to the residuals, and adds it to the predictions.
 func (b boosting) growOne(ctx context.Context, g *grower, p *predictions) tree {
-	// Residuals become the largest integers that are safe to add up.
-	scale := float64(maxSum/len(p.rows)-1) / cmp.Or(p.high-p.low, 1) / (1 + 1e-6)
-	each(g.threads, chunks(len(p.rows)), func(_, i int) {
-		targets := chunkOf(g.targets, i)
-		for j, residual := range chunkOf(p.residuals, i) {
-			targets[j] = newTally(int64(float64(residual)*scale), 1)
-		}
-	})
-	drawn := b.draw(g.random, p.rows, p.spare)
-	t, leaves := g.grow(ctx, p.rows[:drawn])
-	each(g.threads, len(leaves), func(_, i int) {
+	quantise(g, p.residuals, cmp.Or(p.high-p.low, 1))
+	drawn := b.draw(g.random, g.rows, p.spare)
+	for _, row := range g.rows[drawn:] {
+		g.targets[row] = 0
+	}
+	t, leaves := g.grow(ctx, g.rows[:drawn])
+	g.crew.each(len(leaves), func(i int) {
 		const leastCurvature, longestStep = 1e-3, 10 // Newton's step runs away where the odds are extreme.
-		l, curvature := leaves[i], b.L2+leastCurvature
+		l, residual, curvature := leaves[i], 0.0, b.L2+leastCurvature
 		for _, row := range l.rows {
+			residual += float64(p.residuals[row])
 			curvature += float64(p.curvatures[row])
 		}
-		step := float64(l.total.sum()) / scale / curvature
-		t[l.node].Value = float32(b.LearningRate * max(-longestStep, min(longestStep, step)))
+		t[l.node].Value = float32(b.LearningRate * max(-longestStep, min(longestStep, residual/curvature)))
 		p.shift(t[l.node].Value, l.rows)
 	})
-	p.add(g.threads, t, p.rows[drawn:])
+	p.add(g.crew, t, g.rows[drawn:])
 	return t
+}
+
+// quantise rounds residuals, which lie within span of zero, into the targets that splits are chosen on. Each row
+// rounds up from a point of its own, so sums are unbiased and yet few targets change from one tree to the next.
+func quantise(g *grower, residuals []float32, span float64) {
+	const levels, fraction, goldenRatio = 64, 32, 0x9e3779b9
+	scale := levels * (1 << fraction) / span
+	g.crew.each(chunks(len(residuals)), func(i int) {
+		targets := chunkOf(g.targets, i)
+		for j, residual := range chunkOf(residuals, i) {
+			offset := int64(uint32(i*chunk+j) * goldenRatio)
+			targets[j] = newTally((int64(float64(residual)*scale)+offset)>>fraction, 1)
+		}
+	})
 }
 
 // draw lists all the rows with a random subsample first, and returns the subsample's size.

@@ -112,7 +112,7 @@ func (e *ensemble) fitted() (sdk.Fitted, error) {
 	}
 	fitted := sdk.Fitted{Parameters: nodes}
 	if nodes == len(e.trees) {
-		fitted.Notes = []string{"No tree found a split, so every score is the same: there may be too few examples for min_leaf."}
+		fitted.Notes = []string{"No tree found a split, so every score is the same: there may be one class only, or too few examples for min_leaf."}
 	}
 	var err error
 	for _, part := range parts {

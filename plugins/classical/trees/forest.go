@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"sync"
 
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -28,20 +27,18 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 		return sdk.Fitted{}, err
 	}
 	e := &ensemble{link: meanLink, width: m.width(), trees: make([]tree, f.Trees)}
-	threads := runtime.GOMAXPROCS(0)
-	growers, rows := make([]*grower, threads), make([][]int32, threads)
+	l := limits{depth: f.Depth, features: cmp.Or(f.Features, int(math.Sqrt(float64(m.width()))))}
+	growers := sync.Pool{New: func() any { return newGrower(m, l, &crew{threads: 1}) }}
 	var reporting sync.Mutex
 	done := 0
-	each(threads, f.Trees, func(thread, i int) {
+	newCrew().each(f.Trees, func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
-		if growers[thread] == nil {
-			l := limits{depth: f.Depth, features: cmp.Or(f.Features, int(math.Sqrt(float64(m.width()))))}
-			growers[thread], rows[thread] = newGrower(m, l, 1), make([]int32, 0, m.rows)
-		}
-		growers[thread].random = rand.New(rand.NewPCG(data.Seed, uint64(i+1)))
-		e.trees[i] = f.growOne(ctx, growers[thread], data.Train.Classes, rows[thread])
+		g := growers.Get().(*grower)
+		defer growers.Put(g)
+		g.random = rand.New(rand.NewPCG(data.Seed, uint64(i+1)))
+		e.trees[i] = f.growOne(ctx, g, data.Train.Classes)
 		reporting.Lock()
 		defer reporting.Unlock()
 		done++
@@ -53,13 +50,14 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 	return e.fitted()
 }
 
-// growOne grows a tree on a bootstrap sample, whose distinct rows it appends to rows.
-func (f forest) growOne(ctx context.Context, g *grower, classes []uint8, rows []int32) tree {
+// growOne grows a tree on a bootstrap sample.
+func (f forest) growOne(ctx context.Context, g *grower, classes []uint8) tree {
 	clear(g.targets)
 	for range classes {
 		row := g.random.IntN(len(classes))
 		g.targets[row] += newTally(int64(classes[row]), 1)
 	}
+	rows := g.rows[:0]
 	for row, target := range g.targets {
 		if target != 0 {
 			rows = append(rows, int32(row))

@@ -28,9 +28,14 @@ type leaf struct {
 type grower struct {
 	limits
 	matrix  *matrix
-	threads int
+	crew    *crew
 	random  *rand.Rand
-	targets []tally // by row
+	targets []tally // by row; zero for those that a tree is not grown on
+	rows    []int32 // room for the caller to list the others
+
+	// The histograms of the last root, and its targets. The next root tallies only what has changed.
+	root        []histogram
+	rootTargets []tally
 
 	order    []int32 // a shuffle of the features
 	spare    []int32
@@ -39,11 +44,11 @@ type grower struct {
 	splits   [2][]split
 }
 
-func newGrower(m *matrix, l limits, threads int) *grower {
+func newGrower(m *matrix, l limits, c *crew) *grower {
 	l.features = min(l.features, m.width())
 	return &grower{
-		limits: l, matrix: m, threads: threads, targets: make([]tally, m.rows),
-		order: make([]int32, m.width()), spare: make([]int32, m.rows), gathered: make([]tally, m.rows),
+		limits: l, matrix: m, crew: c, targets: make([]tally, m.rows),
+		rows: make([]int32, m.rows), order: make([]int32, m.width()), spare: make([]int32, m.rows), gathered: make([]tally, m.rows),
 		splits: [2][]split{make([]split, m.width()), make([]split, m.width())},
 	}
 }
@@ -70,7 +75,7 @@ func (g *grower) grow(ctx context.Context, rows []int32) (tree, []*leaf) {
 		}
 		s := parent.best
 		t[parent.node] = node{Feature: int32(s.feature), Left: int32(len(t)), Value: g.matrix.binnings[s.feature].edges[s.bin]}
-		n := g.matrix.divide(g.threads, t[parent.node], parent.rows, g.spare)
+		n := g.matrix.divide(g.crew, t[parent.node], parent.rows, g.spare)
 		small := &leaf{node: len(t), depth: parent.depth + 1, rows: parent.rows[:n], total: s.left}
 		large := &leaf{node: len(t) + 1, depth: parent.depth + 1, rows: parent.rows[n:], total: parent.total - s.left}
 		if len(small.rows) > len(large.rows) {
@@ -125,17 +130,28 @@ func (g *grower) search(leaves ...*leaf) {
 
 // searchAll tallies the first leaf. The second, if any, comes with the histograms of their parent.
 func (g *grower) searchAll(leaves []*leaf) {
-	first, targets := leaves[0], g.gather(leaves[0].rows)
+	first, isRoot := leaves[0], leaves[0].depth == 0
+	rows, targets := first.rows, []tally(nil)
+	if isRoot {
+		rows, targets = g.changes()
+	} else {
+		targets = g.gather(rows)
+	}
 	if n := len(g.unused); n > 0 {
 		first.histograms, g.unused = g.unused[n-1], g.unused[:n-1]
 	} else {
 		first.histograms = make([]histogram, g.matrix.groups()*lanes)
 	}
-	each(g.threads, g.matrix.groups(), func(_, group int) {
+	g.crew.each(g.matrix.groups(), func(group int) {
 		from := group * lanes
 		tallied := (*[lanes]histogram)(first.histograms[from:])
-		clear(tallied[:])
-		addGroup(tallied, g.matrix.column(from), first.rows, targets)
+		if isRoot {
+			addGroup((*[lanes]histogram)(g.root[from:]), g.matrix.column(from), rows, targets)
+			copy(tallied[:], g.root[from:])
+		} else {
+			clear(tallied[:])
+			addGroup(tallied, g.matrix.column(from), rows, targets)
+		}
 		for feature := from; feature < min(from+lanes, g.matrix.width()); feature++ {
 			for i, l := range leaves {
 				if l != first {
@@ -150,6 +166,20 @@ func (g *grower) searchAll(leaves []*leaf) {
 			g.choose(l, func(feature int) split { return g.splits[i][feature] })
 		}
 	}
+}
+
+// changes lists the rows whose targets differ from those of the last root, and the differences.
+func (g *grower) changes() ([]int32, []tally) {
+	if g.root == nil {
+		g.root, g.rootTargets = make([]histogram, g.matrix.groups()*lanes), make([]tally, g.matrix.rows)
+	}
+	rows, differences, before, n := g.spare, g.gathered, g.rootTargets, 0
+	for row, target := range g.targets {
+		difference := target - before[row]
+		rows[n], differences[n], before[row] = int32(row), difference, target
+		n += oneIf(difference != 0)
+	}
+	return rows[:n], differences[:n]
 }
 
 // choose gives a leaf the best split of features drawn at random. It draws more only while none can be split.

@@ -71,13 +71,17 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 		e := made(seed, 20+random.IntN(80), 1+random.IntN(4), 3, []func(*rand.Rand) float32{normal, tied}[seed%2])
 		l := limits{features: e.Width(), minLeaf: 1 + random.Int64N(8), penalty: float64(random.IntN(3)), depth: random.IntN(5)}
 		m := must(newMatrix(t.Context(), e.Samples, newBinnings(e.Samples, random), []int{1, lanes}[seed/2%2]))
-		g, targets, all := newGrower(m, l, 2), make([]float64, e.Len()), make([]int, e.Len())
+		g, targets, all := newGrower(m, l, newCrew()), make([]float64, e.Len()), make([]int, e.Len())
+		g.random = random
+		for i := range all {
+			g.targets[i] = newTally(random.Int64N(200)-100, 1)
+		}
+		g.grow(t.Context(), countUp(g.rows)) // An earlier tree must leave no trace.
 		for i := range all {
 			all[i], targets[i] = i, float64(random.IntN(200)-100)
 			g.targets[i] = newTally(int64(targets[i]), 1)
 		}
-		g.random = random
-		grown, _ := g.grow(t.Context(), countUp(make([]int32, e.Len())))
+		grown, _ := g.grow(t.Context(), countUp(g.rows))
 		var check func(n node, rows []int, depth int)
 		check = func(n node, rows []int, depth int) {
 			want, got := 0.0, 0.0
@@ -96,6 +100,20 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 			}
 		}
 		check(grown[0], all, 0)
+	}
+}
+
+func TestRoundedResidualsAreUnbiased(t *testing.T) {
+	const n = 3 * chunk
+	for _, residual := range []float32{-2, -0.0123, 0, 0.001, 1.777, 2} {
+		g, total := &grower{crew: newCrew(), targets: make([]tally, n)}, tally(0)
+		quantise(g, slices.Repeat([]float32{residual}, n), 2)
+		for _, target := range g.targets {
+			total += target
+		}
+		if mean := float64(total.sum()) / n * 2 / 64; total.count() != n || math.Abs(mean-float64(residual)) > 1e-5 {
+			t.Errorf("%d residuals of %v have the mean %v", total.count(), residual, mean)
+		}
 	}
 }
 

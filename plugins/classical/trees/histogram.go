@@ -1,15 +1,12 @@
 package trees
 
-import "encoding/binary"
-
 // tally packs a signed sum of targets above a count of rows. One integer addition updates both, and is exact in
 // any order: that is what makes fits independent of the number of threads.
 type tally int64
 
 const (
 	countBits = 28
-	maxRows   = 1<<countBits - 1
-	maxSum    = 1<<(63-countBits) - 1
+	maxRows   = 1<<countBits - 1 // Their sum fits too, while no target is beyond ±127.
 )
 
 func newTally(sum, count int64) tally { return tally(sum<<countBits + count) }
@@ -38,22 +35,33 @@ func (h *histogram) subtract(part *histogram) {
 // lanes is the number of features whose bins fill a word, and whose histograms fit the first-level cache.
 const lanes = 8
 
-// addGroup is add for a group of features at once.
-//
-//go:noinline
+// addGroup is add for a group of features at once. Fetching a batch of bins first lets cache misses overlap.
 func addGroup(h *[lanes]histogram, group []uint8, rows []int32, targets []tally) {
-	targets = targets[:len(rows)]
-	for i, row := range rows {
-		at := int(uint32(row)) * lanes
-		word, target := binary.LittleEndian.Uint64(group[at:at+lanes:at+lanes]), targets[i]
-		h[0][uint8(word)] += target
-		h[1][uint8(word>>8)] += target
-		h[2][uint8(word>>16)] += target
-		h[3][uint8(word>>24)] += target
-		h[4][uint8(word>>32)] += target
-		h[5][uint8(word>>40)] += target
-		h[6][uint8(word>>48)] += target
-		h[7][uint8(word>>56)] += target
+	var words [512][lanes]uint8
+	for len(rows) > 0 {
+		n := min(len(rows), len(words))
+		for i, row := range rows[:n] {
+			at := int(uint32(row)) * lanes
+			words[i] = [lanes]uint8(group[at : at+lanes : at+lanes])
+		}
+		addWords(h, words[:n], targets)
+		rows, targets = rows[n:], targets[n:]
+	}
+}
+
+//go:noinline
+func addWords(h *[lanes]histogram, words [][lanes]uint8, targets []tally) {
+	targets = targets[:len(words)]
+	for i, target := range targets {
+		word := &words[i]
+		h[0][word[0]] += target
+		h[1][word[1]] += target
+		h[2][word[2]] += target
+		h[3][word[3]] += target
+		h[4][word[4]] += target
+		h[5][word[5]] += target
+		h[6][word[6]] += target
+		h[7][word[7]] += target
 	}
 }
 

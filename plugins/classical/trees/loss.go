@@ -61,7 +61,7 @@ type predictions struct {
 	current []float64
 	// residuals and curvatures are as of the last call of measure.
 	residuals, curvatures []float32
-	rows, spare           []int32
+	spare                 []int32
 }
 
 func newPredictions(o objective, m *matrix, examples sdk.Examples) *predictions {
@@ -71,7 +71,7 @@ func newPredictions(o objective, m *matrix, examples sdk.Examples) *predictions 
 	}
 	return &predictions{
 		o, m, o.targets(examples), slices.Repeat([]float64{start}, n),
-		make([]float32, n), slices.Repeat([]float32{1}, n), make([]int32, n), make([]int32, n),
+		make([]float32, n), slices.Repeat([]float32{1}, n), make([]int32, n),
 	}
 }
 
@@ -91,14 +91,14 @@ func (p *predictions) shift(value float32, rows []int32) {
 }
 
 // add applies a tree to rows that it was not grown on.
-func (p *predictions) add(threads int, t tree, rows []int32) {
-	t.route(0, rows, func(n node, rows []int32) int { return p.matrix.divide(threads, n, rows, p.spare) }, p.shift)
+func (p *predictions) add(c *crew, t tree, rows []int32) {
+	t.route(0, rows, func(n node, rows []int32) int { return p.matrix.divide(c, n, rows, p.spare) }, p.shift)
 }
 
 // measure updates the derivatives and returns the mean loss, which is NaN without rows.
-func (p *predictions) measure(threads int) float64 {
+func (p *predictions) measure(c *crew) float64 {
 	losses := make([]float64, chunks(len(p.targets)))
-	each(threads, len(losses), func(_, i int) {
+	c.each(len(losses), func(i int) {
 		if p.link == logisticLink {
 			losses[i] = logLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i), chunkOf(p.curvatures, i))
 		} else {

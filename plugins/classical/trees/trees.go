@@ -4,9 +4,7 @@ package trees
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
-	"sync/atomic"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -33,37 +31,20 @@ func checkSize(train sdk.Examples) error {
 	return nil
 }
 
-// each calls work for 0 to n-1 on up to threads goroutines, and waits. It tells work which goroutine it is on.
-func each(threads, n int, work func(thread, i int)) {
-	var next atomic.Int64
-	run := func(thread int) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			work(thread, i)
-		}
-	}
-	var group sync.WaitGroup
-	for thread := 1; thread < min(threads, n); thread++ {
-		group.Go(func() { run(thread) })
-	}
-	run(0)
-	group.Wait()
-}
-
 // eachBlock gives work the samples a block at a time, as one column of to-from values a feature.
 func eachBlock(ctx context.Context, samples sdk.Samples, work func(from, to int, columns []float32)) error {
 	const mostRows, mostValues, tile = 2000, 1 << 20, 16 // Columns a power of two apart would collide in the cache.
-	n, width, threads := samples.Len(), samples.Width(), runtime.GOMAXPROCS(0)
+	n, width := samples.Len(), samples.Width()
 	size := max(1, min(n, mostRows, mostValues/width))
-	buffers := make([][]float32, threads)
-	each(threads, (n+size-1)/size, func(thread, block int) {
+	buffers := sync.Pool{New: func() any { return new(make([]float32, (size+tile)*width)) }}
+	newCrew().each((n+size-1)/size, func(block int) {
 		if ctx.Err() != nil {
 			return
 		}
-		if buffers[thread] == nil {
-			buffers[thread] = make([]float32, (size+tile)*width)
-		}
+		buffer := buffers.Get().(*[]float32)
+		defer buffers.Put(buffer)
 		from, to := block*size, min(n, (block+1)*size)
-		read, columns := buffers[thread][:tile*width], buffers[thread][tile*width:]
+		read, columns := (*buffer)[:tile*width], (*buffer)[tile*width:]
 		for first := from; first < to; first += tile {
 			rows := min(tile, to-first)
 			for i := range rows {
