@@ -1,15 +1,13 @@
 package classical
 
 import (
-	"context"
-
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
-// stripWindows is five of the widest tiles: an odd number, so that a strip's rows spread over the whole cache.
-const stripWindows = 320
+// stripWindows is three of the widest tiles: an odd number, so that a strip's rows spread over the whole cache.
+const stripWindows = 192
 
 // references are windows laid out so that a matrix product gives the distances to them:
 // |q - r|² = |q|² + (|r|² - 2 q·r).
@@ -33,9 +31,7 @@ func newReferences(windows []float32, width int) references {
 		for i := range s.columns.Data {
 			s.columns.Data[i] *= -2
 		}
-		for i := range n {
-			s.norms[i] = squaredNorm(row(rows, i))
-		}
+		squaredNorms(s.norms, rows)
 		r.strips, windows = append(r.strips, s), windows[n*width:]
 	}
 	return r
@@ -49,24 +45,17 @@ func squaredNorm(x []float32) float32 {
 	return float32(sum)
 }
 
-// visitor is given, for one query, the squared distances to the references from first on, each less |q|².
-type visitor func(query, first int, partial []float32)
+// partialDistances returns, in scratch, the squared distance from each query to each of the strip's windows,
+// less the query's own |q|².
+func (s strip) partialDistances(queries simd.Matrix, scratch []float32) simd.Matrix {
+	partial := simd.Strided(scratch, queries.Rows, len(s.norms), stripWindows)
+	simd.Gemm(partial, queries, s.columns, simd.Strided(s.norms, queries.Rows, len(s.norms), 0))
+	return partial
+}
 
-// scanner returns a function that shows a visitor the distances from each query to all references, in order.
-func (r references) scanner(ctx context.Context) func(queries simd.Matrix, visit visitor) error {
-	scratch := simd.Make(blockRows * stripWindows)
-	return func(queries simd.Matrix, visit visitor) error {
-		for i, s := range r.strips {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			partial := simd.Strided(scratch, queries.Rows, len(s.norms), stripWindows)
-			simd.Gemm(partial, queries, s.columns, simd.Strided(s.norms, queries.Rows, len(s.norms), 0))
-			for query := range queries.Rows {
-				visit(query, i*stripWindows, row(partial, query))
-			}
-		}
-		return nil
+func squaredNorms(dst []float32, m simd.Matrix) {
+	for i := range m.Rows {
+		dst[i] = squaredNorm(row(m, i))
 	}
 }
 

@@ -41,17 +41,23 @@ func gaussians(dst, partial []float32, norm float32, gamma float64) {
 	}
 }
 
+// visitor is given the kernel between one query and the references from first on.
+type visitor func(query, first int, kernels []float32)
+
 // scanKernel returns a function that shows a visitor the kernel between each query and all references.
 func (r references) scanKernel(ctx context.Context, gamma float64) func(queries simd.Matrix, visit visitor) error {
-	scan, norms := r.scanner(ctx), make([]float32, blockRows)
+	scratch, norms := simd.Make(blockRows*stripWindows), make([]float32, blockRows)
 	return func(queries simd.Matrix, visit visitor) error {
-		for i := range queries.Rows {
-			norms[i] = squaredNorm(row(queries, i))
+		squaredNorms(norms, queries)
+		for i := 0; i < len(r.strips) && ctx.Err() == nil; i++ {
+			partial := r.strips[i].partialDistances(queries, scratch)
+			for query := range queries.Rows {
+				values := row(partial, query)
+				gaussians(values, values, norms[query], gamma)
+				visit(query, i*stripWindows, values)
+			}
 		}
-		return scan(queries, func(query, first int, values []float32) {
-			gaussians(values, values, norms[query], gamma)
-			visit(query, first, values)
-		})
+		return ctx.Err()
 	}
 }
 

@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/simd"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -42,11 +45,28 @@ func (m neighbours) Load(data []byte) (sdk.Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return electorate{newReferences(saved.windows, saved.width), saved.weights, min(m.K, len(saved.weights))}, nil
+	windows := simd.Dense(saved.windows, len(saved.weights), saved.width)
+	e := electorate{k: min(m.K, windows.Rows), basis: cosines(saved.width)}
+	outlines := make([]outline, windows.Rows)
+	project(outlines, windows, e.basis)
+	order, sorted := cluster(outlines, stripWindows), make([]float32, 0, len(saved.windows))
+	for _, i := range order {
+		sorted = append(sorted, row(windows, int(i))...)
+	}
+	e.references, e.classes = newReferences(sorted, saved.width), framework.Pick(saved.weights, order)
+	for members := range slices.Chunk(framework.Pick(outlines, order), stripWindows) {
+		e.boxes = append(e.boxes, enclose(members))
+	}
+	return e, nil
 }
 
+// electorate is the training windows, arranged so that each strip holds similar ones. A query can then
+// skip most strips, and still find exactly the neighbours that a full search would.
 type electorate struct {
 	references
+	// boxes enclose each strip's outlines.
+	boxes   []box
+	basis   simd.Matrix
 	classes []float64
 	k       int
 }
@@ -55,67 +75,57 @@ func (e electorate) Score(ctx context.Context, s sdk.Samples) ([]float64, error)
 	if err := checkWidth(s, e.width); err != nil {
 		return nil, err
 	}
-	return scoreBlocks(ctx, s, func() func(*block, []float64) error {
-		scan, found := e.scanner(ctx), make([]neighbour, blockRows*e.k)
-		nearestTo := func(query int) nearest { return found[query*e.k:][:e.k] }
-		return func(b *block, scores []float64) error {
-			for i := range found {
-				found[i] = neighbour{distance: float32(math.Inf(1))}
-			}
-			err := scan(b.x, func(query, first int, partial []float32) { nearestTo(query).offer(first, partial) })
-			for query := range scores {
-				for _, n := range nearestTo(query) {
-					scores[query] += e.classes[n.index]
-				}
-				scores[query] /= float64(e.k)
-			}
-			return err
-		}
+	outlines, b := make([]outline, s.Len()), newBlock(s)
+	for number := range blockCount(s.Len()) {
+		b.load(number, nil)
+		project(outlines[b.from:b.to], b.x, e.basis)
+	}
+	// Similar queries want the same strips, so they share a block.
+	order := cluster(outlines, blockRows)
+	outlines = framework.Pick(outlines, order)
+	shares, err := scoreBlocks(ctx, s.Pick(order), func() func(*block, []float64) error {
+		vote := e.voter(ctx)
+		return func(b *block, shares []float64) error { return vote(b.x, outlines[b.from:b.to], shares) }
 	})
-}
-
-type neighbour struct {
-	distance float32
-	index    int32
-}
-
-// nearest is a heap of the closest references so far, with the farthest of them on top.
-type nearest []neighbour
-
-func (h nearest) offer(first int, distances []float32) {
-	for i := nextBelow(distances, 0, h[0].distance); i < len(distances); i = nextBelow(distances, i+1, h[0].distance) {
-		h.replaceTop(neighbour{distances[i], int32(first + i)})
+	scores := make([]float64, len(shares))
+	for i, share := range shares {
+		scores[order[i]] = share
 	}
+	return scores, err
 }
 
-// nextBelow finds the first value under the limit from i on, or the end. Nearly all values fail, hence the unrolling.
-func nextBelow(values []float32, i int, limit float32) int {
-	for ; i+8 <= len(values); i += 8 {
-		v := (*[8]float32)(values[i : i+8])
-		if v[0] < limit || v[1] < limit || v[2] < limit || v[3] < limit || v[4] < limit || v[5] < limit || v[6] < limit || v[7] < limit {
-			break
+// voter returns a function that finds the share of up neighbours for each of a block's queries.
+func (e electorate) voter(ctx context.Context) func(queries simd.Matrix, outlines []outline, shares []float64) error {
+	found, norms := make([]neighbour, blockRows*e.k), make([]float32, blockRows)
+	packed, scratch, active := simd.Make(blockRows*e.width), simd.Make(blockRows*stripWindows), make([]int, blockRows)
+	nearestTo := func(query int) nearest { return found[query*e.k:][:e.k] }
+	return func(queries simd.Matrix, outlines []outline, shares []float64) error {
+		squaredNorms(norms, queries)
+		for i := range found[:queries.Rows*e.k] {
+			found[i] = nobody
 		}
-	}
-	for i < len(values) && values[i] >= limit {
-		i++
-	}
-	return i
-}
-
-func (h nearest) replaceTop(n neighbour) {
-	at := 0
-	for child := 1; child < len(h); child = 2*at + 1 {
-		if child+1 < len(h) {
-			right := 0 // compiles without a branch, which would be mispredicted half the time
-			if h[child+1].distance > h[child].distance {
-				right = 1
+		for _, at := range nearestFirst(e.boxes, enclose(outlines)) {
+			if err := ctx.Err(); err != nil {
+				return err
 			}
-			child += right
+			active = active[:0]
+			for query, norm := range norms[:queries.Rows] {
+				if e.boxes[at].gap(&outlines[query]) <= nearestTo(query).reach(norm) {
+					copy(packed[len(active)*e.width:], row(queries, query))
+					active = append(active, query)
+				}
+			}
+			partial := e.strips[at].partialDistances(simd.Dense(packed, len(active), e.width), scratch)
+			for i, query := range active {
+				nearestTo(query).offer(int(at)*stripWindows, row(partial, i), norms[query])
+			}
 		}
-		if h[child].distance <= n.distance {
-			break
+		for query := range shares {
+			for _, n := range nearestTo(query) {
+				shares[query] += e.classes[uint32(n)]
+			}
+			shares[query] /= float64(e.k)
 		}
-		h[at], at = h[child], child
+		return nil
 	}
-	h[at] = n
 }

@@ -12,6 +12,8 @@ import (
 const (
 	// kktTolerance is how far the optimality conditions may be from holding, as in LIBSVM.
 	kktTolerance = 1e-3
+	// roughTolerance serves a fit that only scores a held-out fold: the steps it saves barely move those scores.
+	roughTolerance = 0.2
 	// maxStepsPerExample ends a fit that a huge c would keep going for hours.
 	maxStepsPerExample = 100
 )
@@ -33,7 +35,7 @@ type dual struct {
 }
 
 // solveDual fits on the examples outside held. The others keep a weight of zero, and so are scored for nothing.
-func solveDual(ctx context.Context, kernel simd.Matrix, classes []uint8, c float64, held span) (*dual, error) {
+func solveDual(ctx context.Context, kernel simd.Matrix, classes []uint8, c, tolerance float64, held span) (*dual, error) {
 	n := len(classes)
 	d := &dual{kernel, classes, c, held, make([]float64, n), make([]float64, n), make([]float32, n), make([]float32, n), false}
 	for i := range n {
@@ -42,7 +44,7 @@ func solveDual(ctx context.Context, kernel simd.Matrix, classes []uint8, c float
 	}
 	rising := d.shift(0, 0, 0)
 	for steps := 0; steps < maxStepsPerExample*n && ctx.Err() == nil; steps++ {
-		falling := d.partner(rising)
+		falling := d.partner(rising, tolerance)
 		if d.converged = falling < 0; d.converged {
 			break
 		}
@@ -98,7 +100,7 @@ func (d *dual) shift(to, from int, amount float64) int {
 }
 
 // partner returns the example whose weight is best moved to the rising one, or -1 at the optimum.
-func (d *dual) partner(rising int) int {
+func (d *dual) partner(rising int, tolerance float64) int {
 	if rising < 0 {
 		return -1
 	}
@@ -108,7 +110,7 @@ func (d *dual) partner(rising int) int {
 	for i, r := range residuals {
 		// The gain is gap²/curvature; merit is nearly gap², but not positive for a gap within the tolerance.
 		gap := level - r - float64(noFall[i])
-		if merit, curve := (gap-kktTolerance)*math.Abs(gap), curvature(kernel[i]); merit > bestGain*curve {
+		if merit, curve := (gap-tolerance)*math.Abs(gap), curvature(kernel[i]); merit > bestGain*curve {
 			best, bestGain = i, merit/curve
 		}
 	}

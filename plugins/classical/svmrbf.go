@@ -36,7 +36,7 @@ func (m kernelSVM) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, erro
 	if err := fillKernel(ctx, kernel, train.Samples, setting.gamma, stage(data.Progress, 0.25, 0.4)); err != nil {
 		return sdk.Fitted{}, err
 	}
-	d, err := solveDual(ctx, kernel, train.Classes, setting.c, span{})
+	d, err := solveDual(ctx, kernel, train.Classes, setting.c, kktTolerance, span{})
 	if err != nil {
 		return sdk.Fitted{}, err
 	}
@@ -92,7 +92,7 @@ func usualGamma(s sdk.Samples) float64 {
 
 func kernelLearner(ctx context.Context, kernel simd.Matrix, classes []uint8, c float64) learner {
 	return func(held span) ([]float64, error) {
-		d, err := solveDual(ctx, kernel, classes, c, held)
+		d, err := solveDual(ctx, kernel, classes, c, roughTolerance, held)
 		margins, _ := d.margins()
 		return margins[held.from:held.to], err
 	}

@@ -1,0 +1,118 @@
+package classical
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// must is for calls whose failure needs no explaining.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// learners are the models that learn, with a market and window that suit each. A build with cgo adds to them.
+var learners = []learnerCase{
+	{"ar", `{"order": 2}`, "reversal", 5, 0},
+	{"ar", `{"output": "return"}`, "reversal", 5, 0},
+	{"logistic", ``, "candle", 20, 0},
+	{"svm-linear", ``, "candle", 5, 0},
+	{"svm-rbf", ``, "candle", 2, 1000},
+	{"knn", `{"k": 25}`, "candle", 2, 0},
+}
+
+type learnerCase struct {
+	name, params, pattern string
+	window, most          int
+}
+
+func definition(name string) sdk.Definition {
+	all := Models()
+	return all[slices.IndexFunc(all, func(d sdk.Definition) bool { return d.Info.Name == name })]
+}
+
+func build(name, params string) sdk.Model {
+	if params == "" {
+		params = "{}"
+	}
+	return must(definition(name).New([]byte(params)))
+}
+
+func training(train sdk.Examples) sdk.Training {
+	return sdk.Training{Train: train, Seed: 1, Progress: silent}
+}
+
+func fitAndScore(t testing.TB, model sdk.Model, data sdk.Training, test sdk.Samples) (sdk.Fitted, []float64) {
+	fitted := must(model.Fit(t.Context(), data))
+	return fitted, must(must(model.Load(fitted.State)).Score(t.Context(), test))
+}
+
+// synthetic returns the examples of the earlier and the later half of a generated market of 20 symbols.
+func synthetic(t testing.TB, pattern string, effect float64, window, bars int) (train, test sdk.Examples) {
+	m, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: 20, Bars: bars, Effect: effect, Pattern: pattern}}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	grid := dataset.NewGrid(m)
+	labels, features := dataset.NewLabels(grid, dataset.DefaultLabel, 1), dataset.DefaultFeatures
+	features.Window = window
+	set := dataset.NewSet(grid, features).Where(labels.Known)
+	half := func(from, to int) sdk.Examples {
+		return set.Within(grid.Rows(dataset.Range{From: from, To: to})).Examples(labels, 0)
+	}
+	return half(0, bars/2-1), half(bars/2, bars)
+}
+
+// examplesOf makes an example, one a day, of each window of a table, with random outcomes.
+func examplesOf(values []float32, window int, channels ...string) sdk.Examples {
+	e := sdk.Examples{Samples: sdk.Samples{Table: &framework.Table{Layout: sdk.Layout{Window: window, Channels: channels}, Values: values}}}
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := window - 1; i < len(values)/len(channels); i++ {
+		e.Rows, e.Shift, e.Scale = append(e.Rows, int32(i)), append(e.Shift, 10), append(e.Scale, 1)
+		e.Times, e.Symbols = append(e.Times, framework.Time(i)*framework.Day), append(e.Symbols, 0)
+		e.Classes, e.Returns = append(e.Classes, uint8(random.IntN(2))), append(e.Returns, random.Float32()-0.5)
+	}
+	return e
+}
+
+// noise makes n examples of random values around 10.
+func noise(n, window int, channels ...string) sdk.Examples {
+	random, values := rand.New(rand.NewPCG(uint64(n), 3)), make([]float32, (n+window-1)*len(channels))
+	for i := range values {
+		values[i] = 10 + float32(random.NormFloat64())
+	}
+	return examplesOf(values, window, channels...)
+}
+
+func windowOf(s sdk.Samples, i int) []float64 {
+	narrow, wide := make([]float32, s.Width()), make([]float64, s.Width())
+	s.Read(i, narrow)
+	for j, v := range narrow {
+		wide[j] = float64(v)
+	}
+	return wide
+}
+
+// auc compares every up example with every down one.
+func auc(scores []float64, classes []uint8) float64 {
+	var byClass [2][]float64
+	for i, class := range classes {
+		byClass[class] = append(byClass[class], scores[i])
+	}
+	slices.Sort(byClass[0])
+	wins := 0
+	for _, up := range byClass[1] {
+		below, _ := slices.BinarySearch(byClass[0], up)
+		notAbove, _ := slices.BinarySearch(byClass[0], up+1e-15)
+		wins += below + notAbove
+	}
+	return float64(wins) / float64(2*len(byClass[0])*len(byClass[1]))
+}
