@@ -13,6 +13,7 @@ import (
 	"github.com/candlebench/candlebench/framework/sdk"
 	"github.com/candlebench/candlebench/plugins/classical"
 	"github.com/candlebench/candlebench/plugins/mlp"
+	"github.com/candlebench/candlebench/plugins/rnn"
 	"github.com/candlebench/candlebench/plugins/tacnn"
 	"github.com/candlebench/candlebench/strategies"
 )
@@ -21,6 +22,7 @@ import (
 var families = map[string]func() []sdk.Definition{
 	"classical": classical.Models,
 	"mlp":       mlp.Models,
+	"rnn":       rnn.Models,
 	"tacnn":     tacnn.Models,
 }
 

@@ -14,7 +14,11 @@ func benchNets(b *testing.B, work func(b *testing.B, n Net, data framework.Train
 	for _, c := range []struct {
 		name string
 		net  Net
-	}{{"mlp", mlp(0.5, 64, 64)}, {"cnn1", cnn(8, 1, 0.5, 64, 64)}, {"cnn3", cnn(8, 3, 0.5, 64, 64)}, {"odd", cnn(7, 2, 0.3, 61, 37)}} {
+	}{
+		{"mlp", mlp(0.5, 64, 64)}, {"cnn1", cnn(8, 1, 0.5, 64, 64)}, {"cnn3", cnn(8, 3, 0.5, 64, 64)}, {"odd", cnn(7, 2, 0.3, 61, 37)},
+		{"stacked", stacked(8, 3, 0.5, 64, 64)}, {"hybrid", lstm(8, cnn(8, 1, 0.5, 64, 64))},
+		{"lstm8", lstm(8, mlp(0.5, 64, 64))}, {"gru8", gru(8, mlp(0.5, 64, 64))}, {"lstm5", lstm(5, mlp(0.5, 64, 64))}, {"gru13", gru(13, mlp(0.5, 64, 64))},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			c.net.Epochs = 1
 			work(b, c.net, benchData())

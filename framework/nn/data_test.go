@@ -43,6 +43,35 @@ func cnn(filters, span int, dropout float64, hidden ...int) Net {
 	return n
 }
 
+func rnn(layer func(*Graph, Signal, int) Signal, units int, n Net) Net {
+	front := n.Front
+	n.Front = func(g *Graph, x Signal) Signal {
+		if front != nil {
+			x = front(g, x)
+		}
+		return layer(g, x, units)
+	}
+	return n
+}
+
+func lstm(units int, n Net) Net { return rnn((*Graph).LSTM, units, n) }
+func gru(units int, n Net) Net  { return rnn((*Graph).GRU, units, n) }
+
+// stacked is a CNN with two layers of filters.
+func stacked(filters, span int, dropout float64, hidden ...int) Net {
+	n := mlp(dropout, hidden...)
+	n.Front = func(g *Graph, x Signal) Signal { return Filtering{span, filters}.Apply(g, x, 2, dropout) }
+	return n
+}
+
+// someFilters have different lengths, and leave out channels.
+var someFilters = [][][]float64{{{1, -2}}, {{0.5, 0.25}, {-1}, {0, 3}}, {{0, 1}, {2, -1}}}
+
+func fixed(filters [][][]float64, n Net) Net {
+	n.Front = func(g *Graph, x Signal) Signal { return g.Correlate(x, filters) }
+	return n
+}
+
 func onEachPath(t *testing.T, test func(t *testing.T)) {
 	simd.EachPath(func(name string) { t.Run(name, test) })
 }

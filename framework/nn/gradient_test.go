@@ -12,49 +12,6 @@ import (
 	"github.com/candlebench/candlebench/framework"
 )
 
-// plainLoss is the net in float64, by the textbook's loops. It takes from the graph only the layers' sizes, where
-// their weights are, and which units were dropped.
-func plainLoss(t *trainer, weights []float64, tanhBefore string) float64 {
-	var layers []*Layer
-	for node := t.graph.Logits; node != t.graph.Input; node = t.graph.Inputs(node)[0] {
-		if op, ok := node.Op().(*Op); ok {
-			layers = slices.Insert(layers, 0, op.Kernel.(*Layer))
-		}
-	}
-	total := 0.0
-	for row, view := range t.views {
-		var x []float64
-		for _, v := range t.data.Train.Values[view.Start:][:t.graph.Layout.Width()] {
-			x = append(x, float64((v-view.Shift)*view.Scale))
-		}
-		channels := len(t.graph.Layout.Channels)
-		for i, l := range layers {
-			if l.Name == tanhBefore {
-				for j := range x {
-					x[j] = math.Tanh(x[j])
-				}
-			}
-			w, bias := slices.Collect(t.graph.Weights[2*i].places), slices.Collect(t.graph.Weights[2*i+1].places)
-			var y []float64
-			for position, depth := 0, len(w)/l.Units; position*channels+depth <= len(x); position++ {
-				for unit := range l.Units {
-					sum := weights[bias[unit]]
-					for k := range depth {
-						sum += x[position*channels+k] * weights[w[k*l.Units+unit]]
-					}
-					if at := (row%t.graph.Rows*l.Positions+position)*l.Cols + unit; l.ReLU {
-						sum = max(sum, 0) * float64(l.drops.keep[at/8]>>(at%8)&1) / (1 - l.Dropout)
-					}
-					y = append(y, sum)
-				}
-			}
-			x, channels = y, l.Units
-		}
-		total += math.Log(math.Exp(x[0])+math.Exp(x[1])) - x[t.classes[row]]
-	}
-	return total
-}
-
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	deep, mixed := mlp(0.25, 5), mlp(0.5, 24)
 	deep.Front = func(g *Graph, x Signal) Signal { return g.Conv(g.Conv(g.Conv(x, 27, 2, 0.25), 25, 3, 0), 3, 1, 0) }
@@ -75,6 +32,20 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"all ones":          {cnn(1, 1, 0, 1), 1, 1, 1, ""},
 		"one position":      {cnn(9, 4, 0, 30), 6, 4, 2, ""},
 		"convolutions":      {deep, 3, 6, 2, ""},
+		"stacked":           {stacked(8, 3, 0.5, 64), 5, 9, 4, ""},
+		"lstm":              {lstm(8, mlp(0.5, 64, 64)), 7, 20, 4, ""},
+		"gru":               {gru(8, mlp(0.5, 64, 64)), 7, 20, 4, ""},
+		"odd lstm":          {lstm(13, mlp(0.3, 9)), 33, 3, 5, ""},
+		"odd gru":           {gru(5, mlp(0)), 64, 4, 3, ""},
+		"lstm of ones":      {lstm(1, mlp(0)), 1, 1, 1, ""},
+		"gru of ones":       {gru(1, mlp(0)), 1, 1, 1, ""},
+		"wide lstm":         {lstm(67, mlp(0)), 2, 2, 2, ""},
+		"lstm in chunks":    {lstm(2, mlp(0)), 2*recurrentRows + 3, 3, 1, ""},
+		"hybrid lstm":       {lstm(3, cnn(11, 3, 0.3, 25)), 17, 6, 3, ""},
+		"hybrid gru":        {gru(9, cnn(8, 2, 0.5, 7)), 9, 5, 4, ""},
+		"two recurrent":     {gru(3, lstm(5, mlp(0))), 5, 3, 2, ""},
+		"fixed":             {fixed(someFilters, mlp(0.5, 25)), 6, 7, 3, ""},
+		"fixed, one place":  {fixed(someFilters, mlp(0)), 6, 3, 2, ""},
 		"stock op, one row": {mixed, 1, 2, 1, "dense2"},
 		"stock op":          {mixed, 6, 5, 3, "dense2"},
 	} {
@@ -137,7 +108,7 @@ func TestChunksSumToTheBatch(t *testing.T) {
 func TestTapeMachineAgrees(t *testing.T) {
 	n := mlp(0, 24)
 	n.Front = func(g *Graph, x Signal) Signal {
-		return g.Map(g.Dense(x, 8, 0), func(h *gorgonia.Node) (*gorgonia.Node, error) {
+		return g.Map(g.GRU(g.LSTM(g.Conv(x, 3, 2, 0), 5), 8), func(h *gorgonia.Node) (*gorgonia.Node, error) {
 			mix := g.Weight("mix", Block{Steps: 1, Channels: 8, Pitch: 8, Cols: 8}, 0.5)
 			return gorgonia.Add(h, gorgonia.Must(gorgonia.Mul(h, mix)))
 		})

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,7 +46,11 @@ type Graph struct {
 	Weights      []*Weight
 
 	size, values, layers int
-	err                  error
+	// chunk is the most rows that the net should train on at once.
+	chunk int
+	// fixed describes the layers that learn nothing.
+	fixed []string
+	err   error
 }
 
 // Signal is what flows between layers: a matrix with one row a sample. Channel c of step s is in column
@@ -82,7 +87,7 @@ func (n Net) Graph(layout framework.Layout, mode Mode) (*Graph, error) {
 	building.Lock()
 	defer building.Unlock()
 
-	g := &Graph{ExprGraph: gorgonia.NewGraph(), Mode: mode, Layout: layout}
+	g := &Graph{ExprGraph: gorgonia.NewGraph(), Mode: mode, Layout: layout, chunk: chunkRows}
 	if layout.Width() < 1 {
 		return nil, framework.Inputf("a net needs a window of at least one bar and one channel")
 	}
@@ -181,7 +186,7 @@ func (g *Graph) layer(kind string, values int) string {
 }
 
 func (g *Graph) tooLarge(limit int, what string) {
-	g.Fail(framework.Inputf("the net would have more than %d %s; use fewer or narrower layers (hidden, filters) or a shorter features.window (now %d)",
+	g.Fail(framework.Inputf("the net would have more than %d %s; use fewer or narrower layers (hidden, filters, units) or a shorter features.window (now %d)",
 		limit, what, g.Layout.Window))
 }
 
@@ -229,7 +234,7 @@ func (g *Graph) Parameters() int {
 }
 
 func (g *Graph) describe() string {
-	var parts []string
+	parts := slices.Clone(g.fixed)
 	for _, w := range g.Weights {
 		parts = append(parts, fmt.Sprintf("%s %d×%d", w.Node.Name(), w.Learned.Steps*w.Learned.Channels, w.Learned.Cols))
 	}

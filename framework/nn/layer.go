@@ -24,21 +24,50 @@ func (g *Graph) Linear(x Signal, units int) Signal {
 // Conv adds filters that each span some steps and all the channels, with stride 1 and no padding, then ReLU
 // and dropout.
 func (g *Graph) Conv(x Signal, filters, span int, dropout float64) Signal {
-	if span > x.Steps {
-		g.Fail(framework.Inputf("a filter of %d bars is longer than its input of %d; shorten it or raise features.window", span, x.Steps))
-	}
 	return g.affine("conv", x, span, &Layer{Units: filters, ReLU: true, Dropout: dropout})
 }
 
+// Filtering is the parameters of learned filters, for a model to embed.
+type Filtering struct {
+	FilterDays int `json:"filter_days" min:"1" max:"1000" help:"bars that each filter spans; at most features.window"`
+	Filters    int `json:"filters" min:"1" max:"1024" help:"number of filters"`
+}
+
+// Apply adds some layers of the filters, each on the output of the one before.
+func (f Filtering) Apply(g *Graph, window Signal, layers int, dropout float64) Signal {
+	if reach := layers*(f.FilterDays-1) + 1; reach > window.Steps {
+		g.Fail(framework.Inputf("filter_days is %d, so %d layer(s) of filters span %d bars, but features.window is %d; shorten the filter or lengthen the window",
+			f.FilterDays, layers, reach, window.Steps))
+	}
+	for range layers {
+		window = g.Conv(window, f.Filters, f.FilterDays, dropout)
+	}
+	return window
+}
+
 func (g *Graph) affine(kind string, x Signal, span int, l *Layer) Signal {
+	if g.arrange(kind, x, span, l); g.err != nil {
+		return x
+	}
+	learned := Block{span, x.Channels, x.Pitch, l.Units}
+	weights := g.Weight(l.Name+".weights", learned, learned.glorot())
+	bias := g.Weight(l.Name+".bias", Block{1, 1, 1, l.Units}, 0)
+	node := g.Apply(l.Name, l, tensor.Shape{g.Rows, l.Positions * l.Cols}, x.Node, weights, bias)
+	return Signal{Node: node, Steps: x.Steps - span + 1, Channels: l.Units, Pitch: l.Cols, Sparse: l.ReLU}
+}
+
+// arrange names a layer and works out its sizes.
+func (g *Graph) arrange(kind string, x Signal, span int, l *Layer) {
+	if span > x.Steps {
+		g.Fail(framework.Inputf("a filter of %d bars is longer than its input of %d; shorten it or raise features.window", span, x.Steps))
+	}
 	if span < 1 || l.Units < 1 || !(l.Dropout >= 0 && l.Dropout < 1) {
 		g.Fail(framework.Inputf("a %s layer cannot have %d units, span %d and dropout %v", kind, l.Units, span, l.Dropout))
 	}
 	if g.err != nil {
-		return x
+		return
 	}
-	learned := Block{span, x.Channels, x.Pitch, l.Units}
-	l.Depth, l.Cols = learned.rows(), simd.Pad(l.Units)
+	l.Depth, l.Cols = Block{span, x.Channels, x.Pitch, l.Units}.rows(), simd.Pad(l.Units)
 	l.Positions, l.Pitch, l.Taps, l.Sparse = 1, x.Node.Shape()[1], 1, x.Sparse && l.Cols >= sparseFrom
 	if span < x.Steps {
 		l.Positions, l.Pitch, l.Taps, l.Sparse = l.Pitch/x.Pitch, x.Pitch, span, false
@@ -49,11 +78,6 @@ func (g *Graph) affine(kind string, x Signal, span int, l *Layer) Signal {
 		l.Dropout = 0
 	}
 	l.drops = newDropout(l.Dropout, framework.Seed(g.Seed, l.Name))
-
-	weights := g.Weight(l.Name+".weights", learned, learned.glorot())
-	bias := g.Weight(l.Name+".bias", Block{1, 1, 1, l.Units}, 0)
-	node := g.Apply(l.Name, l, tensor.Shape{g.Rows, l.Positions * l.Cols}, x.Node, weights, bias)
-	return Signal{Node: node, Steps: x.Steps - span + 1, Channels: l.Units, Pitch: l.Cols, Sparse: l.ReLU}
 }
 
 // Layer is the kernel of a dense or convolutional layer; its inputs are a signal, weights and a bias.

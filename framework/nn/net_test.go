@@ -100,7 +100,7 @@ func TestEachEpochShufflesEveryExampleOnce(t *testing.T) {
 func TestAScoreDoesNotDependOnItsBatch(t *testing.T) {
 	examples := planted(2*scoringRows+5, 7, 3, 1)
 	onEachPath(t, func(t *testing.T) {
-		for _, n := range []Net{mlp(0.5, 64, 37), cnn(5, 3, 0.5, 70, 24)} {
+		for _, n := range []Net{mlp(0.5, 64, 37), cnn(5, 3, 0.5, 70, 24), lstm(5, mlp(0.5, 9)), gru(13, cnn(3, 2, 0.5)), fixed(someFilters, mlp(0, 8))} {
 			scorer := must(n.Load(must(brief(n, 1).Fit(t.Context(), training(examples, none))).State))
 			all := must(scorer.Score(t.Context(), examples.Samples))
 			for _, part := range [][2]int{{0, 0}, {0, 1}, {95, 96}, {3, 110}, {101, len(all)}} {
@@ -142,7 +142,7 @@ func TestEarlyStoppingKeepsTheBestEpoch(t *testing.T) {
 
 func TestAStepAllocatesNothing(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
-		for _, n := range []Net{mlp(0.5, 32, 32), cnn(5, 2, 0.3, 32)} {
+		for _, n := range []Net{mlp(0.5, 32, 32), stacked(5, 2, 0.3, 32), lstm(5, mlp(0.5, 9)), gru(3, cnn(3, 2, 0.5)), fixed(someFilters, mlp(0, 8))} {
 			tr := must(newTrainer(n, training(planted(600, 8, 4, 1), planted(200, 8, 4, 2))))
 			if allocs := testing.AllocsPerRun(2, func() { must(tr.epoch(t.Context(), 0)) }); allocs != 0 {
 				t.Errorf("%v allocations in an epoch", allocs)
@@ -183,6 +183,10 @@ func TestFitRefuses(t *testing.T) {
 				_, err := cnn(8, 1, 0.5, 32).Fit(t.Context(), data)
 				wantError(t, err, "diverged in epoch 1")
 			}
+			for _, n := range []Net{lstm(3, mlp(0)), gru(3, mlp(0))} {
+				_, err := n.Fit(t.Context(), training(spoilt, none))
+				wantError(t, err, "diverged in epoch 1")
+			}
 		}
 	})
 	_, err := mlp(0).Fit(t.Context(), training(none, none))
@@ -196,6 +200,10 @@ func TestCheckRefuses(t *testing.T) {
 		"262144 units":     cnn(1024, 1, 0.5),
 		"100 layers":       mlp(0.5, slices.Repeat([]int{1}, 1e5)...),
 		"1001 bars":        cnn(8, 1001, 0.5),
+		"span 1001 bars":   stacked(8, 501, 0.5),
+		"filters, units":   lstm(64, mlp(0)),
+		"have 0 units":     gru(0, mlp(0)),
+		"has 5 channels":   fixed([][][]float64{{{1, 2, 3, 4, 5}}}, mlp(0)),
 		"dropout 1":        mlp(1, 8),
 	} {
 		wantError(t, n.Check(layout), text)
@@ -214,6 +222,9 @@ func TestLoadRefuses(t *testing.T) {
 		}
 	}
 	_, err := mlp(0.5, 7).Load(saved)
+	wantError(t, err, "other layers")
+	filtered := must(fixed(someFilters, n).Fit(t.Context(), training(planted(10, 3, 2, 1), none))).State
+	_, err = fixed([][][]float64{{{1, 2}}, someFilters[1], someFilters[2]}, n).Load(filtered)
 	wantError(t, err, "other layers")
 	_, err = must(n.Load(saved)).Score(t.Context(), planted(10, 2, 3, 1).Samples)
 	wantError(t, err, "3 bars by 2 channels")

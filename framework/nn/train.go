@@ -14,6 +14,8 @@ const (
 	// chunkRows is the most samples that go through the graph at once. A larger batch is summed over several
 	// chunks, so that the activations stay in cache.
 	chunkRows = 128
+	// recurrentRows replaces it in a net that keeps the values of every time step.
+	recurrentRows = 64
 	// reportEvery is the number of samples between reports of progress.
 	reportEvery = 1 << 16
 )
@@ -37,12 +39,12 @@ type trainer struct {
 func newTrainer(n Net, data framework.Training) (*trainer, error) {
 	t := &trainer{Schedule: n.Schedule, data: data, random: rand.New(rand.NewPCG(data.Seed, 0))}
 	t.Batch = min(t.Batch, data.Train.Len())
-	chunks := (t.Batch + chunkRows - 1) / chunkRows
-	g, err := n.Graph(data.Train.Layout, Mode{Rows: (t.Batch + chunks - 1) / chunks, Training: true, Seed: data.Seed})
+	scoring, err := n.Graph(data.Train.Layout, Mode{Rows: scoringRows})
 	if err != nil {
 		return nil, err
 	}
-	scoring, err := n.Graph(data.Train.Layout, Mode{Rows: scoringRows})
+	chunks := (t.Batch + scoring.chunk - 1) / scoring.chunk
+	g, err := n.Graph(data.Train.Layout, Mode{Rows: (t.Batch + chunks - 1) / chunks, Training: true, Seed: data.Seed})
 	if err != nil {
 		return nil, err
 	}

@@ -11,14 +11,13 @@ type View struct {
 
 // Gather writes width values of each view into dst, one view after another.
 func Gather(dst, table []float32, views []View, width int) {
-	const widestVector = 16
 	dst = dst[:len(views)*width]
 	for _, view := range views {
 		if view.Start < 0 || view.Start > int64(len(table)-width) {
 			panic("simd: a view is outside its table")
 		}
 	}
-	if active.gather != nil && width >= widestVector && len(views) > 0 {
+	if active.gather != nil && width >= Lanes && len(views) > 0 {
 		active.gather(&dst[0], &table[0], (*byte)(unsafe.Pointer(&views[0])), width, len(views))
 		return
 	}

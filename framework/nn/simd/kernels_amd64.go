@@ -75,6 +75,9 @@ func dense2x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, 
 func dense1x64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
 
 //go:noescape
+func dense1x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+
+//go:noescape
 func dense1x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
 
 //go:noescape
@@ -135,6 +138,9 @@ func adamAVX512(weights *float32, grad *float32, mean *float32, square *float32,
 func gatherAVX512(dst *float32, table *float32, views *byte, width int, count int)
 
 //go:noescape
+func squashAVX512(dst *float32, src *float32, curve *float32, count int)
+
+//go:noescape
 func rectifyAVX2(x *float32, keep *byte, scale float32, blocks int)
 
 //go:noescape
@@ -148,6 +154,45 @@ func adamAVX2(weights *float32, grad *float32, mean *float32, square *float32, s
 
 //go:noescape
 func gatherAVX2(dst *float32, table *float32, views *byte, width int, count int)
+
+//go:noescape
+func squashAVX2(dst *float32, src *float32, curve *float32, count int)
+
+//go:noescape
+func multiplyAVX512(product []float32, a []float32, b []float32)
+
+//go:noescape
+func lstmCellAVX512(cell []float32, before []float32, input []float32, forget []float32, candidate []float32)
+
+//go:noescape
+func lstmGradAVX512(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
+
+//go:noescape
+func gruCandidateAVX512(candidate []float32, reset []float32, recalled []float32)
+
+//go:noescape
+func gruStateAVX512(state []float32, before []float32, update []float32, candidate []float32)
+
+//go:noescape
+func gruGradAVX512(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
+
+//go:noescape
+func multiplyAVX2(product []float32, a []float32, b []float32)
+
+//go:noescape
+func lstmCellAVX2(cell []float32, before []float32, input []float32, forget []float32, candidate []float32)
+
+//go:noescape
+func lstmGradAVX2(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
+
+//go:noescape
+func gruCandidateAVX2(candidate []float32, reset []float32, recalled []float32)
+
+//go:noescape
+func gruStateAVX2(state []float32, before []float32, update []float32, candidate []float32)
+
+//go:noescape
+func gruGradAVX2(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
 
 //go:noescape
 func pairsAVX2(c *float32, a *float32, b0 *float32, b1 *float32, bias0 float32, bias1 float32, cRow int, aRow int, depth int, count int)

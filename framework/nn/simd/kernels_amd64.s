@@ -2090,6 +2090,60 @@ depth:
 	VZEROUPPER
 	RET
 
+// func dense1x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// Requires: AVX, FMA3
+TEXT ·dense1x32AVX2(SB), NOSPLIT, $0-88
+	MOVQ a+8(FP), AX
+	MOVQ aRow+40(FP), CX
+	MOVQ aCol+48(FP), DX
+	MOVQ bRow+56(FP), BX
+	LEAQ (CX)(CX*2), SI
+	MOVQ c+0(FP), SI
+	MOVQ base+24(FP), DI
+	MOVQ count+72(FP), R8
+
+tile:
+	TESTQ   DI, DI
+	JZ      zero
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	ADDQ    baseRow+64(FP), DI
+	JMP     start
+
+zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+start:
+	MOVQ AX, R9
+	ADDQ CX, AX
+	MOVQ b+16(FP), R10
+	MOVQ depth+80(FP), R11
+
+depth:
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  (R10), Y4, Y0
+	VFMADD231PS  32(R10), Y4, Y1
+	VFMADD231PS  64(R10), Y4, Y2
+	VFMADD231PS  96(R10), Y4, Y3
+	ADDQ         DX, R9
+	ADDQ         BX, R10
+	DECQ         R11
+	JNZ          depth
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	VMOVUPS      Y2, 64(SI)
+	VMOVUPS      Y3, 96(SI)
+	ADDQ         cRow+32(FP), SI
+	DECQ         R8
+	JNZ          tile
+	VZEROUPPER
+	RET
+
 // func dense1x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
 // Requires: AVX, FMA3
 TEXT ·dense1x16AVX2(SB), NOSPLIT, $0-88
@@ -3306,6 +3360,45 @@ step:
 	VZEROUPPER
 	RET
 
+// func squashAVX512(dst *float32, src *float32, curve *float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·squashAVX512(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         curve+16(FP), DX
+	VBROADCASTSS (DX), Z4
+	VBROADCASTSS 4(DX), Z5
+	VBROADCASTSS 8(DX), Z6
+	VBROADCASTSS 12(DX), Z7
+	VBROADCASTSS 16(DX), Z8
+	VBROADCASTSS 20(DX), Z9
+	VBROADCASTSS 24(DX), Z10
+	VBROADCASTSS 28(DX), Z11
+	VBROADCASTSS 32(DX), Z12
+	VBROADCASTSS 36(DX), Z13
+	MOVQ         count+24(FP), DX
+
+run:
+	VMAXPS      (CX), Z4, Z0
+	VMINPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VADDPS      Z11, Z1, Z3
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z13, Z1, Z3
+	VDIVPS      Z3, Z2, Z2
+	VFMADD213PS Z6, Z2, Z0
+	VMOVUPS     Z0, (AX)
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, AX
+	DECQ        DX
+	JNZ         run
+	VZEROUPPER
+	RET
+
 DATA bitToSign<>+0(SB)/4, $0x0000001f
 DATA bitToSign<>+4(SB)/4, $0x0000001e
 DATA bitToSign<>+8(SB)/4, $0x0000001d
@@ -3573,6 +3666,460 @@ step:
 	ADDQ    $0x10, SI
 	DECQ    DI
 	JNZ     view
+	VZEROUPPER
+	RET
+
+// func squashAVX2(dst *float32, src *float32, curve *float32, count int)
+// Requires: AVX, FMA3
+TEXT ·squashAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         curve+16(FP), DX
+	VBROADCASTSS (DX), Y4
+	VBROADCASTSS 4(DX), Y5
+	VBROADCASTSS 8(DX), Y6
+	VBROADCASTSS 12(DX), Y7
+	VBROADCASTSS 16(DX), Y8
+	VBROADCASTSS 20(DX), Y9
+	VBROADCASTSS 24(DX), Y10
+	VBROADCASTSS 28(DX), Y11
+	VBROADCASTSS 32(DX), Y12
+	VBROADCASTSS 36(DX), Y13
+	MOVQ         count+24(FP), DX
+
+run:
+	VMAXPS      (CX), Y4, Y0
+	VMINPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VADDPS      Y11, Y1, Y3
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y13, Y1, Y3
+	VDIVPS      Y3, Y2, Y2
+	VFMADD213PS Y6, Y2, Y0
+	VMOVUPS     Y0, (AX)
+	VMAXPS      32(CX), Y4, Y0
+	VMINPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VADDPS      Y11, Y1, Y3
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y13, Y1, Y3
+	VDIVPS      Y3, Y2, Y2
+	VFMADD213PS Y6, Y2, Y0
+	VMOVUPS     Y0, 32(AX)
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, AX
+	DECQ        DX
+	JNZ         run
+	VZEROUPPER
+	RET
+
+DATA one<>+0(SB)/4, $(1.0)
+GLOBL one<>(SB), RODATA|NOPTR, $4
+
+DATA grain<>+0(SB)/4, $(0.0000000001)
+GLOBL grain<>(SB), RODATA|NOPTR, $4
+
+// func multiplyAVX512(product []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
+	MOVQ product_len+8(FP), CX
+	MOVQ product_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (BX)(AX*4), Z0
+	VMULPS  (SI)(AX*4), Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func lstmCellAVX512(cell []float32, before []float32, input []float32, forget []float32, candidate []float32)
+// Requires: AVX, AVX512F
+TEXT ·lstmCellAVX512(SB), NOSPLIT, $0-120
+	MOVQ         cell_len+8(FP), CX
+	MOVQ         cell_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         input_base+48(FP), SI
+	MOVQ         forget_base+72(FP), DI
+	MOVQ         candidate_base+96(FP), R8
+	VBROADCASTSS grain<>+0(SB), Z0
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Z1
+	VMULPS  (BX)(AX*4), Z1, Z1
+	VMOVUPS (SI)(AX*4), Z2
+	VMULPS  (R8)(AX*4), Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VADDPS  Z0, Z1, Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func lstmGradAVX512(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
+// Requires: AVX, AVX512F
+TEXT ·lstmGradAVX512(SB), NOSPLIT, $0-192
+	MOVQ         stateGrad_len+8(FP), CX
+	MOVQ         stateGrad_base+0(FP), DX
+	MOVQ         cellGrad_base+24(FP), BX
+	MOVQ         before_base+48(FP), SI
+	MOVQ         squashed_base+72(FP), DI
+	MOVQ         input_base+96(FP), R8
+	MOVQ         forget_base+120(FP), R9
+	MOVQ         output_base+144(FP), R10
+	MOVQ         candidate_base+168(FP), R11
+	VBROADCASTSS grain<>+0(SB), Z0
+	VBROADCASTSS one<>+0(SB), Z1
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Z2
+	VMOVUPS (R10)(AX*4), Z3
+	VMOVUPS (DX)(AX*4), Z4
+	VADDPS  Z0, Z4, Z4
+	VSUBPS  Z0, Z4, Z4
+	VMULPS  Z3, Z4, Z4
+	VMOVUPS (BX)(AX*4), Z5
+	VMULPS  Z2, Z2, Z8
+	VSUBPS  Z8, Z1, Z7
+	VMULPS  Z7, Z4, Z6
+	VADDPS  Z6, Z5, Z5
+	VMULPS  Z2, Z4, Z6
+	VSUBPS  Z3, Z1, Z7
+	VMULPS  Z7, Z6, Z6
+	VMOVUPS Z6, (R10)(AX*4)
+	VMOVUPS (R9)(AX*4), Z6
+	VMULPS  Z6, Z5, Z7
+	VADDPS  Z0, Z7, Z8
+	VSUBPS  Z0, Z8, Z8
+	VMOVUPS Z8, (BX)(AX*4)
+	VMULPS  (SI)(AX*4), Z7, Z8
+	VSUBPS  Z6, Z1, Z9
+	VMULPS  Z9, Z8, Z8
+	VMOVUPS Z8, (R9)(AX*4)
+	VMOVUPS (R8)(AX*4), Z8
+	VMOVUPS (R11)(AX*4), Z9
+	VMULPS  Z8, Z5, Z10
+	VMULPS  Z9, Z10, Z11
+	VSUBPS  Z8, Z1, Z12
+	VMULPS  Z12, Z11, Z11
+	VMOVUPS Z11, (R8)(AX*4)
+	VMULPS  Z9, Z9, Z13
+	VSUBPS  Z13, Z1, Z12
+	VMULPS  Z12, Z10, Z11
+	VMOVUPS Z11, (R11)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruCandidateAVX512(candidate []float32, reset []float32, recalled []float32)
+// Requires: AVX, AVX512F
+TEXT ·gruCandidateAVX512(SB), NOSPLIT, $0-72
+	MOVQ candidate_len+8(FP), CX
+	MOVQ candidate_base+0(FP), DX
+	MOVQ reset_base+24(FP), BX
+	MOVQ recalled_base+48(FP), SI
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VMULPS  (SI)(AX*4), Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruStateAVX512(state []float32, before []float32, update []float32, candidate []float32)
+// Requires: AVX, AVX512F
+TEXT ·gruStateAVX512(SB), NOSPLIT, $0-96
+	MOVQ         state_len+8(FP), CX
+	MOVQ         state_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         update_base+48(FP), SI
+	MOVQ         candidate_base+72(FP), DI
+	VBROADCASTSS grain<>+0(SB), Z0
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Z1
+	VMOVUPS (SI)(AX*4), Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VSUBPS  Z1, Z4, Z4
+	VMULPS  Z4, Z3, Z3
+	VADDPS  Z3, Z1, Z2
+	VADDPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z2, Z2
+	VMOVUPS Z2, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruGradAVX512(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
+// Requires: AVX, AVX512F
+TEXT ·gruGradAVX512(SB), NOSPLIT, $0-144
+	MOVQ         stateGrad_len+8(FP), CX
+	MOVQ         stateGrad_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         reset_base+48(FP), SI
+	MOVQ         update_base+72(FP), DI
+	MOVQ         candidate_base+96(FP), R8
+	MOVQ         recalled_base+120(FP), R9
+	VBROADCASTSS grain<>+0(SB), Z0
+	VBROADCASTSS one<>+0(SB), Z1
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z2, Z2
+	VMOVUPS (DI)(AX*4), Z3
+	VMOVUPS (R8)(AX*4), Z4
+	VMOVUPS (SI)(AX*4), Z5
+	VSUBPS  Z3, Z1, Z7
+	VMULPS  Z7, Z2, Z6
+	VMULPS  Z3, Z2, Z7
+	VMOVUPS Z7, (DX)(AX*4)
+	VMULPS  Z3, Z6, Z7
+	VMOVUPS (BX)(AX*4), Z8
+	VSUBPS  Z4, Z8, Z8
+	VMULPS  Z8, Z7, Z7
+	VMOVUPS Z7, (DI)(AX*4)
+	VMULPS  Z4, Z4, Z9
+	VSUBPS  Z9, Z1, Z8
+	VMULPS  Z8, Z6, Z7
+	VMOVUPS Z7, (R8)(AX*4)
+	VMULPS  Z5, Z7, Z8
+	VMULPS  (R9)(AX*4), Z8, Z9
+	VSUBPS  Z5, Z1, Z10
+	VMULPS  Z10, Z9, Z9
+	VMOVUPS Z9, (SI)(AX*4)
+	VMOVUPS Z8, (R9)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(product []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+	MOVQ product_len+8(FP), CX
+	MOVQ product_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (BX)(AX*4), Y0
+	VMULPS  (SI)(AX*4), Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func lstmCellAVX2(cell []float32, before []float32, input []float32, forget []float32, candidate []float32)
+// Requires: AVX
+TEXT ·lstmCellAVX2(SB), NOSPLIT, $0-120
+	MOVQ         cell_len+8(FP), CX
+	MOVQ         cell_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         input_base+48(FP), SI
+	MOVQ         forget_base+72(FP), DI
+	MOVQ         candidate_base+96(FP), R8
+	VBROADCASTSS grain<>+0(SB), Y0
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Y1
+	VMULPS  (BX)(AX*4), Y1, Y1
+	VMOVUPS (SI)(AX*4), Y2
+	VMULPS  (R8)(AX*4), Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VADDPS  Y0, Y1, Y1
+	VSUBPS  Y0, Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func lstmGradAVX2(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
+// Requires: AVX
+TEXT ·lstmGradAVX2(SB), NOSPLIT, $0-192
+	MOVQ         stateGrad_len+8(FP), CX
+	MOVQ         stateGrad_base+0(FP), DX
+	MOVQ         cellGrad_base+24(FP), BX
+	MOVQ         before_base+48(FP), SI
+	MOVQ         squashed_base+72(FP), DI
+	MOVQ         input_base+96(FP), R8
+	MOVQ         forget_base+120(FP), R9
+	MOVQ         output_base+144(FP), R10
+	MOVQ         candidate_base+168(FP), R11
+	VBROADCASTSS grain<>+0(SB), Y0
+	VBROADCASTSS one<>+0(SB), Y1
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Y2
+	VMOVUPS (R10)(AX*4), Y3
+	VMOVUPS (DX)(AX*4), Y4
+	VADDPS  Y0, Y4, Y4
+	VSUBPS  Y0, Y4, Y4
+	VMULPS  Y3, Y4, Y4
+	VMOVUPS (BX)(AX*4), Y5
+	VMULPS  Y2, Y2, Y8
+	VSUBPS  Y8, Y1, Y7
+	VMULPS  Y7, Y4, Y6
+	VADDPS  Y6, Y5, Y5
+	VMULPS  Y2, Y4, Y6
+	VSUBPS  Y3, Y1, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVUPS Y6, (R10)(AX*4)
+	VMOVUPS (R9)(AX*4), Y6
+	VMULPS  Y6, Y5, Y7
+	VADDPS  Y0, Y7, Y8
+	VSUBPS  Y0, Y8, Y8
+	VMOVUPS Y8, (BX)(AX*4)
+	VMULPS  (SI)(AX*4), Y7, Y8
+	VSUBPS  Y6, Y1, Y9
+	VMULPS  Y9, Y8, Y8
+	VMOVUPS Y8, (R9)(AX*4)
+	VMOVUPS (R8)(AX*4), Y8
+	VMOVUPS (R11)(AX*4), Y9
+	VMULPS  Y8, Y5, Y10
+	VMULPS  Y9, Y10, Y11
+	VSUBPS  Y8, Y1, Y12
+	VMULPS  Y12, Y11, Y11
+	VMOVUPS Y11, (R8)(AX*4)
+	VMULPS  Y9, Y9, Y13
+	VSUBPS  Y13, Y1, Y12
+	VMULPS  Y12, Y10, Y11
+	VMOVUPS Y11, (R11)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruCandidateAVX2(candidate []float32, reset []float32, recalled []float32)
+// Requires: AVX
+TEXT ·gruCandidateAVX2(SB), NOSPLIT, $0-72
+	MOVQ candidate_len+8(FP), CX
+	MOVQ candidate_base+0(FP), DX
+	MOVQ reset_base+24(FP), BX
+	MOVQ recalled_base+48(FP), SI
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Y0
+	VMOVUPS (BX)(AX*4), Y1
+	VMULPS  (SI)(AX*4), Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruStateAVX2(state []float32, before []float32, update []float32, candidate []float32)
+// Requires: AVX
+TEXT ·gruStateAVX2(SB), NOSPLIT, $0-96
+	MOVQ         state_len+8(FP), CX
+	MOVQ         state_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         update_base+48(FP), SI
+	MOVQ         candidate_base+72(FP), DI
+	VBROADCASTSS grain<>+0(SB), Y0
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Y1
+	VMOVUPS (SI)(AX*4), Y3
+	VMOVUPS (BX)(AX*4), Y4
+	VSUBPS  Y1, Y4, Y4
+	VMULPS  Y4, Y3, Y3
+	VADDPS  Y3, Y1, Y2
+	VADDPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruGradAVX2(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
+// Requires: AVX
+TEXT ·gruGradAVX2(SB), NOSPLIT, $0-144
+	MOVQ         stateGrad_len+8(FP), CX
+	MOVQ         stateGrad_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         reset_base+48(FP), SI
+	MOVQ         update_base+72(FP), DI
+	MOVQ         candidate_base+96(FP), R8
+	MOVQ         recalled_base+120(FP), R9
+	VBROADCASTSS grain<>+0(SB), Y0
+	VBROADCASTSS one<>+0(SB), Y1
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y2, Y2
+	VMOVUPS (DI)(AX*4), Y3
+	VMOVUPS (R8)(AX*4), Y4
+	VMOVUPS (SI)(AX*4), Y5
+	VSUBPS  Y3, Y1, Y7
+	VMULPS  Y7, Y2, Y6
+	VMULPS  Y3, Y2, Y7
+	VMOVUPS Y7, (DX)(AX*4)
+	VMULPS  Y3, Y6, Y7
+	VMOVUPS (BX)(AX*4), Y8
+	VSUBPS  Y4, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVUPS Y7, (DI)(AX*4)
+	VMULPS  Y4, Y4, Y9
+	VSUBPS  Y9, Y1, Y8
+	VMULPS  Y8, Y6, Y7
+	VMOVUPS Y7, (R8)(AX*4)
+	VMULPS  Y5, Y7, Y8
+	VMULPS  (R9)(AX*4), Y8, Y9
+	VSUBPS  Y5, Y1, Y10
+	VMULPS  Y10, Y9, Y9
+	VMOVUPS Y9, (SI)(AX*4)
+	VMOVUPS Y8, (R9)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
 	VZEROUPPER
 	RET
 

@@ -27,7 +27,7 @@ func Make(n int) []float32 {
 	return data[skip : skip+n : skip+n]
 }
 
-// path is one instruction set's kernels. The portable path has none: plain Go finishes whatever they leave.
+// path is one instruction set's kernels. The portable path has only formulas: plain Go finishes whatever the others leave.
 type path struct {
 	name   string
 	dense  []denseTile
@@ -42,12 +42,14 @@ type path struct {
 	prefetch      func(table *float32, views *byte, width, count int)
 	transpose     func(dst, src *float32, dstRow, srcRow, count int)
 	transposeBits func(square *[wordBits]uint64)
+	squash        func(dst, src, curve *float32, count int)
+	formulas
 }
 
 var (
 	// names runs from the widest path to the narrowest.
 	names     = []string{"avx512", "avx2", "portable"}
-	available = append(nativePaths(), path{name: "portable"})
+	available = append(nativePaths(), path{name: "portable", formulas: formulasPortable})
 
 	active, errSetting = choose(os.Getenv("BT_SIMD"))
 )

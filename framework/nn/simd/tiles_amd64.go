@@ -33,6 +33,7 @@ var denseAVX2 = []denseTile{
 	{4, 8, dense4x8AVX2},
 	{2, 32, dense2x32AVX2},
 	{1, 64, dense1x64AVX2},
+	{1, 32, dense1x32AVX2},
 	{1, 16, dense1x16AVX2},
 	{1, 8, dense1x8AVX2},
 }
@@ -57,4 +58,22 @@ var denseScalar = []denseTile{
 
 var sparseScalar = []sparseTile{
 	{1, sparse1Scalar},
+}
+
+var formulasAVX512 = formulas{
+	multiply:     multiplyAVX512,
+	lstmCell:     lstmCellAVX512,
+	lstmGrad:     lstmGradAVX512,
+	gruCandidate: gruCandidateAVX512,
+	gruState:     gruStateAVX512,
+	gruGrad:      gruGradAVX512,
+}
+
+var formulasAVX2 = formulas{
+	multiply:     multiplyAVX2,
+	lstmCell:     lstmCellAVX2,
+	lstmGrad:     lstmGradAVX2,
+	gruCandidate: gruCandidateAVX2,
+	gruState:     gruStateAVX2,
+	gruGrad:      gruGradAVX2,
 }

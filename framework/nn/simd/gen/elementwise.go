@@ -122,3 +122,36 @@ func (v vector) adam() {
 		VMOVUPS(m, at[0])
 	}, func() {})
 }
+
+// squash applies a simd.curve to count runs of the widest vector's length.
+func (v vector) squash() {
+	begin("squash"+v.name, "dst, src, curve *float32, count int")
+	dst, src, curve := param("dst"), param("src"), Mem{Base: param("curve")}
+	var fields [10]reg.Register
+	for i := range fields {
+		fields[i] = v.reg(4 + i)
+		VBROADCASTSS(curve.Offset(4*i), fields[i])
+	}
+	low, high, middle, p, q := fields[0], fields[1], fields[2], fields[3:7], fields[7:]
+	x, square, above, below := v.reg(0), v.reg(1), v.reg(2), v.reg(3)
+	repeat("run", param("count"), func() {
+		for at := 0; at < zmm.bytes(); at += v.bytes() {
+			VMAXPS(Mem{Base: src, Disp: at}, low, x) // in this order NaN survives
+			VMINPS(x, high, x)
+			VMULPS(x, x, square)
+			VMOVAPS(p[0], above)
+			VFMADD213PS(p[1], square, above)
+			VADDPS(q[0], square, below)
+			for i := 1; i < len(q); i++ {
+				VFMADD213PS(p[i+1], square, above)
+				VFMADD213PS(q[i], square, below)
+			}
+			VDIVPS(below, above, above)
+			VFMADD213PS(middle, above, x)
+			VMOVUPS(x, Mem{Base: dst, Disp: at})
+		}
+		ADDQ(U8(zmm.bytes()), src)
+		ADDQ(U8(zmm.bytes()), dst)
+	})
+	end()
+}
