@@ -65,7 +65,7 @@ func (v visit) open(p place, file io.Reader) error {
 		if err := v.unzip.Reset(v.raw); err != nil {
 			return p.fault(1, unreadable(err))
 		}
-		v.unzipped.Reset(&v.unzip)
+		v.unzipped.Reset(&v.meter)
 		content, file = v.unzipped, nil
 	}
 	start, err := content.Peek(256)

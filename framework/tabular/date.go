@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -29,10 +30,12 @@ type stamp struct {
 
 // dates reads the dates of one file, which share an order.
 type dates struct {
-	order    order  // empty until a setting or a cell shows it
-	because  string // what showed it
-	given    bool
-	from1904 bool // a workbook counts its days from 1904
+	order      order  // empty until a setting or a cell shows it
+	because    string // what showed it
+	month      uint64 // the first eight bytes of the latest plain date, which most rows share with the one above
+	monthStart framework.Time
+	given      bool
+	from1904   bool // a workbook counts its days from 1904
 	// A year of two digits is taken to come last. These count how often each end of such dates changes,
 	// since a year that changes more often than the day is no year.
 	previous                  [3]int
@@ -41,7 +44,12 @@ type dates struct {
 
 func (d *dates) parse(cell []byte) (stamp, error) {
 	if len(cell) == 10 && cell[4] == '-' && cell[7] == '-' {
-		if day, ok := civil(integer(cell[:4]), integer(cell[5:7]), integer(cell[8:])); ok {
+		month, n := binary.LittleEndian.Uint64(cell), integer(cell[8:])
+		if month == d.month && n >= 1 && n <= 28 {
+			return stamp{wall: d.monthStart + framework.Time(n-1)*framework.Day}, nil
+		}
+		if day, ok := civil(integer(cell[:4]), integer(cell[5:7]), n); ok {
+			d.month, d.monthStart = month, day-framework.Time(n-1)*framework.Day
 			return stamp{wall: day}, nil
 		}
 	}

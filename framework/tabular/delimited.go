@@ -37,6 +37,9 @@ func (d *delimited) open(text io.Reader) {
 }
 
 func unreadable(err error) error {
+	if errors.Is(err, errTooBig) {
+		return err
+	}
 	if errors.Is(err, bufio.ErrTooLong) {
 		return fmt.Errorf("the line is longer than the limit of %d MiB; is this a table of text?", maxLineBytes>>20)
 	}
@@ -45,6 +48,9 @@ func unreadable(err error) error {
 
 // cutLine is a bufio.SplitFunc for lines that end in LF, CRLF or CR.
 func (d *delimited) cutLine(data []byte, atEOF bool) (int, []byte, error) {
+	if len(data) == 0 {
+		return 0, nil, nil
+	}
 	end := bytes.IndexByte(data, '\n')
 	if end < 0 {
 		end = len(data)
@@ -57,7 +63,7 @@ func (d *delimited) cutLine(data []byte, atEOF bool) (int, []byte, error) {
 		end = cr
 	}
 	d.ended = next <= len(data)
-	if !d.ended && (!atEOF || len(data) == 0) {
+	if !d.ended && !atEOF {
 		return 0, nil, nil
 	}
 	return min(next, len(data)), data[:end], nil

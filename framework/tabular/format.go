@@ -54,6 +54,8 @@ type Column struct {
 	Kind     Kind
 	Role     Role
 	Required bool
+	// MayBeNull lets a Text cell be empty, and a Time cell be null, which reads as NullTime. At the end of a row, it may be left off.
+	MayBeNull bool
 	// Synonyms are tried if no heading is Name, and then Fallbacks, which might mean something else beside
 	// a better heading. Two headings of the same rank are ambiguous.
 	Synonyms, Fallbacks []string

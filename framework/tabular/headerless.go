@@ -45,15 +45,15 @@ func (r *Reader) needNumbers(row []string, why string) error {
 		errNoHeader, why, quote(strings.Join(row, ", ")), strings.Join(example, ", "))
 }
 
-func (r *Reader) figuresAt(data [][]string, place int) ([]float64, bool) {
-	values := make([]float64, len(data))
-	for i, row := range data {
-		var ok bool
-		if values[i], ok = r.figure(row[place]); !ok {
-			return nil, false
+// figuresAt reads a column of a sample, and counts its cells that are not numbers.
+func (r *Reader) figuresAt(data [][]string, place int) (values []float64, faults int) {
+	for _, row := range data {
+		value, ok := r.figure(row[place])
+		if values = append(values, value); !ok {
+			faults++
 		}
 	}
-	return values, true
+	return values, faults
 }
 
 // infer gives each column of the file to the next one of its kind, and tells prices apart by how they behave.
@@ -73,7 +73,8 @@ func (r *Reader) infer(h *header, data [][]string) bool {
 		every := func(test func(string) bool) bool {
 			return !slices.ContainsFunc(data, func(row []string) bool { return row[place] != "" && !test(row[place]) })
 		}
-		values, numeric := r.figuresAt(data, place)
+		values, faults := r.figuresAt(data, place)
+		numeric := 2*faults < len(data) && (faults == 0 || len(columns) > 0)
 		switch dated := h.places[r.ofKind(Time)] >= 0; {
 		case !slices.ContainsFunc(data, func(row []string) bool { return row[place] != "" }):
 		case (!numeric || !dated) && every(isDate) && give(Time, place):

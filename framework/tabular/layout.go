@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 )
 
 var errEmpty = errors.New("the file is empty, or blank where its header should be")
@@ -19,6 +20,17 @@ func isDate(cell string) bool {
 	return err == nil || errors.Is(err, errUndecided)
 }
 
+func isBlank(cell string) bool { return cell == "" }
+
+// dateAt finds a row's date, or returns -1. A plain number can be one only among the first cells.
+func dateAt(row []string) int {
+	plain := func(cell string) bool { return len(strings.Trim(cell, "0123456789")) <= 1 }
+	if place := slices.IndexFunc(row, func(cell string) bool { return !plain(cell) && isDate(cell) }); place >= 0 {
+		return place
+	}
+	return slices.IndexFunc(row[:min(len(row), 4)], isDate)
+}
+
 // figure reads a cell of a sample, and reports whether it is a number or null.
 func (r *Reader) figure(cell string) (float64, bool) {
 	value, err := (&numbers{mark: r.format.mark()}).parse([]byte(cell))
@@ -28,9 +40,9 @@ func (r *Reader) figure(cell string) (float64, bool) {
 	return value, err == nil
 }
 
-// figures counts a row's dates and numbers, if it has a date among its first cells, as a row of data does.
+// figures counts a row's dates and numbers, if it has a date, as a row of data does.
 func (r *Reader) figures(row []string) int {
-	if !slices.ContainsFunc(row[:min(len(row), 4)], isDate) {
+	if dateAt(row) < 0 {
 		return 0
 	}
 	n := 0
@@ -63,7 +75,7 @@ func (r *Reader) layoutOf(tops []top) (h header, way, next int, err error) {
 		most := 0
 		for way, t := range tops {
 			row := t.row(line)
-			if !slices.ContainsFunc(row, func(cell string) bool { return cell != "" }) {
+			if countFilled(row) == 0 {
 				continue
 			}
 			h := r.match(row)
@@ -71,7 +83,7 @@ func (r *Reader) layoutOf(tops []top) (h header, way, next int, err error) {
 				if wide, next, ok := r.wideAt(t, line, h); ok {
 					return wide, way, next, wide.clash
 				}
-				return h, way, line + 1, h.clash
+				return h, way, line + 1, r.doubt(h)
 			}
 			if nearestLine == 0 || h.found > nearest.found {
 				nearest, nearestLine = h, line+1
@@ -127,7 +139,7 @@ func (r *Reader) divide(t top, from int) (above [][]string, data sample) {
 		switch row := t.row(line); {
 		case countFilled(row) == 0:
 		case data.rows != nil:
-			if len(row) == len(data.rows[0]) && slices.ContainsFunc(row[:min(len(row), 4)], isDate) {
+			if len(row) == len(data.rows[0]) && dateAt(row) >= 0 {
 				data.rows = append(data.rows, row)
 			}
 		case line >= from && r.startsData(row, above):

@@ -44,7 +44,7 @@ func (n *numbers) parse(cell []byte) (float64, error) {
 	comma, commaFits := parts.value(',')
 	switch {
 	case !pointFits && !commaFits:
-		if slices.ContainsFunc(nulls, func(null string) bool { return bytes.EqualFold(cell, []byte(null)) }) {
+		if isNull(cell) {
 			return math.NaN(), nil
 		}
 		return 0, fmt.Errorf("%s is not a number; correct it or leave the cell empty", quote(cell))

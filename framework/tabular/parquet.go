@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,8 +89,12 @@ func openParquet(content *io.SectionReader) (headings []string, columns []*parqu
 	if size > maxBytes || file.NumRows() > maxLines {
 		return nil, nil, errTooBig
 	}
-	zones := pandasZones(file)
-	for _, c := range file.Root().Columns() {
+	zones, index := pandasNotes(file)
+	// pandas stores its index last, and writes it first in any other table.
+	inIndex := func(c *parquet.Column) bool { return slices.Contains(index, any(c.Name())) }
+	rest := slices.DeleteFunc(slices.Clone(file.Root().Columns()), inIndex)
+	first := slices.DeleteFunc(slices.Clone(file.Root().Columns()), func(c *parquet.Column) bool { return !inIndex(c) })
+	for _, c := range append(first, rest...) {
 		if !c.Leaf() || c.Repeated() {
 			continue
 		}
@@ -106,9 +111,10 @@ func openParquet(content *io.SectionReader) (headings []string, columns []*parqu
 	return headings, columns, err
 }
 
-// pandasZones finds the zones of columns, which Parquet itself does not keep.
-func pandasZones(file *parquet.File) map[string]*time.Location {
+// pandasNotes finds the zones of columns and the names of the index, which Parquet itself does not keep.
+func pandasNotes(file *parquet.File) (map[string]*time.Location, []any) {
 	var described struct {
+		Index   []any `json:"index_columns"`
 		Columns []struct {
 			Field    string `json:"field_name"`
 			Metadata struct{ Timezone string }
@@ -125,7 +131,7 @@ func pandasZones(file *parquet.File) map[string]*time.Location {
 			zones[c.Field] = time.FixedZone("", offset)
 		}
 	}
-	return zones
+	return zones, described.Index
 }
 
 func (c *parquetColumn) fill() (err error) {
@@ -208,6 +214,8 @@ func spellFloat(cell []byte, v parquet.Value) []byte {
 	}
 	if math.IsNaN(value) {
 		return cell
+	} else if math.IsInf(value, 0) {
+		return append(cell, "inf"...)
 	}
 	return packNumber(cell, value)
 }

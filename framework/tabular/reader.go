@@ -29,6 +29,7 @@ type Reader struct {
 	format  Format
 
 	raw, unzipped *bufio.Reader
+	meter         metered
 	unzip         gzip.Reader
 	text          *delimited
 	from1904      bool
@@ -77,7 +78,7 @@ func (r *Reader) Each(ctx context.Context, path string, each func(*Table) error)
 
 func (r *Reader) each(ctx context.Context, path string, file io.Reader, each func(*Table) error) error {
 	name, _ := Stem(filepath.Base(path))
-	r.rowsRead = 0
+	r.rowsRead, r.meter = 0, metered{Reader: &r.unzip}
 	return visit{r, ctx, each}.open(place{path: path, name: name}, file)
 }
 

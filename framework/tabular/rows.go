@@ -4,17 +4,19 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"unicode"
 	"unicode/utf8"
 )
 
-func filled(cell []byte) bool { return len(trim(cell)) > 0 }
+func filled(cell []byte) bool { return len(cell) > 0 && (cell[0] == 0 || len(trim(cell)) > 0) }
 
 func (r *Reader) add(row [][]byte, rows stream) error {
 	if !slices.ContainsFunc(row, filled) {
 		return nil
+	}
+	if len(row) == r.header.width-1 && r.lastMayBeNull() {
+		row = append(slices.Clip(row), nil)
 	}
 	if width := r.header.width; len(row) < width {
 		return r.skipNote(row, rows, fmt.Errorf("the row has %d cells and the header has %d; is the file truncated?", len(row), width))
@@ -46,6 +48,9 @@ func (r *Reader) addRecord(row [][]byte, rows stream, g group) error {
 	if r.rowsRead++; r.rowsRead > maxLines {
 		return errTooBig
 	}
+	if len(r.result.Lines) == r.result.room {
+		r.result.grow(r.columns)
+	}
 	for n, column := range r.present {
 		var cell []byte
 		place := g.places[column]
@@ -56,7 +61,11 @@ func (r *Reader) addRecord(row [][]byte, rows stream, g group) error {
 		}
 		// Most cells are plain numbers, for which the calls below would cost as much as the parsing.
 		if r.columns[column].Kind == Number {
-			if value, ok := shortNumber(cell, r.numbers.mark); ok {
+			value, ok := shortNumber(cell, r.numbers.mark)
+			if !ok {
+				value, ok = packedNumber(cell)
+			}
+			if ok {
 				r.result.columns[column].numbers = append(r.result.columns[column].numbers, value)
 				continue
 			}
@@ -87,14 +96,15 @@ func (r *Reader) inColumn(place int, err error) error {
 func (r *Reader) store(column, row int, cell []byte) error {
 	v := &r.result.columns[column]
 	kind := r.columns[column].Kind
-	if value, ok := packedNumber(cell); ok && kind == Number && !math.IsInf(value, 0) {
-		put(&v.numbers, row, value)
-		return nil
-	} else if s, ok := packedStamp(cell); ok && kind == Time {
+	if s, ok := packedStamp(cell); ok && kind == Time {
 		put(&v.stamps, row, s)
 		return nil
 	}
-	switch cell = spelt(cell); kind {
+	if cell = spelt(cell); r.columns[column].MayBeNull && isNull(trim(cell)) {
+		v.addNull(kind)
+		return nil
+	}
+	switch kind {
 	case Number:
 		value, err := r.numbers.parse(cell)
 		put(&v.numbers, row, value)
@@ -163,7 +173,7 @@ func (r *Reader) skipNote(row [][]byte, rows stream, fault error) error {
 		return len(digits) > 0 && (isDigit(digits[0]) || digits[0] == '.')
 	})
 	// One word at the very end may be a symbol whose row was cut off.
-	cut := !rows.whole() && len(row) < r.header.width && !bytes.ContainsRune(first, ' ')
+	cut := !rows.whole() && len(row) < r.header.width && !bytes.ContainsAny(first, " `")
 	// A spreadsheet's #N/A or ##### in place of a date is no comment.
 	comment := first[0] == '#' && (len(row) < r.header.width || bytes.HasPrefix(first, []byte("# ")))
 	if !comment && (figures || cut) {

@@ -8,15 +8,30 @@ import (
 
 // Limits on one file, whatever its container. Sizes are counted after unzipping.
 const (
-	maxBytes     int64 = 4 << 30
-	maxHeldBytes       = 256 << 20 // of what must be held whole: JSON, or an archive that is not a file on disk
-	maxLines           = 25_000_000
-	maxLineBytes       = 1 << 20
-	maxTitleRows       = 100
-	maxCellLines       = 100
+	maxBytes      int64 = 4 << 30
+	maxHeldBytes        = 128 << 20 // of what must be held whole: JSON, or an archive that is not a file on disk
+	maxLines            = 25_000_000
+	maxSheetCells       = 50_000_000
+	maxLineBytes        = 1 << 20
+	maxTitleRows        = 100
+	maxCellLines        = 100
 )
 
 var errTooBig = fmt.Errorf("the file is past the limit of %d GiB or %d million lines; split it", maxBytes>>30, maxLines/1_000_000)
+
+// metered counts what a file's gzipped parts yield, all together, against the limit.
+type metered struct {
+	io.Reader
+	size int64
+}
+
+func (m *metered) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	if m.size += int64(n); m.size > maxBytes {
+		return n, errTooBig
+	}
+	return n, err
+}
 
 // stream yields rows of cells.
 type stream interface {

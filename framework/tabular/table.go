@@ -22,6 +22,7 @@ type Table struct {
 	Doubtful bool
 
 	columns []values
+	room    int // the rows that every column can hold
 }
 
 type values struct {
@@ -63,6 +64,30 @@ func (t *Table) reset(places []int) {
 	}
 }
 
+// grow makes room in few, large steps. Memory costs nothing until it is written, while append would copy a long table five times over.
+func (t *Table) grow(columns []Column) {
+	t.room = min(max(512, 4*t.room), maxLines)
+	t.Lines = withRoom(t.Lines, t.room)
+	for i, c := range columns {
+		switch v := &t.columns[i]; {
+		case !v.present:
+		case c.Kind == Number:
+			v.numbers = withRoom(v.numbers, t.room)
+		case c.Kind == Text:
+			v.ids = withRoom(v.ids, t.room)
+		default:
+			v.stamps = withRoom(v.stamps, t.room)
+		}
+	}
+}
+
+func withRoom[T any](values []T, room int) []T {
+	if cap(values) >= room {
+		return values
+	}
+	return append(make([]T, 0, room), values...)
+}
+
 // settleTimes turns stamps into times. The first Text column tells one series of stamps from another.
 // It returns the line of any error.
 func (t *Table) settleTimes(columns []Column, zone string, timed bool) (line int, _ error) {
@@ -92,7 +117,7 @@ func (t *Table) settleTimes(columns []Column, zone string, timed bool) (line int
 				return int(t.Lines[row]), errDayEarly
 			}
 		}
-		v.times = slices.Grow(v.times, len(v.stamps))
+		v.times = withRoom(v.times, len(v.stamps))
 		for _, s := range v.stamps {
 			if instants {
 				v.times = append(v.times, s.wall-framework.Time(s.offset))

@@ -21,7 +21,7 @@ type group struct {
 // Close twice, or the tickers C and V.
 func (r *Reader) wideAt(t top, line int, h header) (header, int, bool) {
 	main := r.withRole(Main)
-	if main < 0 || h.clash == nil && h.places[main] >= 0 && len(h.cells[h.places[main]]) > 1 && !h.unheaded && !symbolBelow(t, line) {
+	if main < 0 || h.clash == nil && h.places[main] >= 0 && len(h.cells[h.places[main]]) > 1 && !h.unheaded {
 		return h, 0, false
 	}
 	above, data := r.divide(t, line+1)
@@ -32,13 +32,18 @@ func (r *Reader) wideAt(t top, line int, h header) (header, int, bool) {
 	return wide, data.first, ok
 }
 
-// symbolBelow reports whether the row below a header repeats one symbol under every heading but the date's.
-func symbolBelow(t top, line int) bool {
-	if line+1 >= t.size {
-		return false
+// doubt refuses a header whose only price is a lone letter among unknown headings, since that may be a ticker.
+func (r *Reader) doubt(h header) error {
+	main, high := r.withRole(Main), r.withRole(High)
+	if h.clash != nil || high < 0 || h.places[high] >= 0 || len(h.cells[h.places[main]]) > 1 || h.found >= countFilled(h.cells) {
+		return h.clash
 	}
-	row := t.row(line + 1)
-	return len(row) > 1 && row[0] == "" && row[1] != "" && len(slices.Compact(slices.Clone(row[1:]))) == 1
+	name, heading := r.columns[main].Name, h.cells[h.places[main]]
+	if _, given := r.format.heading(name); given {
+		return nil
+	}
+	return fmt.Errorf("%s may be the %s or a symbol; set columns: {%[2]s: %[3]s} or, in a table with a column for each symbol, remove the other columns",
+		quote(heading), name, heading)
 }
 
 // wide reads the headings of a table with columns for each symbol. The field and the symbol may be in two rows,
@@ -62,14 +67,19 @@ func (r *Reader) wide(above, data [][]string) (header, bool) {
 		return keys, false
 	}
 	last := keys.others(above[len(above)-1])
+	if len(above) > 1 && len(slices.Compact(slices.DeleteFunc(slices.Clone(last), isBlank))) == 1 && r.fieldCount(last) == 0 &&
+		r.fieldCount(above[len(above)-2][1:]) == 0 { // a row of units
+		above = above[:len(above)-1]
+		last = keys.others(above[len(above)-1])
+	}
 	if len(above) > 1 {
-		upper := keys.others(spread(above[len(above)-2], data[0]))
+		upper := keys.others(keys.spread(above[len(above)-2]))
 		pairs := [][2][]string{{upper, last}, {last, upper}}
 		if r.fieldCount(last) > r.fieldCount(upper) {
 			slices.Reverse(pairs)
 		}
 		for _, pair := range pairs {
-			if h, ok := r.grouped(keys, pair[0], pair[1]); ok {
+			if h, ok := r.grouped(keys, pair[0], pair[1]); ok && r.fieldCount(pair[0]) > 0 {
 				return h, true
 			}
 		}
@@ -91,7 +101,7 @@ func (r *Reader) wide(above, data [][]string) (header, bool) {
 func (r *Reader) keys(above, data [][]string) (header, bool) {
 	date := r.ofKind(Time)
 	h := header{places: slices.Repeat([]int{-1}, len(r.columns)), cells: make([]string, len(data[0])), width: len(data[0])}
-	place := slices.IndexFunc(data[0][:min(len(data[0]), 3)], isDate)
+	place := dateAt(data[0])
 	if date < 0 || place < 0 {
 		return h, false
 	}
@@ -102,17 +112,24 @@ func (r *Reader) keys(above, data [][]string) (header, bool) {
 	return h, true
 }
 
-// others returns a row without its keys, or what stands before them, such as a row number.
+// others returns a row without its keys, or a row number before them.
 func (h *header) others(row []string) []string {
 	row = slices.Clone(row)
-	clear(row[:slices.Max(h.places)+1])
+	for _, place := range h.places {
+		if place >= 0 {
+			row[place] = ""
+		}
+		if place == 1 && len(row) > 3 {
+			row[0] = ""
+		}
+	}
 	return row
 }
 
-// spread repeats a spreadsheet's merged heading over its columns.
-func spread(row, data []string) []string {
-	row = slices.Clone(row)
-	for i := slices.IndexFunc(data, isDate) + 2; i < len(row); i++ {
+// spread is others, with each of a spreadsheet's merged headings repeated over its columns.
+func (h *header) spread(row []string) []string {
+	row = h.others(row)
+	for i := 1; i < len(row); i++ {
 		row[i] = cmp.Or(row[i], row[i-1])
 	}
 	return row
@@ -172,8 +189,8 @@ func (r *Reader) allSymbols(headings []string, data [][]string) bool {
 		} else if r.fields[fold(heading)] {
 			known++
 		}
-		values, ok := r.figuresAt(data, place)
-		if !ok {
+		values, faults := r.figuresAt(data, place)
+		if 2*faults > len(data) {
 			return false
 		}
 		columns = append(columns, values)
@@ -207,6 +224,9 @@ func (r *Reader) grouped(h header, fields, symbols []string) (header, bool) {
 			own[i], h.cells[place], h.width = fields[place], fields[place]+ofSymbol+symbol, max(h.width, place+1)
 		}
 		found, g := r.match(own), group{[]byte(symbol), slices.Clone(keys)}
+		if found.found == 0 {
+			continue
+		}
 		for column, c := range r.columns {
 			if i := found.places[column]; c.Kind == Number && i >= 0 {
 				g.places[column], h.places[column] = places[i], places[i]

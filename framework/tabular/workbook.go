@@ -3,6 +3,7 @@ package tabular
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -56,7 +57,7 @@ func eachRow(book *excelize.File, sheet string, read func(source) error) error {
 	}
 	defer rows.Close()
 	var cells [][]byte
-	width := 0
+	width, size := 0, 0
 	return read(&cut{pull: func() ([][]byte, error) {
 		if !rows.Next() {
 			if err := rows.Error(); err != nil {
@@ -70,6 +71,9 @@ func eachRow(book *excelize.File, sheet string, read func(source) error) error {
 		}
 		// A sheet does not store a row's last empty cells.
 		width = max(width, len(row))
+		if size += width; size > maxSheetCells {
+			return nil, fmt.Errorf("the sheet is past the limit of %d million cells; save it as CSV", maxSheetCells/1_000_000)
+		}
 		cells = appendCells(cells[:0], slices.Concat(row, make([]string, width-len(row))))
 		return cells, nil
 	}})
