@@ -1,8 +1,9 @@
 package framework
 
 import (
-	"cmp"
 	"slices"
+	"sort"
+	"sync"
 	"time"
 )
 
@@ -26,6 +27,11 @@ type Bar struct {
 	Suspect bool
 }
 
+// ReturnFrom is the adjusted return from an earlier bar's close to this one's.
+func (b *Bar) ReturnFrom(earlier *Bar) float64 {
+	return b.Close*b.Factor/(earlier.Close*earlier.Factor) - 1
+}
+
 // Series is a symbol's bars, oldest first, with no time repeated.
 type Series struct {
 	Symbol string
@@ -39,11 +45,16 @@ func (s Series) Search(step int) (int, bool) {
 	if len(s.Bars) == 0 {
 		return 0, false
 	}
-	// Most series miss no step, which makes the place a subtraction.
-	if i := step - int(s.Bars[0].Step); i >= 0 && i < len(s.Bars) && int(s.Bars[i].Step) == step {
-		return i, true
+	// Steps rise by at least one a bar, so a guess that is some steps out is at most that many bars out.
+	first, last := int(s.Bars[0].Step), int(s.Bars[len(s.Bars)-1].Step)
+	guess := (min(max(step, first), last) - first) * (len(s.Bars) - 1) / max(1, last-first)
+	miss := step - int(s.Bars[guess].Step)
+	if miss == 0 {
+		return guess, true
 	}
-	return slices.BinarySearchFunc(s.Bars, step, func(b Bar, step int) int { return cmp.Compare(int(b.Step), step) })
+	low, high := max(0, guess+min(miss, 0)), min(len(s.Bars), guess+max(miss, 0))
+	i := low + sort.Search(high-low, func(i int) bool { return int(s.Bars[low+i].Step) >= step })
+	return i, i < len(s.Bars) && int(s.Bars[i].Step) == step
 }
 
 // Market is a set of series on one calendar. Elsewhere a symbol is its index in Series.
@@ -63,6 +74,24 @@ type Market struct {
 	AsTraded bool
 	// Benchmark, if not nil, has bars only at times on the calendar. It is not one of Series.
 	Benchmark *Series
+
+	// measured holds the values of each Indicator that has been used.
+	measured sync.Map
+}
+
+// Instrument returns a symbol's series. The number after the last symbol's stands for the benchmark.
+func (m *Market) Instrument(symbol int) *Series {
+	if symbol == len(m.Series) {
+		return m.Benchmark
+	}
+	return &m.Series[symbol]
+}
+
+// HasVolume reports whether any bar has a volume.
+func (m *Market) HasVolume() bool {
+	return slices.ContainsFunc(m.Series, func(s Series) bool {
+		return slices.ContainsFunc(s.Bars, func(b Bar) bool { return b.Volume > 0 })
+	})
 }
 
 // Bars counts the bars of all symbols.
@@ -96,29 +125,4 @@ func (m *Market) TimeTexts() []string {
 		texts[step] = t.UTC().Format(layout)
 	}
 	return texts
-}
-
-// History is a market as it was known at the close of one step.
-type History struct {
-	market *Market
-	step   int
-}
-
-// Until returns the market's history through step.
-func (m *Market) Until(step int) History { return History{m, step} }
-
-// Symbol returns a symbol's name.
-func (h History) Symbol(symbol int) string { return h.market.Series[symbol].Symbol }
-
-// BarsPerYear annualises returns and risk.
-func (h History) BarsPerYear() float64 { return h.market.BarsPerYear }
-
-// Bars returns a symbol's latest n bars, or as many as there are, oldest first. Do not change them.
-func (h History) Bars(symbol, n int) []Bar {
-	series := h.market.Series[symbol]
-	end, found := series.Search(h.step)
-	if found {
-		end++
-	}
-	return series.Bars[max(0, end-n):end:end]
 }

@@ -18,8 +18,8 @@ type Decision struct {
 	Time Time
 	// Scores has every symbol scored at this step, in order of symbol.
 	Scores []Score
-	// Holdings are the open positions at this close.
-	Holdings []Weight
+	// Holdings returns the open positions at this close.
+	Holdings func() []Weight
 	History  History
 }
 

@@ -44,3 +44,22 @@ func (t *Time) UnmarshalText(text []byte) error {
 	}
 	return fmt.Errorf("%q is not a date; write year-month-day, such as 2005-01-31", text)
 }
+
+// Period is a stretch of time that includes both its ends. An end that is not set is open.
+type Period struct {
+	From *Time `json:"from,omitempty" help:"the first date on which this applies"`
+	To   *Time `json:"to,omitempty" help:"the last date on which this applies"`
+}
+
+// Holds reports whether t is in the period. A To that is a date includes that whole day.
+func (p Period) Holds(t Time) bool {
+	return (p.From == nil || t >= *p.From) && (p.To == nil || t <= *p.To || *p.To%Day == 0 && t < *p.To+Day)
+}
+
+// Validate implements part.Validator.
+func (p Period) Validate() error {
+	if p.From != nil && !p.Holds(*p.From) {
+		return fmt.Errorf("from (%v) is after to (%v)", *p.From, *p.To)
+	}
+	return nil
+}

@@ -11,6 +11,9 @@ const (
 	NextClose   Timing = "next-close"    // close t+1 to close t+1+h
 )
 
+// Timings lists them all, from the earliest entry to the latest.
+var Timings = []Timing{SameClose, NextOpen, OpenToClose, NextClose}
+
 // Point is the open or the close of a bar some steps after a signal.
 type Point struct {
 	Ahead int

@@ -3,14 +3,26 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
-// extraTables are those that report.tables can ask for.
-var extraTables = map[string]func(io.Writer, *runfolder.Run){
-	"classification": printClassification, "calls": printCalls, "curve": printCurve, "costs": printSweeps,
+// printDetails prints the tables that report.tables asks for.
+func printDetails(w io.Writer, run *runfolder.Run) {
+	for _, table := range []struct {
+		name  string
+		print func(io.Writer, *runfolder.Run)
+	}{
+		{"classification", printClassification}, {"calls", printCalls}, {"curve", printCurve},
+		{"costs", printCosts}, {"costs", printSweeps}, {"timings", printTimings}, {"capacity", printCapacity}, {"sides", printSides}, {"years", printYears},
+	} {
+		asked := run.Config.Report.Tables
+		if len(run.Summary.Models) > 0 && (slices.Contains(asked, table.name) || slices.Contains(asked, "all")) {
+			table.print(w, run)
+		}
+	}
 }
 
 // printByModel prints a titled table with a row for each model.
@@ -72,26 +84,6 @@ func printCurve(w io.Writer, run *runfolder.Run) {
 			}
 			return row
 		})
-}
-
-func printSweeps(w io.Writer, run *runfolder.Run) {
-	var header []string
-	for _, bps := range run.Config.Report.SweepBPS {
-		header = append(header, fmt.Sprintf("%g bp", bps))
-	}
-	cells := func(sweep []runfolder.SweepPoint) (row []string) {
-		for _, point := range sweep {
-			row = append(row, fmt.Sprintf("%s %5s", percent(point.CAGR), decimals(point.Sharpe, 2)))
-		}
-		return row
-	}
-	const title = "CAGR and Sharpe by the cost a side, for %s."
-	printByModel(w, run, fmt.Sprintf(title, run.Config.Strategy.Use), append(header, "mean\nexposure", "most"), func(m runfolder.Model) []string {
-		return append(cells(m.Sweep), decimals(m.Portfolio.Exposure, 2), decimals(m.Portfolio.MaxExposure, 1))
-	})
-	if beside := run.Config.Report.Beside; beside != nil {
-		printByModel(w, run, fmt.Sprintf(title, beside.Use), header, func(m runfolder.Model) []string { return cells(m.Beside) })
-	}
 }
 
 func pValue(p stats.Figure) string {

@@ -24,18 +24,18 @@ func printRun(w io.Writer, run *runfolder.Run) {
 		rows = append(rows, []string{
 			entry.Name, percent(all.Accuracy), decimals(all.AUC, 4), decimals(all.ZByDay, 1),
 			thousands(calls.Count), percent(calls.Accuracy), decimals(calls.MeanBPS, 1),
-			percent(account.CAGR), decimals(account.Sharpe, 2), percent(account.MaxDrawdown), decimals(account.BreakEvenBPS, 1),
+			percent(account.CAGR), decimals(account.Sharpe, 2), percent(account.MaxDrawdown), decimals(account.BreakEvenBPS, 1), percent(account.Alpha),
 		})
 	}
 	for _, failed := range s.Failed {
 		rows = append(rows, []string{failed.Name, "failed"})
 	}
-	printTable(w, 1, []string{"model", "accuracy", "AUC", "Z by\nday", "calls", "call\naccuracy", "bp a\ncall", "CAGR", "Sharpe", "max\ndrawdown", "break-\neven bp"}, rows)
+	b := s.Benchmark
+	rows = append(rows, []string{"benchmark", "", "", "", "", "", "", percent(b.CAGR), decimals(b.Sharpe, 2), percent(b.MaxDrawdown)})
+	printTable(w, 1, []string{"model", "accuracy", "AUC", "Z by\nday", "calls", "call\naccuracy", "bp a\ncall", "CAGR", "Sharpe", "max\ndrawdown", "break-\neven bp", "alpha"}, rows)
 	fmt.Fprintln(w)
-	printProse(w, "", "A Z by day under 2 is no evidence of skill. Bp a call is before costs; CAGR, Sharpe and drawdown are after them. Break-even is the cost a side that would leave no profit.")
-	for _, name := range run.Config.Report.Tables {
-		extraTables[name](w, run)
-	}
+	printProse(w, "", "A Z by day under 2 is no evidence of skill. Bp a call is before costs; CAGR, Sharpe and drawdown are after them. Break-even is the cost a side that would leave no profit. The benchmark ("+b.Name+") is held without costs.")
+	printDetails(w, run)
 }
 
 func describeData(data runfolder.Data) string {

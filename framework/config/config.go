@@ -27,7 +27,7 @@ type Config struct {
 	Threshold signal.Threshold       `json:"threshold"`
 	Strategy  Part[portfolio.Limits] `json:"strategy"`
 	Execution portfolio.Execution    `json:"execution"`
-	Costs     Named[Part[struct{}]]  `json:"costs"`
+	Costs     Named[Cost]            `json:"costs"`
 	Report    Report                 `json:"report"`
 	// Templates are the user's own candlestick patterns.
 	Templates map[string]candle.Template `json:"templates"`
@@ -50,7 +50,7 @@ type Report struct {
 
 // ReportSettings is the plain settings of the report section.
 type ReportSettings struct {
-	Tables   []string  `json:"tables" choices:"classification,calls,curve,costs" help:"tables to print besides the main one"`
+	Tables   []string  `json:"tables" choices:"classification,calls,curve,costs,timings,capacity,sides,years,all" help:"tables to print besides the main one"`
 	SweepBPS []float64 `json:"sweep_bps" min:"0" max:"10000" help:"the proportional costs a side at which each model is also simulated"`
 }
 

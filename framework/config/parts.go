@@ -51,11 +51,7 @@ func (d *Document) decode(k key, checked Named[any], into any) {
 
 // usePart checks and builds one of a set of parts. After a problem the built part is nil.
 func usePart[T, H any](d *Document, k key, value any, parts part.Set[T], fallback string, harness H) (p Part[H], built T) {
-	values, use, ok := d.use(k, value, fallback)
-	if !ok {
-		return p, built
-	}
-	spec, ok := d.findSpec(k, use, "", parts.Specs())
+	values, spec, ok := d.usedSpec(k, value, fallback, parts.Specs())
 	if !ok {
 		return p, built
 	}
@@ -66,6 +62,14 @@ func usePart[T, H any](d *Document, k key, value any, parts part.Set[T], fallbac
 		}
 	}
 	return p, built
+}
+
+func (d *Document) usedSpec(k key, value any, fallback string, specs []framework.Spec) (values map[string]any, spec framework.Spec, ok bool) {
+	values, use, ok := d.use(k, value, fallback)
+	if ok {
+		spec, ok = d.findSpec(k, use, "", specs)
+	}
+	return values, spec, ok
 }
 
 // use returns a part's settings and what it names in `use`.

@@ -78,7 +78,7 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if section(d, key{"threshold"}, values["threshold"], &c.Threshold) {
 		d.threshold(c, splitter == nil || splitter.Validates())
 	}
-	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, "equal-weight", portfolio.Limits{})
+	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, "equal-weight", portfolio.DefaultLimits)
 	d.costs(c, values["costs"], registry)
 	d.report(c, values["report"], registry)
 	if err := d.problems.err(); err != nil {
@@ -136,30 +136,12 @@ func (d *Document) threshold(c *Config, validates bool) {
 	}
 }
 
-func (d *Document) costs(c *Config, value any, registry Registry) {
-	k := key{"costs"}
-	if value == nil {
-		value = map[string]any{"commission": map[string]any{"use": "proportional", "bps": bare("5")}}
-	}
-	values, _ := d.asMap(k, value)
-	if _, unnamed := scalarText(values["use"]); unnamed {
-		d.problem(k, "each cost needs a name, as in costs: {commission: {use: proportional, bps: 5}}")
-		return
-	}
-	for _, name := range d.names(k, values) {
-		// Changing the default cost's rate should not need its use repeated.
-		fallback := map[string]string{"commission": "proportional"}[name]
-		cost, _ := usePart(d, k.child(name), values[name], registry.Costs, fallback, struct{}{})
-		c.Costs = append(c.Costs, Entry[Part[struct{}]]{name, cost})
-	}
-}
-
 func (d *Document) report(c *Config, value any, registry Registry) {
 	k := key{"report"}
 	c.Report.SweepBPS = []float64{0, 1, 2, 5, 10, 20}
 	section(d, k, value, &c.Report.ReportSettings, "beside")
 	if values, _ := value.(map[string]any); values["beside"] != nil {
-		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, "equal-weight", portfolio.Limits{})
+		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, "equal-weight", portfolio.DefaultLimits)
 		c.Report.Beside = &beside
 	}
 }

@@ -125,3 +125,24 @@ func TestSubsamplesNest(t *testing.T) {
 		t.Errorf("the subsample's middle is row %d of %d", middle, set.Len())
 	}
 }
+
+func TestMembershipDecidesSamplesButNotWindowsOrExits(t *testing.T) {
+	a := markettest.Closes("A", 1, 2, 3, 6, 5)
+	a.Bars[0].Excluded, a.Bars[1].Excluded, a.Bars[3].Excluded = true, true, true
+	grid := NewGrid(markettest.Of(a))
+	set, labels := NewSet(grid, Features{Window: 3, Encoding: "standardised"}), NewLabels(grid, DefaultLabel, 1)
+	if !slices.Equal(set.Times, []framework.Time{markettest.Day(2), markettest.Day(4)}) || set.Shift[0] != 2 || labels.Returns[0] != 1 {
+		t.Errorf("samples on %v, with the returns %v", set.Times, labels.Returns)
+	}
+}
+
+func TestNoWindowOrLabelSpansAHole(t *testing.T) {
+	a := markettest.Closes("A", 1, 2, 3, 4, 5, 6, 7)
+	a.Bars[3].AfterHole = true
+	grid := NewGrid(markettest.Of(a))
+	set := NewSet(grid, Features{Window: 2, Encoding: "standardised"})
+	labelled := set.Where(NewLabels(grid, Label{2, framework.SameClose, "zero"}, 1).Known)
+	if !slices.Equal(set.GridRows, []int32{1, 2, 4, 5, 6}) || !slices.Equal(labelled.GridRows, []int32{4}) {
+		t.Errorf("samples at %v, with labels at %v", set.GridRows, labelled.GridRows)
+	}
+}

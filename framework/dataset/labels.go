@@ -32,13 +32,14 @@ const (
 	roundingError = 1e-12
 )
 
-// Return is a row's adjusted forward return, or NaN if the symbol has no bar at either end.
+// Return is a row's adjusted forward return, or NaN if the symbol has no bar at either end or a long hole between.
 func (g *Grid) Return(row int, timing framework.Timing, horizon int) float64 {
 	enter, leave := timing.Points(horizon)
-	return forwardReturn(g.Market.Series[g.Symbols[row]], int(g.Bars[row]), enter, leave)
+	return g.forwardReturn(int(g.Symbols[row]), int(g.Bars[row]), enter, leave)
 }
 
-func forwardReturn(series framework.Series, bar int, enter, leave framework.Point) float64 {
+func (g *Grid) forwardReturn(symbol, bar int, enter, leave framework.Point) float64 {
+	series := g.Market.Series[symbol]
 	price := func(at framework.Point) float64 {
 		step := series.Bars[bar].Step + int32(at.Ahead)
 		i := bar + at.Ahead
@@ -47,6 +48,9 @@ func forwardReturn(series framework.Series, bar int, enter, leave framework.Poin
 			if i, found = series.Search(int(step)); !found {
 				return math.NaN()
 			}
+		}
+		if !g.unbroken(symbol, bar, i) {
+			return math.NaN()
 		}
 		return at.Price(&series.Bars[i]) * series.Bars[i].Factor
 	}
@@ -75,7 +79,10 @@ func NewLabels(g *Grid, label Label, seed int64) *Labels {
 		source := new(rand.PCG)
 		noise := rand.New(source)
 		for bar, row := range g.rowsOf[symbol] {
-			r := forwardReturn(series, bar, enter, leave)
+			if row == noRow {
+				continue
+			}
+			r := g.forwardReturn(symbol, bar, enter, leave)
 			l.Returns[row] = r
 			if r == 0 {
 				source.Seed(stream, uint64(series.Bars[bar].Time)*scatter)

@@ -15,7 +15,7 @@ type Set struct {
 	GridRows []int32
 }
 
-// NewSet makes a sample of every bar that ends a full window.
+// NewSet makes a sample of every row that ends a full window.
 func NewSet(g *Grid, features Features) Set {
 	layout := features.Layout()
 	firstRows := make([]int, len(g.Market.Series)+1)
@@ -34,8 +34,9 @@ func NewSet(g *Grid, features Features) Set {
 	parallel.Each(len(g.Market.Series), func(symbol int) {
 		first := firstRows[symbol]
 		features.encode(g.Market.Series[symbol].Bars, table.Values[first*channels:], func(bar int, shift, scale float32) {
-			row := g.rowsOf[symbol][bar]
-			s.Rows[row], s.Shift[row], s.Scale[row], complete[row] = int32(first+bar), shift, scale, true
+			if row := g.rowsOf[symbol][bar]; row != noRow && g.unbroken(symbol, bar+1-features.Window, bar) {
+				s.Rows[row], s.Shift[row], s.Scale[row], complete[row] = int32(first+bar), shift, scale, true
+			}
 		})
 	})
 	kept := 0

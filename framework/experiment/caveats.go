@@ -22,19 +22,27 @@ func (e *experiment) caveats(run *runfolder.Run) []string {
 		caveats = append(caveats, "The threshold comes from the test scores, which could not have been known at the time.")
 	}
 	type account = config.Entry[*portfolio.Result]
-	traded := slices.ContainsFunc(run.Accounts, func(a account) bool { return len(a.Value.Trades) > 0 })
-	paid := slices.ContainsFunc(run.Accounts, func(a account) bool { return a.Value.CostsPaid > 0 })
+	traded := slices.ContainsFunc(run.Accounts, func(a account) bool { return a.Value.Turnover() > 0 })
+	paid := slices.ContainsFunc(run.Accounts, func(a account) bool {
+		return slices.ContainsFunc(a.Value.Costs, func(paid float64) bool { return paid > 0 })
+	})
 	if len(e.config.Costs) == 0 || (traded && !paid) {
 		caveats = append(caveats, "No costs are charged.")
 	}
 	leverage := 0.0
 	for _, a := range run.Accounts {
 		if a.Value.Additive {
-			leverage = max(leverage, a.Value.MaxExposure)
+			leverage = max(leverage, a.Value.MaxExposure())
 		}
 	}
 	if leverage > 1 {
 		caveats = append(caveats, fmt.Sprintf("The strategy stakes on every call whatever the equity, up to %.0f times the starting capital at once, which no broker would lend.", leverage))
+	}
+	for _, a := range run.Accounts {
+		if s := a.Value.Suspect; s.Held > 0 {
+			caveats = append(caveats, fmt.Sprintf("%s held through %s that may be errors in the data, which made %.0f of its total profit of %.0f, with %.0f at stake; `bt data check` lists them.",
+				a.Name, plural(s.Held, "jump"), s.Profit, a.Value.Final()-a.Value.Capital, s.AtStake))
+		}
 	}
 	var outside []string
 	for _, m := range e.models {

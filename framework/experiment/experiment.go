@@ -16,6 +16,7 @@ import (
 	"github.com/candlebench/candlebench/framework/dataset"
 	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/patterns"
+	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
 )
@@ -62,6 +63,9 @@ type experiment struct {
 	// models are in the config's order, with the ensemble last.
 	models   []*model
 	combiner signal.Ensemble
+	// setup is every model's simulation, but for its scores.
+	setup     portfolio.Setup
+	benchmark portfolio.Benchmark
 
 	// observing guards Observer and warnings.
 	observing sync.Mutex
@@ -74,7 +78,7 @@ func Run(ctx context.Context, c *config.Config, env Env) (*runfolder.Run, error)
 	if err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{e.listModels, e.readOutsideScores, e.makeFolds, e.predict} {
+	for _, stage := range []func(context.Context) error{e.listModels, e.readOutsideScores, e.makeFolds, e.prepareTrading, e.predict} {
 		if err := cmp.Or(stage(ctx), ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -134,6 +138,13 @@ func (e *experiment) header(caveats []string) runfolder.Header {
 			Period: *e.period(dataset.Range{To: len(e.market.Calendar)}), Synthetic: e.market.Synthetic,
 		},
 		Seconds: runfolder.Seconds{Load: e.loading.Seconds(), Total: time.Since(e.started).Seconds()},
+	}
+}
+
+// noteCaveat adds to the market's caveats. An empty or repeated one is ignored.
+func (e *experiment) noteCaveat(caveat string) {
+	if caveat != "" && !slices.Contains(e.marketCaveats, caveat) {
+		e.marketCaveats = append(e.marketCaveats, caveat)
 	}
 }
 

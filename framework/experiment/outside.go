@@ -21,7 +21,7 @@ func (e *experiment) readOutsideScores(context.Context) error {
 		if err := json.Unmarshal(m.Params, &file); err != nil {
 			return err
 		}
-		scores, err := market.ReadScores(file.Path, file.Format)
+		scores, err := market.ReadScores(file.Path, file.Format, e.market.Intraday())
 		if err == nil {
 			err = e.alignScores(m, file.Path, scores)
 		}
@@ -37,6 +37,7 @@ func (e *experiment) alignScores(m *model, path string, scores []market.Score) e
 	m.scores = signal.NewColumn(dataset.Range{To: e.grid.Len()})
 	symbols := market.NewSymbols(e.market)
 	var unmatched []market.Score
+	excluded := 0
 	for _, score := range scores {
 		if m.output == framework.Probability && (score.Value < 0 || score.Value > 1) {
 			return framework.Inputf("%s:%d: the score %v is not a probability; for predicted returns or ranks, set output: return", path, score.Line, score.Value)
@@ -47,14 +48,21 @@ func (e *experiment) alignScores(m *model, path string, scores []market.Score) e
 				m.scores.Scores[row] = score.Value
 				continue
 			}
+			if _, found := e.market.Series[symbol].Search(step); found {
+				excluded++
+				continue
+			}
 		}
 		unmatched = append(unmatched, score)
+	}
+	if excluded > 0 {
+		e.warn("%s: %d of %d rows of %s are for symbols outside the universe on their date, and were left out.", m.name, excluded, len(scores), path)
 	}
 	switch calendar := e.market.Calendar; {
 	case len(scores) == 0:
 		return framework.Inputf("%s holds no scores", path)
-	case len(unmatched) == len(scores):
-		return framework.Inputf("%s: no row matches a bar: line %d is %s on %v, and the market has symbols such as %s from %v to %v; check the symbols and dates",
+	case len(unmatched)+excluded == len(scores):
+		return framework.Inputf("%s: no row matches a bar in the universe: line %d is %s on %v, and the market has symbols such as %s from %v to %v; check the symbols and dates",
 			path, scores[0].Line, scores[0].Symbol, scores[0].Time, e.market.Series[0].Symbol, calendar[0], calendar[len(calendar)-1])
 	case len(unmatched) > 0:
 		first := unmatched[0]

@@ -2,51 +2,58 @@ package experiment
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
-// trade simulates a model's calls, and fills in its portfolio figures.
-func (e *experiment) trade(ctx context.Context, m *model) (*portfolio.Result, error) {
-	setup, err := e.setup(m)
-	if err != nil {
-		return nil, err
+// prepareTrading makes the setup that every model shares. It comes before training, so that a rule which the
+// market has no data for wastes no time.
+func (e *experiment) prepareTrading(context.Context) error {
+	c := e.config
+	e.setup = e.following(portfolio.Setup{Market: e.market, First: e.tested.From, Horizon: c.Label.Horizon, Execution: c.Execution}, c.Strategy)
+	problems := []error{e.setup.Check()}
+	if c.Report.Beside != nil && problems[0] == nil {
+		problems[0] = e.following(e.setup, *c.Report.Beside).Check()
 	}
-	result, err := portfolio.Simulate(ctx, setup)
-	if err != nil {
-		return nil, err
-	}
-	breakEven, err := portfolio.BreakEven(ctx, setup)
-	if err != nil {
-		return nil, err
-	}
-	periods := float64(len(result.Equity) - 1)
-	m.summary.Portfolio = runfolder.Portfolio{
-		Performance: result.Performance(), MaxExposure: stats.Figure(result.MaxExposure),
-		Exposure: stats.Ratio(result.Exposure, periods), Turnover: stats.Ratio(result.Turnover*e.market.BarsPerYear, periods),
-		CostsPaid: stats.Figure(result.CostsPaid), BreakEvenBPS: stats.Figure(breakEven),
-	}
-	if m.summary.Sweep, err = e.sweep(ctx, setup); err == nil && e.config.Report.Beside != nil {
-		m.summary.Beside, err = e.sweep(ctx, e.following(setup, *e.config.Report.Beside))
-	}
-	return result, err
-}
-
-func (e *experiment) sweep(ctx context.Context, setup portfolio.Setup) ([]runfolder.SweepPoint, error) {
-	points := []runfolder.SweepPoint{}
-	for _, bps := range e.config.Report.SweepBPS {
-		setup.Costs, setup.KeepTrades = []framework.CostModel{portfolio.FlatCost(bps)}, false
-		result, err := portfolio.Simulate(ctx, setup)
+	for _, entry := range c.Costs {
+		cost, err := e.NewCost(entry.Value)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		points = append(points, runfolder.SweepPoint{BPS: bps, Performance: result.Performance()})
+		if checker, ok := cost.Terms[0].(framework.MarketChecker); ok {
+			caveat, err := checker.CheckMarket(e.market)
+			if e.noteCaveat(caveat); err != nil {
+				problems = append(problems, framework.Inputf("costs.%s: %w", entry.Name, err))
+			}
+		}
+		e.setup.Costs = append(e.setup.Costs, cost.Simplest())
 	}
-	return points, nil
+	if c.Execution.LotSize > 0 {
+		e.noteCaveat(portfolio.ShareCountCaveat(e.market))
+	}
+	known := market.NewSymbols(e.market)
+	for _, ban := range c.Execution.ShortBans {
+		if unknown := slices.DeleteFunc(slices.Clone(ban.Symbols), func(name string) bool { _, ok := known.Find(name); return ok }); len(unknown) > 0 {
+			e.warn("execution.short_bans names %s not in the market, such as %s.", plural(len(unknown), "symbol"), unknown[0])
+		}
+	}
+
+	e.benchmark = portfolio.NewBenchmark(e.market, e.tested.From, c.Execution.CashRate)
+	if b := e.benchmark; e.market.Benchmark != nil && (b.Name == portfolio.UniverseName || len(b.Equity) < e.tested.Len()) {
+		e.warn("The benchmark does not cover the whole test; comparisons are with %s, from %v to %v.", b.Name, e.market.Calendar[b.First], e.market.Calendar[b.First+len(b.Equity)-1])
+	}
+	return errors.Join(problems...)
 }
 
 func (e *experiment) following(setup portfolio.Setup, strategy config.Part[portfolio.Limits]) portfolio.Setup {
@@ -55,17 +62,38 @@ func (e *experiment) following(setup portfolio.Setup, strategy config.Part[portf
 	return setup
 }
 
-func (e *experiment) setup(m *model) (portfolio.Setup, error) {
-	c := e.config
-	setup := e.following(portfolio.Setup{
-		Market: e.market, Scores: e.signals(m), First: e.tested.From, Horizon: c.Label.Horizon, Execution: c.Execution, KeepTrades: true,
-	}, c.Strategy)
-	for _, entry := range c.Costs {
-		cost, err := e.Costs.New(entry.Value.Use, entry.Value.Params)
-		if err != nil {
-			return setup, err
-		}
-		setup.Costs = append(setup.Costs, cost)
+// trade simulates a model's calls, and fills in its portfolio figures.
+func (e *experiment) trade(ctx context.Context, m *model, j judged) (*portfolio.Result, error) {
+	setup, start := e.setup, time.Now()
+	setup.Scores, setup.KeepTrades = j.byStep, true
+	result, err := portfolio.Simulate(ctx, setup)
+	if err != nil {
+		return nil, fmt.Errorf("trading %s: %w", m.name, err)
 	}
-	return setup, nil
+	m.summary.Seconds.Simulate, setup.KeepTrades = time.Since(start).Seconds(), false
+	breakEven, err := portfolio.BreakEven(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	periods, paid := float64(len(result.Equity)-1), floats.Sum(result.Costs)
+	m.summary.Portfolio = runfolder.Portfolio{
+		Performance: result.Performance(), Relative: e.relative(result),
+		Exposure: stats.Ratio(result.Sum(func(s portfolio.Step) float64 { return s.Gross }), periods), MaxExposure: stats.Figure(result.MaxExposure()),
+		Turnover:  stats.Ratio(result.Turnover()*e.market.BarsPerYear, periods),
+		CostsPaid: stats.Figure(paid), Interest: stats.Figure(result.Interest), BreakEvenBPS: stats.Figure(breakEven), Ruined: result.Ruined, Suspect: result.Suspect,
+	}
+	for i, entry := range e.config.Costs {
+		cost := runfolder.CostPaid{Paid: stats.Figure(result.Costs[i]), Share: stats.Ratio(result.Costs[i], paid)}
+		m.summary.Portfolio.Costs = append(m.summary.Portfolio.Costs, config.Entry[runfolder.CostPaid]{Name: entry.Name, Value: cost})
+	}
+	m.summary.Sides, m.summary.Years = e.sides(j, result), e.years(m, j, result)
+	return result, e.vary(ctx, setup, j, &m.summary.Breakdown)
+}
+
+// relative compares an account with the benchmark, over the dates that both have.
+func (e *experiment) relative(result *portfolio.Result) stats.Relative {
+	ours, theirs := result.Excess(), e.benchmark.Excess()
+	ours = ours[min(len(ours), e.benchmark.First-e.tested.From):]
+	n := min(len(ours), len(theirs))
+	return stats.Compare(ours[:n], theirs[:n], e.market.BarsPerYear)
 }

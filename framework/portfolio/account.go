@@ -10,57 +10,106 @@ import (
 // That reinvests a dividend in its stock, and charges it to a short.
 type position struct {
 	units, target float64
-	// mark is the adjusted price at which the position was last valued.
-	mark float64
-	// bar is the symbol's bar at the current step, or nil.
-	bar *framework.Bar
-	// rest is the symbol's bars after the current step.
-	rest []framework.Bar
-	// legs counts the live tranches that make up target.
-	legs int32
-	open bool
+	// mark is the adjusted price at which the position was last valued, and entry its mean adjusted cost.
+	mark, entry float64
+	// filled is the shares traded in this bar.
+	filled float64
+	// bars is the symbol's bars so far; its capacity holds the rest.
+	bars []framework.Bar
+	// legs counts the live tranches that make up target. A stop ends them all, by raising generation.
+	legs, generation int32
+	// trading says that the last of bars is at the current step.
+	trading, open bool
 }
 
-// account is cash and positions. It trades and values them, and decides nothing.
+func (p *position) bar() *framework.Bar { return &p.bars[len(p.bars)-1] }
+
+func (p *position) seek(step int) {
+	n := len(p.bars)
+	p.filled, p.trading = 0, n < cap(p.bars) && int(p.bars[:n+1][n].Step) == step
+	if p.trading {
+		p.bars = p.bars[:n+1]
+	}
+}
+
+// account is cash and positions. It values and trades them, and decides nothing.
 type account struct {
 	*Setup
-	result    Result
-	cash      float64
-	step      int
-	positions []position // by symbol
-	// open lists the symbols that are held or wanted.
-	open []int
-	fill framework.Fill
-	hold framework.Hold
+	result Result
+	cash   float64
+	step   int
+	now    *Step
+	// positions is by symbol, and then the benchmark.
+	positions []position
+	// open lists the symbols that are held or wanted, and ending those of them at their last bar.
+	open, ending []int
+	// traded is the money traded since it was last counted.
+	traded float64
+	fill   framework.Fill
+	hold   framework.Hold
 }
 
 // advance moves to a step, and pays for the time since the one before.
 func (a *account) advance(step int) {
-	a.step = step
+	a.step, a.now = step, &a.result.Steps[step-a.First]
 	a.fill.Time, a.fill.History = a.Market.Calendar[step], a.Market.Until(step-1)
-	a.hold = framework.Hold{From: a.Market.Calendar[max(step-1, a.First)], To: a.fill.Time, Cash: a.cash}
-	kept := a.open[:0]
+	kept, net, gross := a.open[:0], 0.0, 0.0
+	a.ending = a.ending[:0]
 	for _, symbol := range a.open {
 		p := &a.positions[symbol]
 		if p.open = p.units != 0 || p.legs > 0; !p.open {
 			continue
 		}
 		kept = append(kept, symbol)
-		p.seek(step)
 		value := p.units * p.mark
-		a.hold.Long += (math.Abs(value) + value) / 2
-		a.hold.Short += (math.Abs(value) - value) / 2
+		net, gross = net+value, gross+math.Abs(value)
+		if a.seek(symbol); p.trading && (a.LotSize > 0 || p.bar().Suspect) && p.units != 0 {
+			a.carry(p)
+		}
 	}
 	a.open = kept
-	for _, cost := range a.Costs {
-		a.pay(cost.HoldCost(&a.hold))
+	if step == a.First {
+		return
+	}
+	a.hold = framework.Hold{From: a.Market.Calendar[step-1], To: a.fill.Time, Long: (gross + net) / 2, Short: (gross - net) / 2, Cash: a.cash}
+	for i, model := range a.Costs {
+		cost := model.HoldCost(&a.hold)
+		a.cash -= cost
+		a.result.Costs[i] += cost
+	}
+	if a.CashRate > 0 {
+		rate := a.CashRate * a.hold.Years()
+		a.result.RiskFree = append(a.result.RiskFree, rate)
+		a.result.Interest += rate * max(0, a.hold.FreeCash())
+		a.cash += rate * max(0, a.hold.FreeCash())
 	}
 }
 
-func (p *position) seek(step int) {
-	p.bar = nil
-	if len(p.rest) > 0 && int(p.rest[0].Step) == step {
-		p.bar, p.rest = &p.rest[0], p.rest[1:]
+func (a *account) seek(symbol int) {
+	p := &a.positions[symbol]
+	if p.seek(a.step); p.trading && len(p.bars) == cap(p.bars) {
+		a.ending = append(a.ending, symbol)
+	}
+}
+
+// carry deals with what happened to a held symbol between its last bar and this one.
+func (a *account) carry(p *position) {
+	before, bar := &p.bars[len(p.bars)-2], p.bar()
+	if bar.Suspect {
+		suspect := &a.result.Suspect
+		suspect.Held++
+		suspect.Profit += p.units * (bar.Close*bar.Factor - p.mark)
+		suspect.AtStake += math.Abs(p.units * p.mark * (bar.Close/before.Close - 1))
+	}
+	// Where shares cannot be divided, a dividend is paid in cash, as is the fraction of a share left by a split.
+	const leastSplit = 0.15
+	if change := bar.Factor / before.Factor; a.LotSize > 0 && change != 1 {
+		shares := p.units * before.Factor
+		if math.Abs(math.Log(change)) > leastSplit {
+			shares = a.wholeShares(shares * change)
+		}
+		a.cash += (p.units - shares/bar.Factor) * p.mark
+		p.units = shares / bar.Factor
 	}
 }
 
@@ -68,78 +117,38 @@ func (p *position) seek(step int) {
 func (a *account) track(symbol int, at framework.Point) *position {
 	p := &a.positions[symbol]
 	if !p.open {
-		series := a.Market.Series[symbol]
+		series := a.Market.Instrument(symbol)
 		i, _ := series.Search(a.step)
-		*p = position{rest: series.Bars[i:], open: true}
-		p.seek(a.step)
-		p.revalue(at)
+		*p = position{bars: series.Bars[:i:len(series.Bars)], generation: p.generation, open: true}
+		if a.seek(symbol); p.trading {
+			p.mark = at.Price(p.bar()) * p.bar().Factor
+		}
 		a.open = append(a.open, symbol)
 	}
 	return p
 }
 
-// revalue leaves a symbol with no bar at its last price.
-func (p *position) revalue(at framework.Point) {
-	if p.bar != nil {
-		p.mark = at.Price(p.bar) * p.bar.Factor
-	}
-}
-
-// value marks every position at the step's open or close, and returns the equity.
-func (a *account) value(at framework.Point) float64 {
-	equity := a.cash
-	for _, symbol := range a.open {
-		p := &a.positions[symbol]
-		p.revalue(at)
-		equity += p.units * p.mark
-	}
-	return equity
-}
-
-// dust is the relative difference between a position and its target that is only rounding.
-const dust = 1e-12
-
-// rebalance trades each position to its target, and returns the values traded and then held. An order in a
-// symbol with no bar waits for one.
-func (a *account) rebalance(at framework.Point) (traded, gross float64) {
-	for _, symbol := range a.open {
-		p := &a.positions[symbol]
-		if p.bar != nil && math.Abs(p.target-p.units) > dust*math.Abs(p.units) {
-			traded += a.trade(symbol, p.target, at.Price(p.bar))
-		}
-		gross += math.Abs(p.units * p.mark)
-	}
-	return traded, gross
-}
-
-// trade takes a position to the given units at an as-traded price, and returns the value traded.
-func (a *account) trade(symbol int, units, price float64) float64 {
+// remark values a position at an as-traded price of its current bar.
+func (a *account) remark(symbol int, price float64) {
 	p := &a.positions[symbol]
-	a.fill.Symbol, a.fill.Shares, a.fill.Price = symbol, (units-p.units)*p.bar.Factor, price
-	cost := 0.0
-	for _, model := range a.Costs {
-		cost += model.FillCost(&a.fill)
+	mark := price * p.bar().Factor
+	side := int(math.Float64bits(p.units) >> 63) // Short if negative, without a branch that would be mispredicted
+	if symbol == len(a.Market.Series) {
+		side = Hedge
 	}
-	p.units = units
-	a.cash -= a.fill.Shares * price
-	a.pay(cost)
-	if a.KeepTrades {
-		a.result.Trades = append(a.result.Trades, Trade{int32(a.step), int32(symbol), a.fill.Shares, price, cost})
-	}
-	return math.Abs(a.fill.Shares * price)
+	a.now.Profit[side] += p.units * (mark - p.mark)
+	p.mark = mark
 }
 
-func (a *account) pay(cost float64) {
-	a.cash -= cost
-	a.result.CostsPaid += cost
-}
-
-// settle sells, at this close, each position whose symbol has no later bar, and returns the value traded.
-func (a *account) settle() (traded float64) {
+// value marks positions at the step's open or close, and returns the equity. One with no bar keeps its last price.
+func (a *account) value(at framework.Point) float64 {
+	held := 0.0
 	for _, symbol := range a.open {
-		if p := &a.positions[symbol]; len(p.rest) == 0 && p.bar != nil && p.units != 0 {
-			traded += a.trade(symbol, 0, p.bar.Close)
+		p := &a.positions[symbol]
+		if p.trading {
+			a.remark(symbol, at.Price(p.bar()))
 		}
+		held += p.units * p.mark
 	}
-	return traded
+	return a.cash + held
 }

@@ -12,7 +12,7 @@ type FlatCost float64
 
 // FillCost implements framework.CostModel.
 func (bps FlatCost) FillCost(fill *framework.Fill) float64 {
-	return float64(bps) / 1e4 * math.Abs(fill.Shares*fill.Price)
+	return float64(bps) / 1e4 * fill.Value()
 }
 
 // HoldCost implements framework.CostModel.
@@ -31,7 +31,7 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 		if result, err = Simulate(ctx, setup); err != nil {
 			return math.NaN()
 		}
-		if turnover = result.Turnover; result.Additive {
+		if turnover = result.Turnover(); result.Additive {
 			return result.Final()/setup.Capital - 1
 		}
 		return math.Log(max(0, result.Final()/setup.Capital))

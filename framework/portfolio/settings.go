@@ -2,23 +2,61 @@
 package portfolio
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/stats"
 )
 
-// Execution is the config's execution section.
+// Execution is the config's execution section: the account, and the market's rules.
 type Execution struct {
-	Timing  framework.Timing `json:"timing" choices:"next-open,open-to-close,next-close,same-close" help:"the prices at which calls are entered and left"`
-	Capital float64          `json:"capital" above:"0" max:"1e15" help:"starting cash"`
+	Timing          framework.Timing `json:"timing" choices:"next-open,open-to-close,next-close,same-close" help:"the prices at which calls are entered and left"`
+	Capital         float64          `json:"capital" above:"0" max:"1e15" help:"starting cash"`
+	CashRate        float64          `json:"cash_rate" min:"0" max:"1" help:"yearly interest on free cash, as a fraction; also the risk-free rate"`
+	LotSize         float64          `json:"lot_size" min:"0" help:"orders are multiples of this many shares; 0 for fractions"`
+	MaxVolumeShare  *float64         `json:"max_volume_share" above:"0" max:"1" help:"the most of a bar's volume that orders may take"`
+	DelistingReturn float64          `json:"delisting_return" min:"-1" max:"10" help:"return from the last close of a symbol that ends early, unless the actions file gives a price"`
+	ShortBans       []ShortBan       `json:"short_bans" help:"when no short may be opened"`
 }
 
 // DefaultExecution trades at the first price that follows a signal.
 var DefaultExecution = Execution{Timing: framework.NextOpen, Capital: 1e6}
 
+// Validate implements part.Validator.
+func (e Execution) Validate() error {
+	for i, ban := range e.ShortBans {
+		if err := ban.Validate(); err != nil {
+			return fmt.Errorf("short_bans.%d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// ShortBan bars new shorts for a time.
+type ShortBan struct {
+	framework.Period
+	Symbols []string `json:"symbols" help:"the symbols banned; by default all"`
+}
+
 // Limits apply to any strategy, and sit beside its parameters in the config.
 type Limits struct {
-	MaxWeight *float64 `json:"max_weight" above:"0" help:"largest share of equity in one symbol; 0.1, or 1/N in a market of fewer than ten"`
+	LongOnly         bool     `json:"long_only" help:"ignore short calls"`
+	MaxWeight        *float64 `json:"max_weight" above:"0" help:"largest share of equity in one symbol; 0.1, or 1/N in a market of fewer than ten"`
+	MaxGross         *float64 `json:"max_gross" above:"0" help:"largest sum of the weights' sizes; with target_volatility, 2 by default"`
+	MaxNet           *float64 `json:"max_net" min:"0" help:"largest size of the weights' sum, before any hedge"`
+	TargetVolatility *float64 `json:"target_volatility" above:"0" max:"5" help:"scale weights to this yearly volatility, as a fraction"`
+	Hedge            string   `json:"hedge" choices:"none,net,beta" help:"offset the net weight, or the beta, with market.benchmark"`
+	RiskWindow       int      `json:"risk_window" min:"5" max:"5000" help:"bars from which volatility and beta are estimated"`
+	Rebalance        int      `json:"rebalance" min:"1" max:"5000" help:"bars from one decision to the next"`
+	StopLoss         *float64 `json:"stop_loss" above:"0" max:"10" help:"close a position that has lost this share of its entry price"`
+	TakeProfit       *float64 `json:"take_profit" above:"0" max:"100" help:"close a position that has gained this share of its entry price"`
 }
+
+// DefaultLimits restrict nothing but the weight of a name.
+var DefaultLimits = Limits{Hedge: "none", RiskWindow: 60, Rebalance: 1}
+
+// Hedged reports whether the benchmark is traded.
+func (l Limits) Hedged() bool { return l.Hedge != "none" }
 
 // Setup is all that decides a simulation.
 type Setup struct {
@@ -35,36 +73,25 @@ type Setup struct {
 	KeepTrades bool
 }
 
-// Trade is a fill, in as-traded shares and prices. A sale has negative shares.
-type Trade struct {
-	Step, Symbol        int32
-	Shares, Price, Cost float64
+// Check refuses rules that the market has no data for.
+func (s Setup) Check() error {
+	var problems []error
+	if enter, _ := s.Timing.Points(1); enter.Open && s.Market.CloseOnly {
+		problems = append(problems, framework.Inputf("execution.timing: %s needs opening prices, and the data has only closes; use next-close", s.Timing))
+	}
+	if s.Hedged() && s.Market.Benchmark == nil {
+		problems = append(problems, framework.Inputf("strategy.hedge needs something to hedge with; set market.benchmark"))
+	}
+	if s.MaxVolumeShare != nil && !s.Market.HasVolume() {
+		problems = append(problems, framework.Inputf("execution.max_volume_share needs volumes, and the data has none; remove it"))
+	}
+	return errors.Join(problems...)
 }
 
-// Result is what happened to the account.
-type Result struct {
-	// Equity is taken at each close from Setup.First on.
-	Equity []float64
-	Trades []Trade
-	// Exposure and Turnover are sums over the steps, as shares of equity: of the gross value held once the
-	// step's calls are entered, and of the value bought and sold.
-	Exposure, Turnover float64
-	MaxExposure        float64
-	CostsPaid          float64
-	// Ruined says that equity fell to zero or below. Unless Additive, positions were then only closed.
-	Ruined bool
-	// Additive says that shares and returns are of the starting capital, and not of equity.
-	Additive             bool
-	capital, barsPerYear float64
+// ShareCountCaveat is the caveat of anything that counts shares, or "" if the market has them as traded.
+func ShareCountCaveat(market *framework.Market) string {
+	if market.AsTraded {
+		return ""
+	}
+	return "The prices may have been restated for later splits, and then the share counts behind lots and per-share fees are not those that traded."
 }
-
-// Returns gives the return from each close to the next.
-func (r *Result) Returns() []float64 { return stats.Returns(r.capital, r.Equity, r.Additive) }
-
-// Performance measures the account's return and risk.
-func (r *Result) Performance() stats.Performance {
-	return stats.Perform(r.capital, r.Equity, r.barsPerYear, r.Additive)
-}
-
-// Final is the equity at the last close.
-func (r *Result) Final() float64 { return r.Equity[len(r.Equity)-1] }

@@ -5,28 +5,34 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/stats"
 )
 
-// tranche is one step's calls. Once entered, its units stay fixed until it is left.
+// tranche is one decision's calls. Once entered, its units stay fixed until it is left.
 type tranche struct {
 	weights []framework.Weight
 	legs    []leg
 }
 
 type leg struct {
-	symbol int
-	units  float64
+	symbol, generation int32
+	units              float64
 }
 
 type simulation struct {
 	account
+	limiter      limiter
 	strategy     framework.Strategy
 	enter, leave framework.Point
-	maxWeight    float64
+	// overlap is the number of tranches that share the capital.
+	overlap int
 	// tranches is a ring, indexed by the step of the decision.
 	tranches []tranche
 	decision framework.Decision
+	equity   float64
 }
 
 var atOpen, atClose = framework.Point{Open: true}, framework.Point{}
@@ -37,17 +43,15 @@ func Simulate(ctx context.Context, setup Setup) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &simulation{strategy: strategy, maxWeight: max(0.1, 1/float64(len(setup.Market.Series)))}
-	s.account = account{Setup: &setup, cash: setup.Capital, positions: make([]position, len(setup.Market.Series))}
-	s.result = Result{Equity: make([]float64, 0, len(setup.Scores)), capital: setup.Capital, barsPerYear: setup.Market.BarsPerYear}
-	s.enter, s.leave = setup.Timing.Points(setup.Horizon)
+	_, additive := strategy.(framework.Additive)
+	s := &simulation{strategy: strategy, limiter: newLimiter(&setup, additive), overlap: (setup.Horizon + setup.Rebalance - 1) / setup.Rebalance}
+	s.account = account{Setup: &setup, cash: setup.Capital, positions: make([]position, len(setup.Market.Series)+1), result: Result{
+		Account: stats.Account{Capital: setup.Capital, Equity: make([]float64, 0, len(setup.Scores)), BarsPerYear: setup.Market.BarsPerYear, Additive: additive},
+		Steps:   make([]Step, len(setup.Scores)), Costs: make([]float64, len(setup.Costs)),
+	}}
+	s.enter, s.leave = setup.Timing.Points(s.overlap * setup.Rebalance)
 	s.tranches = make([]tranche, s.leave.Ahead+1)
-	if _, s.result.Additive = strategy.(framework.Additive); s.result.Additive {
-		s.maxWeight = math.Inf(1)
-	}
-	if setup.MaxWeight != nil {
-		s.maxWeight = *setup.MaxWeight
-	}
+	s.decision.Holdings = s.holdings
 	for step := setup.First; step < len(setup.Market.Calendar); step++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -61,24 +65,29 @@ func Simulate(ctx context.Context, setup Setup) (*Result, error) {
 
 func (s *simulation) run(step int) error {
 	s.advance(step)
-	if s.enter.Open {
-		s.execute(atOpen, s.value(atOpen))
+	if s.stops() {
+		s.stop(false)
 	}
-	equity := s.value(atClose)
+	if s.enter.Open {
+		s.equity = s.value(atOpen)
+		s.execute(atOpen)
+	}
+	if s.stops() {
+		s.stop(true)
+	}
+	s.equity = s.value(atClose)
 	if s.enter.Ahead == 0 {
-		if err := s.decide(equity); err != nil {
+		if err := s.decide(); err != nil {
 			return err
 		}
 	}
-	paid := s.result.CostsPaid
-	if !s.leave.Open || equity <= 0 {
-		s.execute(atClose, equity)
+	if !s.leave.Open || s.equity <= 0 {
+		s.execute(atClose)
 	}
-	s.count(s.settle(), equity)
-	equity -= s.result.CostsPaid - paid
-	s.result.Equity = append(s.result.Equity, equity)
+	s.count(s.settle())
+	s.result.Equity = append(s.result.Equity, s.equity)
 	if s.enter.Ahead > 0 {
-		return s.decide(equity)
+		return s.decide()
 	}
 	return nil
 }
@@ -88,39 +97,45 @@ func (s *simulation) tranche(ago int) *tranche {
 	return &s.tranches[(s.step+len(s.tranches)-ago)%len(s.tranches)]
 }
 
+// base is what weights are shares of.
+func (s *simulation) base() float64 {
+	if s.result.Additive {
+		return s.Capital
+	}
+	return s.equity
+}
+
+func (s *simulation) stopped() bool { return s.result.Ruined && !s.result.Additive }
+
+func (s *simulation) holdings() []framework.Weight {
+	var holdings []framework.Weight
+	for _, symbol := range s.open {
+		if p := &s.positions[symbol]; p.units != 0 && symbol < len(s.Market.Series) {
+			holdings = append(holdings, framework.Weight{Symbol: symbol, Weight: p.units * p.mark / s.base()})
+		}
+	}
+	return holdings
+}
+
 // decide asks the strategy for this step's weights.
-func (s *simulation) decide(equity float64) error {
+func (s *simulation) decide() error {
 	t := s.tranche(0)
 	t.weights = t.weights[:0]
-	if s.stopped() || s.base(equity) <= 0 {
+	if s.stopped() || s.base() <= 0 || (s.step-s.First)%s.Rebalance != 0 {
 		return nil
 	}
-	holdings := s.decision.Holdings[:0]
-	for _, symbol := range s.open {
-		if p := &s.positions[symbol]; p.units != 0 {
-			holdings = append(holdings, framework.Weight{Symbol: symbol, Weight: p.units * p.mark / s.base(equity)})
-		}
-	}
-	s.decision = framework.Decision{Time: s.fill.Time, Scores: s.Scores[s.step-s.First], Holdings: holdings, History: s.Market.Until(s.step)}
+	entry := s.Market.Calendar[min(s.step+s.enter.Ahead, len(s.Market.Calendar)-1)]
+	s.decision.Time, s.decision.Scores, s.decision.History = s.fill.Time, s.limiter.allow(s.Scores[s.step-s.First], entry), s.Market.Until(s.step)
 	weights, err := s.strategy.Weights(&s.decision, t.weights)
-	if err != nil {
-		return err
+	if err == nil {
+		t.weights, err = s.limiter.apply(weights, s.step)
 	}
-	for i, w := range weights {
-		if w.Symbol < 0 || w.Symbol >= len(s.positions) || math.IsNaN(w.Weight) {
-			return fmt.Errorf("it gave symbol number %d the weight %v", w.Symbol, w.Weight)
-		}
-		if math.Abs(w.Weight) > s.maxWeight {
-			weights[i].Weight = math.Copysign(s.maxWeight, w.Weight)
-		}
-	}
-	t.weights = weights
-	return nil
+	return err
 }
 
 // execute leaves and enters the tranches that are due at the step's open or close, and trades the difference.
-func (s *simulation) execute(at framework.Point, equity float64) {
-	if equity <= 0 && !s.result.Ruined {
+func (s *simulation) execute(at framework.Point) {
+	if s.equity <= 0 && !s.result.Ruined {
 		s.result.Ruined = true
 		for i := 0; i < len(s.tranches) && s.stopped(); i++ {
 			s.release(&s.tranches[i])
@@ -132,50 +147,59 @@ func (s *simulation) execute(at framework.Point, equity float64) {
 	// What is bought at the market's last close could not be held for any time.
 	entering := at.Open == s.enter.Open && !s.stopped() && (at.Open || s.step+1 < len(s.Market.Calendar))
 	if entering {
-		s.size(s.tranche(s.enter.Ahead), at, s.base(equity)/float64(s.Horizon))
+		s.size(s.tranche(s.enter.Ahead), at)
 	}
-	traded, gross := s.rebalance(at)
-	s.count(traded, equity)
+	paid := floats.Sum(s.result.Costs)
+	s.rebalance(at)
 	if entering {
-		s.result.Exposure += gross / s.base(equity)
-		s.result.MaxExposure = max(s.result.MaxExposure, gross/s.base(equity))
+		s.expose()
 	}
+	s.count(paid - floats.Sum(s.result.Costs))
 }
 
-// base is what weights are shares of.
-func (s *simulation) base(equity float64) float64 {
-	if s.result.Additive {
-		return s.Capital
+// count notes the turnover since it was last called, and then the change in equity that came with it.
+func (s *simulation) count(change float64) {
+	if s.base() > 0 {
+		s.now.Turnover += s.traded / s.base()
 	}
-	return equity
+	s.traded, s.equity = 0, s.equity+change
 }
 
-func (s *simulation) stopped() bool { return s.result.Ruined && !s.result.Additive }
-
-func (s *simulation) count(traded, equity float64) {
-	if base := s.base(equity); base > 0 {
-		s.result.Turnover += traded / base
+func (s *simulation) expose() {
+	var gross, net, largest float64
+	for _, symbol := range s.open {
+		value := s.positions[symbol].units * s.positions[symbol].mark
+		size := math.Abs(value)
+		if gross, net = gross+size, net+value; size > largest && symbol < len(s.Market.Series) {
+			largest = size
+		}
 	}
+	s.now.Gross, s.now.Net, s.now.Largest = gross/s.base(), net/s.base(), largest/s.base()
 }
 
 // size turns a tranche's weights into units. The share of a symbol with no bar stays in cash.
-func (s *simulation) size(t *tranche, at framework.Point, stake float64) {
+func (s *simulation) size(t *tranche, at framework.Point) {
+	stake := s.base() / float64(s.overlap)
 	for _, w := range t.weights {
-		if p := s.track(w.Symbol, at); p.bar != nil && w.Weight != 0 {
+		if p := s.track(w.Symbol, at); p.trading && w.Weight != 0 {
 			units := w.Weight * stake / p.mark
+			if s.LotSize > 0 {
+				units = s.wholeLots(units*p.bar().Factor) / p.bar().Factor
+			}
 			p.target += units
 			p.legs++
-			t.legs = append(t.legs, leg{w.Symbol, units})
+			t.legs = append(t.legs, leg{int32(w.Symbol), p.generation, units})
 		}
 	}
 }
 
 func (s *simulation) release(t *tranche) {
 	for _, l := range t.legs {
-		p := &s.positions[l.symbol]
-		p.target -= l.units
-		if p.legs--; p.legs == 0 {
-			p.target = 0
+		if p := &s.positions[l.symbol]; p.generation == l.generation {
+			p.target -= l.units
+			if p.legs--; p.legs == 0 {
+				p.target = 0
+			}
 		}
 	}
 	t.legs = t.legs[:0]

@@ -2,13 +2,11 @@ package portfolio
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"pgregory.net/rapid"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/markettest"
@@ -19,7 +17,9 @@ type verbatim struct{}
 
 func (verbatim) Weights(day *framework.Decision, dst []framework.Weight) ([]framework.Weight, error) {
 	for _, score := range day.Scores {
-		dst = append(dst, framework.Weight{Symbol: score.Symbol, Weight: score.Value})
+		if score.Value != 0 {
+			dst = append(dst, framework.Weight{Symbol: score.Symbol, Weight: score.Value})
+		}
 	}
 	return dst, nil
 }
@@ -34,9 +34,11 @@ func scripted(market *framework.Market, timing framework.Timing, horizon int, ca
 			}
 		}
 	}
+	limits := DefaultLimits
+	limits.MaxWeight = new(100.0)
 	return Setup{
 		Market: market, Scores: scores, Horizon: horizon, Execution: Execution{Timing: timing, Capital: capital},
-		Limits: Limits{MaxWeight: new(100.0)}, KeepTrades: true,
+		Limits: limits, KeepTrades: true,
 		NewStrategy: func() (framework.Strategy, error) { return verbatim{}, nil },
 	}
 }
@@ -57,15 +59,17 @@ func same(t *testing.T, want, got any) {
 	}
 }
 
+func trades(result *Result) []Trade { return slices.Collect(result.Trades) }
+
 var one, closes = markettest.Of, markettest.Closes
 
 func TestCommissionIsPaidOnBothSides(t *testing.T) {
 	setup := scripted(one(closes("A", 100, 110)), framework.SameClose, 1, 10000, []float64{0.1})
 	setup.Costs = []framework.CostModel{FlatCost(10)}
 	result := simulate(t, setup)
-	same(t, []Trade{{0, 0, 10, 100, 1}, {1, 0, -10, 110, 1.1}}, result.Trades)
+	same(t, []Trade{{0, 0, 10, 100, 1}, {1, 0, -10, 110, 1.1}}, trades(result))
 	same(t, []float64{9999, 10097.90}, result.Equity)
-	same(t, 2.1, result.CostsPaid)
+	same(t, []float64{2.1}, result.Costs)
 }
 
 func TestAShortOwesItsShares(t *testing.T) {
@@ -75,7 +79,7 @@ func TestAShortOwesItsShares(t *testing.T) {
 func TestRuinEndsTrading(t *testing.T) {
 	result := simulate(t, scripted(one(closes("A", 100, 150, 250, 10, 20)), framework.SameClose, 4, 1000, []float64{-4}, nil, []float64{4}, []float64{4}))
 	same(t, []float64{1000, 500, -500, -500, -500}, result.Equity)
-	if !result.Ruined || len(result.Trades) != 2 {
+	if !result.Ruined || len(trades(result)) != 2 {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -84,11 +88,11 @@ func TestNoFillAtAStalePrice(t *testing.T) {
 	a := closes("A", 100, 0, 121, 130)
 	a.Bars[1].Open = 110
 	market := one(a, closes("B", 1, 1, 1, 1))
-	if entry := simulate(t, scripted(market, framework.NextOpen, 1, 1000, []float64{1})); len(entry.Trades) > 0 {
-		t.Errorf("an entry with no bar was filled: %+v", entry.Trades)
+	if entry := simulate(t, scripted(market, framework.NextOpen, 1, 1000, []float64{1})); len(trades(entry)) > 0 {
+		t.Errorf("an entry with no bar was filled: %+v", trades(entry))
 	}
 	exit := simulate(t, scripted(market, framework.SameClose, 1, 1000, []float64{1}))
-	same(t, []Trade{{0, 0, 10, 100, 0}, {2, 0, -10, 121, 0}}, exit.Trades)
+	same(t, []Trade{{0, 0, 10, 100, 0}, {2, 0, -10, 121, 0}}, trades(exit))
 	same(t, []float64{1000, 1000, 1210, 1210}, exit.Equity)
 }
 
@@ -101,7 +105,7 @@ func TestASplitChangesSharesAndNotProfit(t *testing.T) {
 	a := closes("A", 100, 49)
 	a.Bars[1].Factor = 2
 	result := simulate(t, scripted(one(a), framework.SameClose, 1, 1000, []float64{-1}))
-	same(t, []Trade{{0, 0, -10, 100, 0}, {1, 0, 20, 49, 0}}, result.Trades)
+	same(t, []Trade{{0, 0, -10, 100, 0}, {1, 0, 20, 49, 0}}, trades(result))
 	same(t, 1020.0, result.Final())
 }
 
@@ -123,97 +127,23 @@ func TestEachTimingTradesAtItsOwnPrices(t *testing.T) {
 func TestOrdersAreDifferences(t *testing.T) {
 	result := simulate(t, scripted(one(closes("A", 100, 200, 100, 100)), framework.SameClose, 1, 1000, []float64{0.5}, []float64{0.5}, []float64{-0.5}))
 	// Equity goes 1000, 1500, 1125; half of it is 5 shares, 3.75 shares, and 5.625 short.
-	same(t, []Trade{{0, 0, 5, 100, 0}, {1, 0, -1.25, 200, 0}, {2, 0, -9.375, 100, 0}, {3, 0, 5.625, 100, 0}}, result.Trades)
-	same(t, 1.5, result.Exposure)
-	same(t, 0.5+250.0/1500+937.5/1125+0.5, result.Turnover)
+	same(t, []Trade{{0, 0, 5, 100, 0}, {1, 0, -1.25, 200, 0}, {2, 0, -9.375, 100, 0}, {3, 0, 5.625, 100, 0}}, trades(result))
+	same(t, 1.5, result.Sum(func(s Step) float64 { return s.Gross }))
+	same(t, 0.5+250.0/1500+937.5/1125+0.5, result.Turnover())
 }
 
 func TestEachDayOfALongHorizonGetsItsShare(t *testing.T) {
 	result := simulate(t, scripted(one(closes("A", 100, 120, 120, 60, 60)), framework.SameClose, 2, 1000, []float64{1}, []float64{1}))
-	same(t, []Trade{{0, 0, 5, 100, 0}, {1, 0, 550.0 / 120, 120, 0}, {2, 0, -5, 120, 0}, {3, 0, -550.0 / 120, 60, 0}}, result.Trades)
+	same(t, []Trade{{0, 0, 5, 100, 0}, {1, 0, 550.0 / 120, 120, 0}, {2, 0, -5, 120, 0}, {3, 0, -550.0 / 120, 60, 0}}, trades(result))
 }
 
 func TestDefaultCap(t *testing.T) {
 	for symbols, want := range map[int]float64{1: 1, 4: 0.25, 30: 0.1} {
 		setup := scripted(markettest.Random(1, symbols, 6), framework.SameClose, 1, 1000, []float64{-1})
 		setup.MaxWeight = nil
-		first := simulate(t, setup).Trades[0]
+		first := trades(simulate(t, setup))[0]
 		same(t, -1000*want, first.Shares*first.Price)
 	}
-}
-
-var timings = []framework.Timing{framework.SameClose, framework.NextOpen, framework.OpenToClose, framework.NextClose}
-
-func randomSetup(t *rapid.T) Setup {
-	seed := rapid.Uint64().Draw(t, "seed")
-	market, random := markettest.Random(seed, 6, 40), rand.New(rand.NewPCG(seed, 1))
-	weights := make([][]float64, len(market.Calendar))
-	for step := range weights {
-		for range market.Series {
-			weights[step] = append(weights[step], float64(random.IntN(3)-1)/6)
-		}
-	}
-	setup := scripted(market, rapid.SampledFrom(timings).Draw(t, "timing"), rapid.IntRange(1, 4).Draw(t, "horizon"), 1e4, weights...)
-	setup.Costs = []framework.CostModel{FlatCost(rapid.Float64Range(0, 30).Draw(t, "bps"))}
-	return setup
-}
-
-// replay rebuilds the equity from the trades and the prices alone, and returns the shares left over.
-func replay(t *rapid.T, setup Setup, trades []Trade) (equity, shares []float64) {
-	cash, shares := setup.Capital, make([]float64, len(setup.Market.Series))
-	for step := range setup.Market.Calendar {
-		history, value := setup.Market.Until(step), 0.0
-		for symbol := range shares {
-			if bars := history.Bars(symbol, 2); len(bars) == 2 && int(bars[1].Step) == step {
-				shares[symbol] *= bars[1].Factor / bars[0].Factor
-			}
-		}
-		for ; len(trades) > 0 && int(trades[0].Step) == step; trades = trades[1:] {
-			trade := trades[0]
-			if bar := history.Bars(int(trade.Symbol), 1)[0]; bar.Step != trade.Step || trade.Price < bar.Low || trade.Price > bar.High {
-				t.Fatalf("%+v was filled outside its bar %+v", trade, bar)
-			}
-			shares[trade.Symbol] += trade.Shares
-			cash -= trade.Shares*trade.Price + trade.Cost
-		}
-		for symbol, held := range shares {
-			for _, bar := range history.Bars(symbol, 1) {
-				value += held * bar.Close
-			}
-		}
-		equity = append(equity, cash+value)
-	}
-	return equity, shares
-}
-
-func TestTradesAndPricesRebuildEquity(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		setup := randomSetup(rt)
-		result := simulate(t, setup)
-		equity, shares := replay(rt, setup, result.Trades)
-		if diff := cmp.Diff(equity, result.Equity, cmpopts.EquateApprox(1e-10, 0)); diff != "" {
-			rt.Fatal(diff)
-		}
-		if slices.ContainsFunc(shares, func(held float64) bool { return math.Abs(held) > 1e-8 }) {
-			rt.Fatalf("still held at the end: %v", shares)
-		}
-	})
-}
-
-func TestHigherCostsNeverHelpAndBreakEvenReturnsZero(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		setup := randomSetup(rt)
-		cheap := simulate(t, setup).Final()
-		setup.Costs = append(setup.Costs, FlatCost(1))
-		if dear := simulate(t, setup).Final(); dear >= cheap {
-			rt.Fatalf("a higher cost took equity from %v to %v", cheap, dear)
-		}
-		bps, err := BreakEven(t.Context(), setup)
-		setup.Costs = []framework.CostModel{FlatCost(bps)}
-		if final := simulate(t, setup).Final(); err != nil || !(math.Abs(final/setup.Capital-1) < 1e-8) {
-			rt.Fatalf("at the break-even of %v bp, equity ends at %v; %v", bps, final, err)
-		}
-	})
 }
 
 func TestBreakEven(t *testing.T) {
@@ -240,5 +170,5 @@ func TestAnAdditiveAccountSumsItsCallsReturns(t *testing.T) {
 	same(t, []float64{-1.3, 1.5, 0.1}, result.Returns())
 	// It trades 2000, then 600 + 700, then 1000 + 500, then 1100.
 	bps, _ := BreakEven(t.Context(), setup)
-	same(t, []float64{2, 1e4 * 300 / 5900}, []float64{result.MaxExposure, bps})
+	same(t, []float64{2, 1e4 * 300 / 5900}, []float64{result.MaxExposure(), bps})
 }

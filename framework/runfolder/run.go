@@ -40,8 +40,8 @@ func (r *Run) writeTrades(w io.Writer) error {
 	times := r.Market.TimeTexts()
 	out := NewCSV(w, "date", "model", "symbol", "shares", "price", "cost")
 	for _, account := range r.Accounts {
-		for _, t := range account.Value.Trades {
-			out.Row([]string{times[t.Step], account.Name, r.Market.Series[t.Symbol].Symbol}, t.Shares, t.Price, t.Cost)
+		for t := range account.Value.Trades {
+			out.Row([]string{times[t.Step], account.Name, r.Market.Instrument(int(t.Symbol)).Symbol}, t.Shares, t.Price, t.Cost)
 		}
 	}
 	return out.Flush()

@@ -29,8 +29,9 @@ type Header struct {
 // Summary is a run's summary.json.
 type Summary struct {
 	Header
-	Folds  []Fold              `json:"folds"`
-	Models config.Named[Model] `json:"models"`
+	Folds     []Fold              `json:"folds"`
+	Benchmark Benchmark           `json:"benchmark"`
+	Models    config.Named[Model] `json:"models"`
 	// Failed gives the error of each model that has no results.
 	Failed config.Named[string] `json:"failed,omitempty"`
 }
@@ -96,16 +97,16 @@ type Model struct {
 	Portfolio     Portfolio            `json:"portfolio"`
 	// Curve is accuracy against the threshold, on the test scores.
 	Curve []stats.CurvePoint `json:"curve"`
-	// Sweep replaces the costs with each of report.sweep_bps, and Beside does so for report.beside.
-	Sweep  []SweepPoint `json:"sweep"`
-	Beside []SweepPoint `json:"beside,omitempty"`
-	Folds  []ModelFold  `json:"folds"`
+	Breakdown
+	Folds []ModelFold `json:"folds"`
 }
 
 // ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.
 type ModelSeconds struct {
 	Fit     float64 `json:"fit"`
 	Predict float64 `json:"predict"`
+	// Simulate is the one simulation that the portfolio figures come from.
+	Simulate float64 `json:"simulate"`
 }
 
 // ModelFold is what a model did in one fold.
@@ -128,22 +129,4 @@ type Calls struct {
 	LongShare stats.Figure `json:"long_share"`
 	// MeanBPS is the signed return a call at the execution timing, before costs.
 	MeanBPS stats.Figure `json:"mean_bps"`
-}
-
-// Portfolio is the simulated account, after costs.
-type Portfolio struct {
-	stats.Performance
-	// Exposure is the mean gross value held, as a share of equity.
-	Exposure    stats.Figure `json:"exposure"`
-	MaxExposure stats.Figure `json:"max_exposure"`
-	// Turnover is the value bought and sold in a year, as a multiple of equity.
-	Turnover     stats.Figure `json:"turnover"`
-	CostsPaid    stats.Figure `json:"costs_paid"`
-	BreakEvenBPS stats.Figure `json:"break_even_bps"`
-}
-
-// SweepPoint is the account under a proportional cost a side.
-type SweepPoint struct {
-	BPS float64 `json:"bps"`
-	stats.Performance
 }

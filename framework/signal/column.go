@@ -43,6 +43,15 @@ func (c Column) All(yield func(row int, score float64) bool) {
 	}
 }
 
+// Count is the number of scores.
+func (c Column) Count() int {
+	n := 0
+	for range c.All {
+		n++
+	}
+	return n
+}
+
 // Constant reports whether there are several scores, all the same but for float32 rounding.
 func (c Column) Constant() bool {
 	n, least, most := 0, math.Inf(1), math.Inf(-1)

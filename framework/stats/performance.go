@@ -2,11 +2,13 @@ package stats
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
-// Performance is the return and risk of an equity curve, with no risk-free rate.
+// Performance is the return and risk of an equity curve.
 type Performance struct {
 	TotalReturn Figure `json:"total_return"`
 	// CAGR counts years in bars. It is -1 for an account that was ruined.
@@ -18,33 +20,96 @@ type Performance struct {
 	MaxDrawdown Figure `json:"max_drawdown"`
 }
 
+// Account is an equity curve.
+type Account struct {
+	Capital float64
+	// Equity is taken at one or more closes.
+	Equity      []float64
+	BarsPerYear float64
+	// Additive says that the account always stakes its starting capital, so that returns are shares of that.
+	Additive bool
+	// RiskFree is what cash earned from each close to the next, or nil for nothing.
+	RiskFree []float64
+}
+
+// Final is the equity at the last close.
+func (a Account) Final() float64 { return a.Equity[len(a.Equity)-1] }
+
 // Returns gives the simple return from each close to the next, ending with the one that ruins the account.
 // The first is measured from the starting capital, so that it includes costs paid at the first close.
-// For an additive account, which always stakes its starting capital, each is a share of that.
-func Returns(capital float64, closes []float64, additive bool) []float64 {
-	returns := make([]float64, 0, len(closes))
-	for i, previous, base := 1, capital, capital; i < len(closes) && base > 0; i++ {
-		returns = append(returns, (closes[i]-previous)/base)
-		if previous = closes[i]; !additive {
+func (a Account) Returns() []float64 {
+	returns := make([]float64, 0, len(a.Equity))
+	for i, previous, base := 1, a.Capital, a.Capital; i < len(a.Equity) && base > 0; i++ {
+		returns = append(returns, (a.Equity[i]-previous)/base)
+		if previous = a.Equity[i]; !a.Additive {
 			base = previous
 		}
 	}
 	return returns
 }
 
-// Perform measures an account that starts with capital and has the given equity at one or more closes.
-func Perform(capital float64, closes []float64, barsPerYear float64, additive bool) Performance {
-	growth := closes[len(closes)-1] / capital
-	returns := Returns(capital, closes, additive)
-	p := Performance{Figure(growth - 1), Undefined(), Sharpe(returns, barsPerYear), Sortino(returns, barsPerYear), MaxDrawdown(capital, closes)}
-	if len(closes) > 1 {
-		p.CAGR = Figure(math.Pow(max(growth, 0), barsPerYear/float64(len(closes)-1)) - 1)
+// Excess is Returns less the risk-free rate.
+func (a Account) Excess() []float64 {
+	returns := a.Returns()
+	for i := range min(len(returns), len(a.RiskFree)) {
+		returns[i] -= a.RiskFree[i]
+	}
+	return returns
+}
+
+// Performance measures the account.
+func (a Account) Performance() Performance {
+	growth, excess := a.Final()/a.Capital, a.Excess()
+	p := Performance{Figure(growth - 1), Undefined(), Sharpe(excess, a.BarsPerYear), Sortino(excess, a.BarsPerYear), MaxDrawdown(a.Capital, a.Equity)}
+	if len(a.Equity) > 1 {
+		p.CAGR = Figure(math.Pow(max(growth, 0), a.BarsPerYear/float64(len(a.Equity)-1)) - 1)
 	}
 	// The mean of compounding returns can be positive for an account that lost everything, which would mislead.
-	if growth <= 0 && !additive {
+	if growth <= 0 && !a.Additive {
 		p.Sharpe, p.Sortino = Undefined(), Undefined()
 	}
 	return p
+}
+
+// Between measures the closes from first to last-1, as if the account had started at the close before them.
+// It is undefined where the account has no closes, or no money.
+func (a Account) Between(first, last int) Performance {
+	part, first, last := a, max(first, 0), min(last, len(a.Equity))
+	if first >= last || first > 0 && !a.Additive && a.Equity[first-1] <= 0 {
+		return Performance{Undefined(), Undefined(), Undefined(), Undefined(), Undefined()}
+	}
+	part.Equity = slices.Clone(a.Equity[max(first-1, 0):last])
+	part.RiskFree = a.RiskFree[min(max(first-1, 0), len(a.RiskFree)):]
+	if first > 0 && a.Additive {
+		floats.AddConst(a.Capital-part.Equity[0], part.Equity)
+	} else if first > 0 {
+		part.Capital = part.Equity[0]
+	}
+	return part.Performance()
+}
+
+// Relative compares returns with a benchmark's.
+type Relative struct {
+	// Alpha is the intercept of the regression on the benchmark, times the bars in a year.
+	Alpha Figure `json:"alpha"`
+	Beta  Figure `json:"beta"`
+	// InformationRatio is the Sharpe ratio of the difference.
+	InformationRatio Figure `json:"information_ratio"`
+}
+
+// Compare takes two series of excess returns over the same dates.
+func Compare(returns, benchmark []float64, barsPerYear float64) Relative {
+	if len(returns) < 2 {
+		return Relative{Undefined(), Undefined(), Undefined()}
+	}
+	beta := Beta(returns, benchmark)
+	alpha := Figure(barsPerYear) * (Figure(stat.Mean(returns, nil)) - beta*Figure(stat.Mean(benchmark, nil)))
+	return Relative{alpha, beta, Sharpe(floats.SubTo(make([]float64, len(returns)), returns, benchmark), barsPerYear)}
+}
+
+// Beta is cov(returns, benchmark) / var(benchmark).
+func Beta(returns, benchmark []float64) Figure {
+	return Ratio(stat.Covariance(returns, benchmark, nil), stat.Variance(benchmark, nil))
 }
 
 // Sharpe is sqrt(barsPerYear) * mean / sample standard deviation.

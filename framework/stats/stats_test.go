@@ -149,8 +149,19 @@ func compound(returns []float64) []float64 {
 	return closes
 }
 
+func perform(capital float64, equity []float64) Performance {
+	return Account{Capital: capital, Equity: equity, BarsPerYear: 252}.Performance()
+}
+
+func TestComparisonVectors(t *testing.T) {
+	r := Compare(daily, []float64{-0.02, 0.004, -0.01, 0.012, 0.015, 0.001, 0.008, -0.003, -0.012, 0.016, 0.002, 0.001}, 252)
+	near(t, "beta", r.Beta, 1.3799159)
+	near(t, "alpha", r.Alpha, 0.14030472)
+	near(t, "information ratio", r.InformationRatio, 2.3268138)
+}
+
 func TestPerformanceVectors(t *testing.T) {
-	p := Perform(100, compound(daily), 252, false)
+	p := perform(100, compound(daily))
 	near(t, "sharpe", p.Sharpe, 2.1243016)
 	near(t, "sortino", p.Sortino, 3.3070872)
 	near(t, "cagr", p.CAGR, 0.67384861)
@@ -158,15 +169,15 @@ func TestPerformanceVectors(t *testing.T) {
 }
 
 func TestPerformancePitfalls(t *testing.T) {
-	near(t, "drawdown from the starting capital", Perform(100, []float64{90, 75, 80}, 252, false).MaxDrawdown, 0.25)
-	near(t, "CAGR over 504 bars", Perform(100, compound(slices.Repeat([]float64{math.Pow(1.21, 1.0/504) - 1}, 504)), 252, false).CAGR, 0.1)
+	near(t, "drawdown from the starting capital", perform(100, []float64{90, 75, 80}).MaxDrawdown, 0.25)
+	near(t, "CAGR over 504 bars", perform(100, compound(slices.Repeat([]float64{math.Pow(1.21, 1.0/504) - 1}, 504))).CAGR, 0.1)
 	near(t, "Sortino over all days", Sortino([]float64{0.02, -0.01, 0.03, -0.02}, 252), 7.099296)
 
-	ruined := Perform(1000, []float64{1000, 500, -500, -500}, 252, false)
+	ruined := perform(1000, []float64{1000, 500, -500, -500})
 	if ruined.TotalReturn != -1.5 || ruined.CAGR != -1 || ruined.Sharpe.Defined() {
 		t.Errorf("a ruined account gave %+v", ruined)
 	}
-	if idle := Perform(100, []float64{100, 100, 100}, 252, false); idle.Sharpe.Defined() || idle.Sortino.Defined() || idle.CAGR != 0 {
+	if idle := perform(100, []float64{100, 100, 100}); idle.Sharpe.Defined() || idle.Sortino.Defined() || idle.CAGR != 0 {
 		t.Errorf("an idle account gave %+v", idle)
 	}
 }

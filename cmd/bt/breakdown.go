@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+func cagrAndSharpe(p stats.Performance) string {
+	return fmt.Sprintf("%s %5s", percent(p.CAGR), decimals(p.Sharpe, 2))
+}
+
+func printCosts(w io.Writer, run *runfolder.Run) {
+	header := []string{"turnover\na year", "paid"}
+	for _, cost := range run.Config.Costs {
+		header = append(header, cost.Name)
+	}
+	printByModel(w, run, "Costs paid, and the share of each.", header, func(m runfolder.Model) []string {
+		row := []string{decimals(m.Portfolio.Turnover, 0), thousands(int(m.Portfolio.CostsPaid))}
+		for _, cost := range m.Portfolio.Costs {
+			row = append(row, percent(cost.Value.Share))
+		}
+		return row
+	})
+}
+
+func printSweeps(w io.Writer, run *runfolder.Run) {
+	var header []string
+	for _, bps := range run.Config.Report.SweepBPS {
+		header = append(header, fmt.Sprintf("%g bp", bps))
+	}
+	cells := func(sweep []runfolder.SweepPoint) (row []string) {
+		for _, point := range sweep {
+			row = append(row, cagrAndSharpe(point.Performance))
+		}
+		return row
+	}
+	const title = "CAGR and Sharpe by the cost a side, for %s."
+	printByModel(w, run, fmt.Sprintf(title, run.Config.Strategy.Use), append(header, "mean\nexposure", "most"), func(m runfolder.Model) []string {
+		return append(cells(m.Sweep), decimals(m.Portfolio.Exposure, 2), decimals(m.Portfolio.MaxExposure, 1))
+	})
+	if beside := run.Config.Report.Beside; beside != nil {
+		printByModel(w, run, fmt.Sprintf(title, beside.Use), header, func(m runfolder.Model) []string { return cells(m.Beside) })
+	}
+}
+
+func printTimings(w io.Writer, run *runfolder.Run) {
+	var header []string
+	for _, point := range run.Summary.Models[0].Value.Timings {
+		header = append(header, string(point.Timing))
+	}
+	printByModel(w, run, "Bp a call, CAGR and Sharpe of the same calls under each timing.", header, func(m runfolder.Model) (row []string) {
+		for _, point := range m.Timings {
+			row = append(row, fmt.Sprintf("%s %13s", decimals(point.MeanBPS, 1), cagrAndSharpe(point.Performance)))
+		}
+		return row
+	})
+}
+
+func printCapacity(w io.Writer, run *runfolder.Run) {
+	var header []string
+	for _, point := range run.Summary.Models[0].Value.Capacity {
+		header = append(header, thousands(int(point.Capital)))
+	}
+	if len(header) == 0 {
+		printTitle(w, "Capacity cannot be estimated, because the data has no volumes.")
+		return
+	}
+	printByModel(w, run, "CAGR and Sharpe by starting capital, with square-root impact among the costs.", header, func(m runfolder.Model) (row []string) {
+		for _, point := range m.Capacity {
+			row = append(row, cagrAndSharpe(point.Performance))
+		}
+		return row
+	})
+}
+
+func printSides(w io.Writer, run *runfolder.Run) {
+	var rows [][]string
+	for _, model := range run.Summary.Models {
+		for _, side := range model.Value.Sides {
+			s := side.Value
+			rows = append(rows, []string{model.Name, side.Name, thousands(s.Calls), percent(s.Accuracy), decimals(s.MeanBPS, 1), percent(s.YearlyReturn), decimals(s.Sharpe, 2)})
+		}
+	}
+	printTitle(w, "The sides apart, before costs.")
+	printTable(w, 2, []string{"model", "side", "calls", "accuracy", "bp a call", "return a year", "Sharpe"}, rows)
+}
+
+func printYears(w io.Writer, run *runfolder.Run) {
+	for _, model := range run.Summary.Models {
+		var rows [][]string
+		for _, y := range model.Value.Years {
+			rows = append(rows, []string{
+				strconv.Itoa(y.Year), percent(y.Return), percent(y.Benchmark), decimals(y.Sharpe, 2), percent(y.MaxDrawdown),
+				thousands(y.Calls), percent(y.Kept), percent(y.Accuracy), decimals(y.MeanBPS, 1), percent(y.MaxWeight),
+			})
+		}
+		printTitle(w, model.Name+", year by year.")
+		printTable(w, 1, []string{"year", "return", "benchmark", "Sharpe", "max\ndrawdown", "calls", "kept", "call\naccuracy", "bp a\ncall", "largest\nweight"}, rows)
+	}
+}

@@ -1,0 +1,104 @@
+package portfolio
+
+import "github.com/candlebench/candlebench/framework/stats"
+
+// Result is what happened to the account, from Setup.First to the last bar.
+type Result struct {
+	stats.Account
+	Steps []Step
+	// Costs is what was paid to each of Setup.Costs, and Interest what cash earned.
+	Costs    []float64
+	Interest float64
+	Suspect  Suspect
+	// Ruined says that equity fell to zero or below. Unless Additive, positions were then only closed.
+	Ruined bool
+
+	// trades is kept in blocks, because growing one slice to millions would cost more than simulating.
+	trades [][]Trade
+}
+
+// Step is one bar of the account. Shares are of equity, or of the starting capital if it is Additive.
+type Step struct {
+	// Gross, Net and Largest are the shares held once the bar's calls are entered. Largest leaves out the hedge.
+	Gross, Net, Largest float64
+	// Turnover is the share bought and sold.
+	Turnover float64
+	// Profit is the money made before costs, by Long, Short and Hedge.
+	Profit [3]float64
+}
+
+// The sides of Step.Profit.
+const (
+	Long = iota
+	Short
+	Hedge
+)
+
+// Suspect is how much rode on jumps that may be errors in the data.
+type Suspect struct {
+	// Held counts the times that a position was carried into one.
+	Held int `json:"held"`
+	// Profit is what those positions made on those bars.
+	Profit float64 `json:"profit"`
+	// AtStake is the sum of the sizes of what they would make or lose on the jumps as the file has them.
+	AtStake float64 `json:"at_stake"`
+}
+
+// Trade is a fill, in as-traded shares and prices. A sale has negative shares.
+type Trade struct {
+	Step, Symbol        int32
+	Shares, Price, Cost float64
+}
+
+// Trades yields the fills in order, if Setup.KeepTrades was set.
+func (r *Result) Trades(yield func(Trade) bool) {
+	for _, block := range r.trades {
+		for _, trade := range block {
+			if !yield(trade) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Result) record(trade Trade) {
+	last := len(r.trades) - 1
+	if last < 0 || len(r.trades[last]) == cap(r.trades[last]) {
+		r.trades, last = append(r.trades, make([]Trade, 0, 1<<12)), last+1
+	}
+	r.trades[last] = append(r.trades[last], trade)
+}
+
+// Sum adds a figure over the steps.
+func (r *Result) Sum(figure func(Step) float64) float64 {
+	sum := 0.0
+	for _, step := range r.Steps {
+		sum += figure(step)
+	}
+	return sum
+}
+
+// Turnover is the sum of the shares bought and sold.
+func (r *Result) Turnover() float64 { return r.Sum(func(s Step) float64 { return s.Turnover }) }
+
+// Contributions gives one side's part in each of Returns, before costs.
+func (r *Result) Contributions(side int) []float64 {
+	returns := r.Returns()
+	for i := range returns {
+		base := r.Capital
+		if i > 0 && !r.Additive {
+			base = r.Equity[i]
+		}
+		returns[i] = r.Steps[i+1].Profit[side] / base
+	}
+	return returns
+}
+
+// MaxExposure is the greatest gross share held.
+func (r *Result) MaxExposure() float64 {
+	most := 0.0
+	for _, step := range r.Steps {
+		most = max(most, step.Gross)
+	}
+	return most
+}
