@@ -20,6 +20,8 @@ import (
 // golearnBuild has nothing to refuse in a build with cgo.
 type golearnBuild struct{}
 
+func (golearnBuild) Check(sdk.Layout) error { return nil }
+
 const maxGolearnKNNSamples, maxGolearnForestSamples = 10_000, 50_000
 
 var classNames = [2]string{"down", "up"}
