@@ -24,12 +24,10 @@ func rhythmAt(t, gap framework.Time) rhythm {
 		return rhythm{interval: gap} // summer time moves these
 	case gap < 5*framework.Day:
 		return rhythm{interval: framework.Day}
-	case gap < 10*framework.Day:
-		return rhythm{week, framework.Time(t.UTC().Weekday())}
-	case gap > 25*framework.Day && gap < 35*framework.Day:
-		return rhythm{month, framework.Time(min(t.UTC().Day()/11, 2))}
+	case gap < 25*framework.Day:
+		return rhythm{(gap + week/2) / week * week, framework.Time(t.UTC().Weekday())}
 	}
-	return rhythm{interval: (gap + month/2) / month * month}
+	return rhythm{interval: max(1, (gap+month/2)/month) * month}
 }
 
 // rhythmOf finds the rhythm of most of the latest bars. Few bars, or a symbol that seldom trades, show none.
@@ -66,10 +64,8 @@ func (r rhythm) String() string {
 		return "a bar every " + counted(int(r.interval/60), "minute")
 	case r.interval == framework.Day:
 		return "daily bars"
-	case r.interval == week:
-		return fmt.Sprintf("weekly bars dated on %ss", time.Weekday(r.phase))
-	case r.interval == month:
-		return fmt.Sprintf("monthly bars dated at the month's %s", [...]string{"start", "middle", "end"}[r.phase])
+	case r.interval < month:
+		return fmt.Sprintf("a bar every %s, dated on %ss", counted(int(r.interval/week), "week"), time.Weekday(r.phase))
 	}
 	return "a bar every " + counted(int(r.interval/month), "month")
 }
@@ -101,10 +97,31 @@ func reconcile(files []priceFile) (closeOnly bool, err error) {
 			} else if regular && r != usual {
 				return false, fmt.Errorf("%s in %s has %s, but %s in %s has %s; a market needs one interval, stamped alike, so export them again or choose with market.symbols",
 					paced.symbol, paced.path, usual, p.symbol, p.path, r)
+			} else if regular && r.interval >= month && datedApart(paced.bars, p.bars) {
+				return false, fmt.Errorf("%s in %s and %s in %s date their bars on different days of the month; date them alike, or choose with market.symbols",
+					paced.symbol, paced.path, p.symbol, p.path)
 			}
 		}
 	}
 	return first != nil && first.closeOnly, nil
+}
+
+// datedApart reports whether two monthly series often have different dates in one month, which would split the calendar.
+func datedApart(a, b []framework.Bar) bool {
+	monthOf := func(t framework.Time) int { return 12*t.UTC().Year() + int(t.UTC().Month()) }
+	dates := map[int]framework.Time{}
+	for _, bar := range a {
+		dates[monthOf(bar.Time)] = bar.Time
+	}
+	shared, apart := 0, 0
+	for _, bar := range b {
+		if date, found := dates[monthOf(bar.Time)]; found {
+			if shared++; date != bar.Time {
+				apart++
+			}
+		}
+	}
+	return apart > 1 && 4*apart > shared
 }
 
 func ordered(asGiven bool, a, b *piece) (*piece, *piece) {
