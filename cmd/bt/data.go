@@ -13,11 +13,12 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/market/clean"
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
 func dataCommand() *cobra.Command {
-	return group("data", "Work with price files", exportCommand())
+	return group("data", "Work with price files", checkCommand(), exportCommand())
 }
 
 // marketCommand loads the market that PATH names, be it price files or a config, before it works.
@@ -61,7 +62,7 @@ func readMarketConfig(path string, sets []string) (*config.Document, error) {
 func exportCommand() *cobra.Command {
 	return marketCommand(&cobra.Command{
 		Use: "export PATH", Short: "Write the cleaned, adjusted prices as CSV",
-		Long: "Write the bars that a backtest would use, as CSV. Prices and volumes are adjusted, so that each symbol's last close is as traded.\n" +
+		Long: "Write the bars that a backtest would use, as CSV. Prices are adjusted so that each symbol's last close is as traded, and volumes for splits.\n" +
 			"PATH is a folder, a glob, a price file or a config.",
 		Example: "  bt data export prices > clean.csv\n  bt data export prices --set symbols=[AAPL] --set from=2020-01-01",
 	}, func(w io.Writer, m *framework.Market, report market.Report) error {
@@ -72,10 +73,10 @@ func exportCommand() *cobra.Command {
 		out, times := runfolder.NewCSV(w, "date", "symbol", "open", "high", "low", "close", "volume"), m.TimeTexts()
 		for _, s := range m.Series {
 			last := s.Bars[len(s.Bars)-1].Factor
-			for _, b := range s.Bars {
+			clean.EachInLaterShares(s.Bars, clean.FindSplits(s.Bars), func(b *framework.Bar, shares float64) {
 				f := b.Factor / last
-				out.Row([]string{times[b.Step], s.Symbol}, b.Open*f, b.High*f, b.Low*f, b.Close*f, b.Volume/f)
-			}
+				out.Row([]string{times[b.Step], s.Symbol}, b.Open*f, b.High*f, b.Low*f, b.Close*f, b.Volume*shares)
+			})
 		}
 		return out.Flush()
 	})

@@ -2,53 +2,108 @@ package market
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
+	"sort"
+	"strings"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/market/clean"
 )
 
-// history is one symbol's finished series. Rules that compare a bar with its neighbours belong here.
+// history is one symbol's series on its way from rows to finished bars. It is cleaned whole and cut to the period
+// last, so that no decision depends on the period.
 type history struct {
 	framework.Series
-	findings findings
-	err      error
+	path    string // if it has only one
+	options clean.Options
+	splits  []clean.SplitAt
+	volumes clean.VolumeEvidence
+	basis   basis
+	repairs []Repair
+	idle    []clean.Action
+	err     error
 }
 
-// join makes one series of a symbol's pieces.
-func join(pieces []piece, period period) history {
-	var h history
-	for i, p := range pieces {
-		pieces[i].bars = h.sound(p, period)
+// makeSeries joins and cleans every symbol's pieces, and adds the result to what has been found.
+func makeSeries(ctx context.Context, s Settings, pieces map[string][]piece, found *loaded, problems *problems) error {
+	symbols := slices.Sorted(maps.Keys(pieces))
+	actions, err := readActions(ctx, s, symbols, &found.log)
+	if err != nil {
+		return err
 	}
+	all, period := make([]history, len(symbols)), s.period()
+	each := func(do func(int, *history)) error {
+		return inParallel(ctx, len(all), func() (func(int), error) { return func(i int) { do(i, &all[i]) }, nil })
+	}
+	if err := each(func(i int, h *history) { h.join(pieces[symbols[i]], actions[i], period) }); err != nil {
+		return err
+	}
+	bars := make([][]framework.Bar, len(all))
+	for i, h := range all {
+		bars[i] = h.Bars
+	}
+	interval := clean.Interval(bars)
+	if err := each(func(_ int, h *history) { h.clean(interval, !s.cleans()) }); err != nil {
+		return err
+	}
+	var volumes clean.VolumeEvidence
+	var basis basis
+	for _, h := range all {
+		volumes.Add(h.volumes)
+		basis.add(h.basis)
+	}
+	found.asTraded = basis.asTraded() && (s.cleans() || !volumes.Restated())
+	if err := each(func(_ int, h *history) { h.finish(s, s.cleans() && volumes.Restated()) }); err != nil {
+		return err
+	}
+	spellings := map[string]string{}
+	for _, h := range all {
+		key := strings.TrimSuffix(strings.ToUpper(h.Symbol), ".")
+		if other, seen := spellings[key]; seen {
+			found.log.add(lookalike, 1, func() string { return fmt.Sprintf("%q and %q", other, h.Symbol) })
+		}
+		spellings[key] = h.Symbol
+		problems.add(h.err)
+		h.tell(s, &found.log)
+		found.series, found.report.Repairs = append(found.series, h.Series), append(found.report.Repairs, h.repairs...)
+	}
+	return nil
+}
+
+// join makes one series of valid bars from a symbol's pieces.
+func (h *history) join(pieces []piece, actions []clean.Action, p period) {
 	first := pieces[0]
-	h.Symbol, h.Bars = first.symbol, first.bars
-	if len(pieces) > 1 {
-		h.Bars = nil
-		for _, p := range pieces {
-			if p.adjusted != first.adjusted {
-				h.err = fmt.Errorf("%s is in %s and %s, but only one has an adjusted close; keep one kind", h.Symbol, first.path, p.path)
-				return h
-			}
-			h.Bars = append(h.Bars, p.bars...)
+	h.Symbol, h.options = first.symbol, clean.Options{Adjusted: first.adjusted, Actions: actions}
+	for i, piece := range pieces {
+		if piece.adjusted != first.adjusted {
+			h.err = fmt.Errorf("%s is in %s and %s, but only one has an adjusted close; keep one kind", h.Symbol, first.path, piece.path)
+			return
+		}
+		var changes []clean.Change
+		pieces[i].bars, changes = clean.Rows(piece.bars)
+		h.list(piece.path, changes...)
+	}
+	if len(pieces) == 1 {
+		h.Bars, h.path = pieces[0].bars, first.path
+	} else {
+		for _, piece := range pieces {
+			h.Bars = append(h.Bars, piece.bars...)
 		}
 	}
 	if !increasing(h.Bars) {
 		sortBars(h.Bars)
-		if h.err = h.collapseDuplicates(pieces); h.err != nil {
-			return h
-		}
+		h.collapseDuplicates(pieces, p)
 	}
-	if len(h.Bars) == 0 {
-		h.findings.add(noBars, 1, func() string { return h.Symbol })
-		return h
+	h.options.HasVolume = slices.ContainsFunc(h.Bars, func(b framework.Bar) bool { return b.Volume > 0 })
+}
+
+func (h *history) list(path string, changes ...clean.Change) {
+	for _, change := range changes {
+		h.repairs = append(h.repairs, newRepair(h.Symbol, path, change))
 	}
-	if !first.adjusted {
-		h.findings.add(unadjusted, 1, func() string { return h.Symbol })
-	}
-	h.anchor()
-	return h
 }
 
 func increasing(bars []framework.Bar) bool {
@@ -64,8 +119,8 @@ func sortBars(bars []framework.Bar) {
 	slices.SortFunc(bars, func(a, b framework.Bar) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Step, b.Step)) })
 }
 
-// collapseDuplicates keeps one of each set of identical bars. Two different bars for one time are an error.
-func (h *history) collapseDuplicates(pieces []piece) error {
+// collapseDuplicates keeps the first of a time's bars. Two that differ are an error, if that time is to be used.
+func (h *history) collapseDuplicates(pieces []piece, p period) {
 	place := func(b framework.Bar) string {
 		i := slices.IndexFunc(pieces, func(p piece) bool { return len(pieces) == 1 || slices.Contains(p.bars, b) })
 		return fmt.Sprintf("%s:%d", pieces[i].path, b.Step)
@@ -78,64 +133,79 @@ func (h *history) collapseDuplicates(pieces []piece) error {
 			continue
 		}
 		twin := bar
-		if twin.Step = last.Step; twin != last {
-			return fmt.Errorf("%s: %s has two different rows for %s, here and at %s; delete the wrong one or, if they are different symbols, name that column with columns: {symbol: HEADING}",
+		if twin.Step = last.Step; twin == last {
+			h.list(h.path, clean.Change{Time: bar.Time, Kind: clean.Duplicate, Done: clean.Dropped, Detail: "repeats another row exactly", Line: bar.Step})
+		} else if p.holds(bar.Time) && !slices.ContainsFunc(h.options.Actions, func(a clean.Action) bool { return a.Verb == clean.Drop && a.Covers(bar.Time) }) {
+			h.err = fmt.Errorf("%s: %s has two different rows for %s, here and at %s; delete the wrong one or, if they are different symbols, name that column with columns: {symbol: HEADING}",
 				place(bar), h.Symbol, bar.Time, place(last))
+			break
 		}
-		h.findings.add(duplicate, 1, func() string { return fmt.Sprintf("%s (%s %s)", place(bar), h.Symbol, bar.Time) })
 	}
 	h.Bars = kept
-	return nil
 }
 
-// anchor makes the first factor 1, and notes steps so large that the unit of price must have changed.
-func (h *history) anchor() {
-	const leap = 50 // a 100-fold step, allowing for the day's own move
-	base, previous := h.Bars[0].Factor, h.Bars[0].Close
-	for i := range h.Bars {
-		bar := &h.Bars[i]
-		bar.Factor /= base
-		price := bar.Close * bar.Factor
-		if price > previous*leap || price*leap < previous {
-			h.findings.add(hundredfold, 1, func() string { return fmt.Sprintf("%s %s (x%.3g)", h.Symbol, bar.Time, price/previous) })
+func (h *history) clean(interval framework.Time, off bool) {
+	h.options.Interval, h.options.Off = interval, off
+	result := clean.Series(h.Bars, h.options)
+	h.Bars, h.idle, h.splits = result.Bars, result.Unused, clean.FindSplits(result.Bars)
+	h.list(h.path, result.Changes...)
+	h.volumes, h.basis = clean.WeighVolumes(h.Bars, h.splits), basisOf(h.Bars, len(h.splits))
+}
+
+// finish applies the filters, and cuts the series and its repairs to the period.
+func (h *history) finish(s Settings, restoreVolumes bool) {
+	if restoreVolumes {
+		clean.RestoreVolumes(h.Bars, h.splits)
+	}
+	applyFilters(h.Bars, s)
+	p := s.period()
+	from := firstBar(h.Bars, func(t framework.Time) bool { return t >= p.first })
+	to := firstBar(h.Bars, func(t framework.Time) bool { return t > p.last })
+	if n := len(h.splits); restoreVolumes && n > 0 && from < min(to, h.splits[n-1].Bar) {
+		h.list("", clean.Change{
+			Time: h.Bars[from].Time, Kind: clean.Volumes, Done: clean.Repaired,
+			Detail: fmt.Sprintf("volumes before %s were restated for later splits; turned into shares as traded", h.Bars[h.splits[n-1].Bar].Time),
+		})
+	}
+	h.Bars, h.Delisted = h.Bars[from:to], delistedAt(h.options.Actions, p.last)
+	anchor(h.Bars)
+	h.repairs = slices.DeleteFunc(h.repairs, func(r Repair) bool { return !p.holds(r.Time) })
+	slices.SortStableFunc(h.repairs, func(a, b Repair) int { return cmp.Compare(a.Time, b.Time) })
+}
+
+func firstBar(bars []framework.Bar, reached func(framework.Time) bool) int {
+	return sort.Search(len(bars), func(i int) bool { return reached(bars[i].Time) })
+}
+
+// anchor makes the first factor 1. That bar follows no other, so it has no hole or jump before it.
+func anchor(bars []framework.Bar) {
+	if len(bars) == 0 {
+		return
+	}
+	bars[0].AfterHole, bars[0].Suspect = false, false
+	if base := bars[0].Factor; base != 1 {
+		for i := range bars {
+			bars[i].Factor /= base
 		}
-		previous = price
 	}
 }
 
-// faultOf says why a bar cannot be used.
-func faultOf(b *framework.Bar) (finding, bool) {
-	// Prices that a vendor has adjusted stray from their range by rounding.
-	const slack = 1 + 1e-6
+// tell adds what the user should know about a finished series.
+func (h *history) tell(s Settings, log *findings) {
+	symbol := func() string { return h.Symbol }
 	switch {
-	case math.IsNaN(b.Open + b.High + b.Low + b.Close):
-		return nullRow, true
-	case b.Open <= 0 || b.High <= 0 || b.Low <= 0 || b.Close <= 0 || b.Factor <= 0:
-		return notPositive, true
-	case !(b.Factor <= math.MaxFloat64):
-		return nullRow, true
-	case b.Open > b.High*slack || b.Close > b.High*slack || b.Low > b.Open*slack || b.Low > b.Close*slack:
-		return inconsistent, true
+	case h.err != nil:
+	case len(h.Bars) == 0:
+		log.add(noBars, 1, symbol)
+	case !h.options.Adjusted && s.cleans():
+		log.add(inferred, 1, symbol)
+	case !h.options.Adjusted:
+		log.add(unadjusted, 1, symbol)
 	}
-	return 0, false
-}
-
-func (h *history) sound(p piece, period period) []framework.Bar {
-	kept := p.bars[:0]
-	for _, bar := range p.bars {
-		place := func() string { return fmt.Sprintf("%s:%d (%s %s)", p.path, bar.Step, p.symbol, bar.Time) }
-		if !period.holds(bar.Time) {
-			continue
-		}
-		if fault, faulty := faultOf(&bar); faulty {
-			h.findings.add(fault, 1, place)
-			continue
-		}
-		if !(bar.Volume >= 0) {
-			bar.Volume = 0
-			h.findings.add(badVolume, 1, place)
-		}
-		kept = append(kept, bar)
+	for _, a := range h.idle {
+		log.add(idleAction, 1, func() string { return fmt.Sprintf("%s:%d (%s %s %s)", s.Actions, a.Line, h.Symbol, a.Time, a.Verb) })
 	}
-	return kept
+	if slices.ContainsFunc(h.repairs, func(r Repair) bool { return r.Kind == clean.Volumes }) {
+		log.add(restatedVolume, 1, symbol)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,13 +29,17 @@ func Load(ctx context.Context, s Settings, seed uint64) (*framework.Market, Repo
 		found, err = readPrices(ctx, s)
 	}
 	if err == nil {
+		found.report.Warnings = found.warnings()
 		err = found.check(s)
 	}
 	if err != nil {
 		return nil, Report{}, err
 	}
-	m := Assemble(cmp.Or(s.Name, found.name), found.series)
-	m.Synthetic, m.CloseOnly = s.Synthetic != nil, found.closeOnly
+	m, err := found.market(ctx, s)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	found.report.Warnings, found.report.Caveats = found.warnings(), append(found.report.Caveats, found.log.caveats()...)
 	return m, found.report, nil
 }
 
@@ -46,11 +49,37 @@ type loaded struct {
 	series    []framework.Series // the wanted symbols, perhaps with no bars
 	known     []string           // every symbol seen
 	report    Report
+	log       findings
 	closeOnly bool
+	asTraded  bool
+}
+
+func (l *loaded) warnings() []string {
+	return append(l.log.warnings(), repairWarnings(l.report.Repairs)...)
+}
+
+// market puts the series on one calendar, with their benchmark and universe.
+func (l *loaded) market(ctx context.Context, s Settings) (*framework.Market, error) {
+	benchmark, err := takeBenchmark(ctx, s, l)
+	if err != nil {
+		return nil, err
+	}
+	m := Assemble(cmp.Or(s.Name, l.name), l.series)
+	if len(m.Series) == 0 {
+		return nil, framework.Inputf("%s has no usable bars in the period but the benchmark's", s.Path)
+	}
+	m.Synthetic, m.CloseOnly = s.Synthetic != nil, l.closeOnly
+	m.AsTraded = l.asTraded || m.Synthetic
+	if benchmark != nil {
+		if err := placeBenchmark(m, benchmark, &l.log); err != nil {
+			return nil, err
+		}
+	}
+	return m, l.universe(ctx, m, s)
 }
 
 // check refuses a market that is empty or lacks a listed symbol.
-func (l loaded) check(s Settings) error {
+func (l *loaded) check(s Settings) error {
 	where := cmp.Or(s.Path, "the synthetic market")
 	lack := "no usable bars"
 	if s.From != nil || s.To != nil {
@@ -100,9 +129,9 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 	if err != nil {
 		return loaded{}, err
 	}
-	paths = narrow(paths, s.Symbols)
+	paths = narrow(s.withoutSideFiles(paths), s.needed())
 	files := make([]priceFile, len(paths))
-	period, wanted := s.period(), s.wanted()
+	wanted := s.wanted()
 	err = inParallel(ctx, len(paths), func() (func(int), error) {
 		reader, err := tabular.NewReader(priceColumns, s.Format)
 		return func(i int) { files[i] = readPriceFile(ctx, reader, paths[i], wanted) }, err
@@ -113,14 +142,13 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 
 	found := loaded{name: marketName(s.Path)}
 	var problems problems
-	var log findings
 	for _, path := range ignored {
-		log.add(otherFile, 1, func() string { return path })
+		found.log.add(otherFile, 1, func() string { return path })
 	}
 	pieces := map[string][]piece{}
 	for _, file := range files {
 		problems.add(file.err)
-		log.merge(file.findings)
+		found.log.merge(file.findings)
 		found.known = append(found.known, file.symbols...)
 		for _, p := range file.pieces {
 			pieces[p.symbol] = append(pieces[p.symbol], p)
@@ -129,26 +157,9 @@ func readPrices(ctx context.Context, s Settings) (loaded, error) {
 	found.closeOnly, err = reconcile(files)
 	problems.add(err)
 
-	symbols := slices.Sorted(maps.Keys(pieces))
-	joined := make([]history, len(symbols))
-	err = inParallel(ctx, len(symbols), func() (func(int), error) {
-		return func(i int) { joined[i] = join(pieces[symbols[i]], period) }, nil
-	})
-	if err != nil {
+	if err := makeSeries(ctx, s, pieces, &found, &problems); err != nil {
 		return loaded{}, err
 	}
-	spellings := map[string]string{}
-	for _, h := range joined {
-		key := strings.TrimSuffix(strings.ToUpper(h.Symbol), ".")
-		if other, seen := spellings[key]; seen {
-			log.add(lookalike, 1, func() string { return fmt.Sprintf("%q and %q", other, h.Symbol) })
-		}
-		spellings[key] = h.Symbol
-		problems.add(h.err)
-		log.merge(h.findings)
-		found.series = append(found.series, h.Series)
-	}
-	found.report = log.report()
 	return found, problems.err()
 }
 

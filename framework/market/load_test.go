@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/candlebench/candlebench/framework"
@@ -54,11 +55,11 @@ func TestBarsAreAsTradedAndAnchoredAtTheFirstKept(t *testing.T) {
 	files{"A.csv": heading + "2024-01-04,49,52,48,50,25,7\n2024-01-03,99,104,96,100,25,5\n" + flat(2, 9) + flat(5, 9)}.enter(t)
 	first, last := framework.Date(2024, 1, 3), framework.Date(2024, 1, 4)
 	m, report, err := Load(t.Context(), Settings{Path: "A.csv", From: &first, To: &last}, 1)
-	want := &framework.Market{Name: "A", Calendar: []framework.Time{first, last}, BarsPerYear: 252, Series: []framework.Series{{Symbol: "A", Bars: []framework.Bar{
+	want := &framework.Market{Name: "A", Calendar: []framework.Time{first, last}, BarsPerYear: 252, AsTraded: true, Series: []framework.Series{{Symbol: "A", Bars: []framework.Bar{
 		{Time: first, Open: 99, High: 104, Low: 96, Close: 100, Volume: 5, Factor: 1},
 		{Time: last, Open: 49, High: 52, Low: 48, Close: 50, Volume: 7, Factor: 2, Step: 1},
 	}}}}
-	if diff := cmp.Diff(want, m); err != nil || diff != "" {
+	if diff := cmp.Diff(want, m, cmpopts.IgnoreUnexported(framework.Market{})); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 	if len(report.Warnings) != 0 || len(report.Caveats) != 1 || !strings.HasPrefix(report.Caveats[0], "Survivorship") {
@@ -72,13 +73,10 @@ func TestLoads(t *testing.T) {
 		settings     Settings
 		want, warned string
 	}{
-		"pence to pounds": {files: files{"A.csv": heading + flat(2, 600) + flat(3, 610) + flat(4, 5.9)}, want: "A 600 610 5.9", warned: "pounds: A 2024-01-04"},
-		"mixed bases": {files: files{"A.csv": heading + flat(2, 1) + "2024-01-03,49,52,48,100,50,1\n"},
-			want: "A 1", warned: "1 bar as inconsistent, with the open or close outside low..high: A.csv:3"},
-		"identical rows": {files: files{"A.csv": heading + flat(2, 1) + flat(3, 2) + flat(2, 1)}, want: "A 1 2", warned: "1 row repeating"},
-		"nulls":          {files: files{"A.csv": heading + flat(2, 1) + "2024-01-03,null,null,null,null,null,null\n2024-01-04,1,1,1,1,,1"}, want: "A 1", warned: "2 rows with a null"},
-		"not positive":   {files: files{"A.csv": heading + flat(2, 1) + flat(3, 0) + "2024-01-04,1,1,1,1,-1,1"}, want: "A 1", warned: "2 rows with a price of zero"},
-		"no volume":      {files: files{"A.csv": heading + "2024-01-04,1,1,1,1,1,-1"}, want: "A 1", warned: "volume to 0 in 1 row"},
+		"identical rows": {files: files{"A.csv": heading + flat(2, 1) + flat(3, 2) + flat(2, 1)}, want: "A 1 2", warned: "1 duplicate (A 2024-01-02)"},
+		"nulls":          {files: files{"A.csv": heading + flat(2, 1) + "2024-01-03,null,null,null,null,null,null\n2024-01-04,1,1,1,1,,1"}, want: "A 1 1", warned: "1 no-close (A 2024-01-03)"},
+		"not positive":   {files: files{"A.csv": heading + flat(2, 1) + flat(3, 0) + "2024-01-04,1,1,1,1,-1,1"}, want: "A 1 1", warned: "1 bad-adj-close (A 2024-01-04)"},
+		"no volume":      {files: files{"A.csv": heading + "2024-01-04,1,1,1,1,1,-1"}, want: "A 1", warned: "1 bad-volume"},
 		"no adjustment":  {files: files{"A.csv": heading + "2024-01-04,1,1,1,1,,1"}, want: "A 1", warned: "1 symbol have no adjusted close"},
 		"lookalikes":     {files: files{"x.csv": longHeading + "A," + flat(2, 1) + "a," + flat(3, 2)}, want: "A 1 a 2", warned: `"A" and "a"`},
 		"clutter": {files: files{"BRK.B.CSV": heading + flat(2, 1), "README.txt": "hello", "._A.csv": "\x00", "B.pdf": "\x00"},
@@ -146,7 +144,7 @@ func TestSettingsDeclareTheirKeys(t *testing.T) {
 	for _, p := range part.Params(Settings{}) {
 		names = append(names, p.Name)
 	}
-	if got := strings.Join(names, " "); got != "name path from to symbols columns date_format decimal timezone synthetic" {
+	if got := strings.Join(names, " "); got != "name path from to symbols columns date_format decimal timezone clean actions membership aliases min_price min_traded benchmark synthetic" {
 		t.Error(got)
 	}
 }

@@ -10,10 +10,14 @@ import (
 
 // Report is what a user should know about a market that loaded.
 type Report struct {
-	// Warnings count every row that was dropped, changed or suspected, in a line for each kind.
+	// Warnings sum up what was dropped, changed or suspected, in a few lines.
 	Warnings []string
 	// Caveats say what flatters or limits results, in a sentence each.
 	Caveats []string
+	// Repairs lists every change and suspicion in the period, by symbol and then time, the benchmark file's last.
+	Repairs []Repair
+	// MissingMembers are the members in the period that have no bar during their spells.
+	MissingMembers []string
 }
 
 // finding is a kind of thing noticed in price files.
@@ -24,36 +28,37 @@ const (
 	note
 	cutOff
 	noDividends
-	nullRow
-	notPositive
-	inconsistent
-	duplicate
-	badVolume
-	hundredfold
+	restatedVolume
+	idleAction
+	idleAlias
+	neverMember
+	missingMember
+	beforeRecord
+	benchmarkGap
 	lookalike
 	noBars
+	inferred
 	unadjusted
 	findingKinds
 )
 
 // wording gives each finding's warning and caveat, if it has them, and the noun that they count.
 var wording = [findingKinds]struct{ noun, warning, caveat string }{
-	otherFile:    {"item", "ignored %s of the folder, not named as a table", ""},
-	note:         {"line", "skipped %s of text among the data", ""},
-	cutOff:       {"file", "kept the last row of %s, though it has no line end and its last number is so small that it may be cut off", ""},
-	noDividends:  {"table", "", "Prices from %s are adjusted for splits only, so dividends are left out."},
-	nullRow:      {"row", "dropped %s with a null or empty price", ""},
-	notPositive:  {"row", "dropped %s with a price of zero or less", ""},
-	inconsistent: {"bar", "dropped %s as inconsistent, with the open or close outside low..high", ""},
-	duplicate:    {"row", "dropped %s repeating another exactly", ""},
-	badVolume:    {"row", "set a missing or negative volume to 0 in %s", ""},
-	hundredfold: {
-		"step", "kept %s in price of about 100-fold or more, as from pence to pounds",
-		"The prices hold %s of about 100-fold or more, most likely errors, which count as real returns.",
-	},
-	lookalike:  {"symbol", "kept %s apart from another that differs only in case or a final full stop", ""},
-	noBars:     {"symbol", "left out %s with no usable bars in the period", ""},
-	unadjusted: {"symbol", "", "The prices of %s have no adjusted close: unless they are already adjusted, splits count as real moves and dividends are left out."},
+	otherFile:      {"item", "ignored %s of the folder, not named as a table", ""},
+	note:           {"line", "skipped %s of text among the data", ""},
+	cutOff:         {"file", "kept the last row of %s, though it has no line end and its last number is so small that it may be cut off", ""},
+	noDividends:    {"table", "", "Prices from %s are adjusted for splits only, so dividends are left out."},
+	restatedVolume: {"symbol", "turned the volumes of %s, which were restated for splits, into shares as traded", ""},
+	idleAction:     {"row", "ignored %s of the actions file, matching no bar or paying more than its price", ""},
+	idleAlias:      {"symbol", "ignored the alias of %s with no data", ""},
+	neverMember:    {"symbol", "excluded %s that the membership file does not list; see market.aliases", ""},
+	missingMember:  {"member", "found no data for %s", ""},
+	beforeRecord:   {"date", "excluded every symbol on %s before the membership file begins", ""},
+	benchmarkGap:   {"date", "found no benchmark price for %s", ""},
+	inferred:       {"symbol", "", "The prices of %s have no adjusted close: unless they are already adjusted, dividends are left out, and only large splits are found, by inference."},
+	lookalike:      {"symbol", "kept %s apart from another that differs only in case or a final full stop", ""},
+	noBars:         {"symbol", "left out %s with no usable bars in the period", ""},
+	unadjusted:     {"symbol", "", "The prices of %s have no adjusted close: unless they are already adjusted, splits count as real moves and dividends are left out."},
 }
 
 const survivorship = "Survivorship: with no record of index membership, the symbols may have been chosen with hindsight, and leaving out companies that failed flatters results."
@@ -79,24 +84,26 @@ func (f *findings) merge(other findings) {
 	}
 }
 
-func (f *findings) report() Report {
-	r := Report{Caveats: []string{survivorship}}
+func (f *findings) warnings() (lines []string) {
 	for kind, found := range f {
-		if found.count == 0 {
-			continue
-		}
-		words, examples := wording[kind], strings.Join(found.examples, ", ")
-		if found.count > len(found.examples) {
-			examples += ", ..."
-		}
-		if words.warning != "" {
-			r.Warnings = append(r.Warnings, fmt.Sprintf(words.warning, counted(found.count, words.noun))+": "+examples)
-		}
-		if words.caveat != "" {
-			r.Caveats = append(r.Caveats, fmt.Sprintf(words.caveat, counted(found.count, words.noun)))
+		if words := wording[kind]; found.count > 0 && words.warning != "" {
+			examples := strings.Join(found.examples, ", ")
+			if found.count > len(found.examples) && words.noun != "date" { // dates are given as one span
+				examples += ", ..."
+			}
+			lines = append(lines, fmt.Sprintf(words.warning, counted(found.count, words.noun))+": "+examples)
 		}
 	}
-	return r
+	return lines
+}
+
+func (f *findings) caveats() (lines []string) {
+	for kind, found := range f {
+		if words := wording[kind]; found.count > 0 && words.caveat != "" {
+			lines = append(lines, fmt.Sprintf(words.caveat, counted(found.count, words.noun)))
+		}
+	}
+	return lines
 }
 
 func counted(n int, noun string) string {

@@ -4,6 +4,7 @@ package market
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/tabular"
@@ -17,8 +18,20 @@ type Settings struct {
 	To      *framework.Time `json:"to" help:"the last date to use"`
 	Symbols []string        `json:"symbols" help:"the symbols to use; by default, all"`
 	tabular.Format
-	Synthetic *Synthetic `json:"synthetic" help:"generated prices with a planted effect, in place of path"`
+	Clean      *bool             `json:"clean" help:"repair faults in the prices; on unless false"`
+	Actions    string            `json:"actions" kind:"path" help:"a table of symbol, date, action and value, which overrules cleaning"`
+	Membership string            `json:"membership" kind:"path" help:"a table of symbol, start and end; a symbol is used only during its spells"`
+	Aliases    map[string]string `json:"aliases" help:"each symbol's name in the membership file, where that differs"`
+	MinPrice   float64           `json:"min_price" min:"0" help:"use a symbol only when its as-traded close is at least this"`
+	MinTraded  float64           `json:"min_traded" min:"0" help:"use a symbol only when the median money traded in its last 20 bars is at least this"`
+	Benchmark  string            `json:"benchmark" kind:"path" help:"a price file, or one of the market's symbols, to compare results with"`
+	Synthetic  *Synthetic        `json:"synthetic" help:"generated prices with a planted effect, in place of path"`
+
+	// forBenchmark marks the reading of a benchmark's file, to which most actions are not meant to apply.
+	forBenchmark bool
 }
+
+func (s Settings) cleans() bool { return s.Clean == nil || *s.Clean }
 
 // Validate checks the rules that span settings.
 func (s Settings) Validate() error {
@@ -30,6 +43,12 @@ func (s Settings) Validate() error {
 		problems = append(problems, framework.Inputf("path and synthetic are both set; remove one, for example with synthetic: null"))
 	case s.Synthetic != nil:
 		problems = append(problems, s.Synthetic.check())
+	}
+	if s.Synthetic != nil && s.Actions != "" {
+		problems = append(problems, framework.Inputf("actions are for price files, and this market is synthetic; remove one"))
+	}
+	if len(s.Aliases) > 0 && s.Membership == "" {
+		problems = append(problems, framework.Inputf("aliases are names in a membership file; set membership too"))
 	}
 	if p := s.period(); p.first > p.last {
 		problems = append(problems, framework.Inputf("from (%s) is after to (%s)", s.From, s.To))
@@ -55,10 +74,18 @@ func (s Settings) period() period {
 
 func (p period) holds(t framework.Time) bool { return p.first <= t && t <= p.last }
 
-// wanted returns a test of whether a symbol is to be used.
+// needed lists the symbols to read, or none for all.
+func (s Settings) needed() []string {
+	if symbol := s.benchmarkSymbol(); symbol != "" && len(s.Symbols) > 0 {
+		return append(slices.Clip(s.Symbols), symbol)
+	}
+	return s.Symbols
+}
+
+// wanted returns a test of whether a symbol is to be read.
 func (s Settings) wanted() func(symbol string) bool {
 	listed := map[string]bool{}
-	for _, symbol := range s.Symbols {
+	for _, symbol := range s.needed() {
 		listed[symbol] = true
 	}
 	return func(symbol string) bool { return len(listed) == 0 || listed[symbol] }

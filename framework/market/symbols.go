@@ -17,10 +17,18 @@ func looseSpelling(symbol string) string { return shareClassMarks.Replace(string
 
 // NewSymbols indexes the market's symbols.
 func NewSymbols(m *framework.Market) Symbols {
-	s := Symbols{map[string]int{}, map[string]int{}}
+	names := make([]string, len(m.Series))
 	for i, series := range m.Series {
-		s.exact[series.Symbol] = i
-		loose := looseSpelling(series.Symbol)
+		names[i] = series.Symbol
+	}
+	return indexSymbols(names)
+}
+
+func indexSymbols(names []string) Symbols {
+	s := Symbols{map[string]int{}, map[string]int{}}
+	for i, name := range names {
+		s.exact[name] = i
+		loose := looseSpelling(name)
 		if _, taken := s.loose[loose]; taken {
 			i = ambiguousSymbol
 		}

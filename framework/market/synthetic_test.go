@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/market/clean"
 )
 
 func synthetic(symbols, bars int, effect float64) *Synthetic {
@@ -102,10 +103,8 @@ func TestSyntheticBarsAreSoundAndDependOnlyOnTheSeed(t *testing.T) {
 		t.Error("the market's own seed is ignored")
 	}
 	for _, s := range large.Series {
-		for _, b := range s.Bars {
-			if _, faulty := faultOf(&b); faulty {
-				t.Fatalf("%s has the bar %v", s.Symbol, b)
-			}
+		if _, changes := clean.Rows(s.Bars); changes != nil {
+			t.Fatalf("%s has the faults %v", s.Symbol, changes)
 		}
 	}
 }

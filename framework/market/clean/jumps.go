@@ -1,0 +1,183 @@
+package clean
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+const (
+	smallestJump = 1.5 / 1.06 // that could be a split
+	bigJump      = 1.5        // a gap that is listed, whatever is done about it
+	beyondBids   = 3.5        // no takeover pays this multiple
+	enormous     = 50
+
+	quiet, heavy, frantic = 3, 5, 10 // trading, as multiples of the usual
+
+	// A split moves no price within the day, and a crash does. These bound high over low.
+	narrowDay, calmDay, widestSplitDay = 1.08, 1.2, 1.3
+
+	longestHalt = 45 * framework.Day // across a longer hole, any ratio can come about by chance
+)
+
+var simpleRatios = []float64{1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 200, 250, 500, 1000}
+
+// simpleRatio returns the new shares for each old one that would explain a fall by some times, if any would.
+func simpleRatio(fall float64) (float64, bool) {
+	ratio := slices.MinFunc(simpleRatios, func(a, b float64) int { return cmp.Compare(size(a/size(fall)), size(b/size(fall))) })
+	tolerance := 1.1
+	if ratio == 1.5 {
+		tolerance = 1.06
+	}
+	near := size(ratio/size(fall)) <= tolerance
+	if fall < 1 {
+		return 1 / ratio, near && ratio >= 2
+	}
+	return ratio, near
+}
+
+// unitChange reports a step from pence to pounds, or back.
+func unitChange(before, b *framework.Bar) bool {
+	return size(size(b.Open/before.Close)/100) < 1.2 && b.High < b.Low*widestSplitDay
+}
+
+// verdict is what the evidence says about a jump.
+type verdict struct {
+	kind Kind
+	// ratio multiplies the factor to remove the jump.
+	ratio        float64
+	unreal, sure bool
+	why          string
+}
+
+// judge weighs the gap from the end of history to a bar. The verdict has no kind if the gap is unremarkable.
+func (c *cleaner) judge(history []framework.Bar, b *framework.Bar) verdict {
+	before := &history[len(history)-1]
+	fall := before.Close / b.Open
+	ratio, simple := simpleRatio(fall)
+	if !simple {
+		ratio = fall
+	}
+	switch {
+	case unitChange(before, b):
+		return verdict{Unit, math.Pow(100, math.Copysign(1, fall-1)), true, true, "as between pence and pounds"}
+	case size(fall) < bigJump && !simple:
+		return verdict{}
+	}
+	v := verdict{kind: Jump, ratio: ratio}
+	switch {
+	case len(history) < enoughHistory:
+		v.why = "too few bars before it to tell"
+	case flat(before) && flat(b) && b.Volume > 0 && b.Volume == before.Volume:
+		v.why = "with no range or change of volume to judge by"
+	case !overnight(before, b):
+		v.why = "within a session"
+	case b.Time-before.Time > max(longestHalt, 3*c.Interval):
+		v.why = "across a long hole"
+	default:
+		a := c.activity(history, b)
+		v.unreal, v.why = looksFalse(b, ratio, simple, a), fmt.Sprintf("a range of %.0f%% and no volume to judge by", 100*(b.High/b.Low-1))
+		if !math.IsNaN(a.money) {
+			v.sure = simple && size(ratio) >= 2 && !flat(b)
+			v.why = fmt.Sprintf("a range of %.0f%% on %.1f times the usual money", 100*(b.High/b.Low-1), a.money)
+		}
+	}
+	switch {
+	case v.unreal && simple:
+		v.kind = Split
+	case !v.unreal && size(fall) < bigJump:
+		return verdict{}
+	}
+	return v
+}
+
+// looksFalse tells a split or demerger from a crash or takeover. Comparisons with an unknown activity are false.
+func looksFalse(b *framework.Bar, ratio float64, simple bool, a activity) bool {
+	span, unknown := b.High/b.Low, math.IsNaN(a.money)
+	narrow := span < narrowDay && !flat(b)
+	switch {
+	case span > widestSplitDay, flat(b) && !simple:
+		return false
+	case simple && ratio <= 1/beyondBids:
+		// A consolidation multiplies the money traded if volumes are restated, so go by the shares as well.
+		return unknown || a.least() < max(heavy, 1/ratio)
+	case ratio < 1 && simple:
+		return a.money < heavy
+	case ratio < 1:
+		return a.money < quiet && span < calmDay
+	case simple && ratio >= 2:
+		return a.money < heavy || unknown && span < 1.1 || narrow && a.money < frantic
+	case simple:
+		return a.money < quiet && span < calmDay || unknown && narrow
+	}
+	return a.money < quiet && span < calmDay || narrow && !(a.money >= frantic)
+}
+
+// keptJump is the latest big gap that was left in the prices.
+type keptJump struct {
+	bar  int
+	move float64
+}
+
+// settleJump returns what to multiply the factor by at bar i, whose step in the adjusted close is given if trusted.
+func (c *cleaner) settleJump(i int, step float64, trusted bool, latest *keptJump) float64 {
+	before, b := &c.Bars[i-1], &c.Bars[i]
+	gap, move := b.Open*step/before.Close, b.Close*step/before.Close
+	if c.Off {
+		if size(move) >= enormous && !c.vouched(b) {
+			c.keepJump(b, move, 1/move, "cleaning is off")
+		}
+		return 1
+	}
+	// A long bar holds its split between its open and its close.
+	if size(gap) < smallestJump && size(move) >= bigJump && !trusted && c.Interval > framework.Day && !c.vouched(b) {
+		c.keepJump(b, move, 1/move, "within the bar")
+	}
+	if size(gap) < smallestJump {
+		return 1
+	}
+	adjusted := *b
+	adjusted.Open, adjusted.High, adjusted.Low, adjusted.Close = b.Open*step, b.High*step, b.Low*step, b.Close*step
+	v := c.judge(c.Bars[:i], &adjusted)
+	switch {
+	case v.kind == "":
+		return 1
+	case c.vouched(b):
+	case v.unreal && i-latest.bar <= 2*Lookahead && latest.move > 0 && undoes(gap, latest.move):
+		c.keepJump(b, gap, v.ratio*step, "it undoes a jump that was kept")
+		return 1
+	case v.kind == Unit || v.unreal && !trusted:
+		b.Suspect = !v.sure
+		detail := fmt.Sprintf("a gap of x%.3g, %s", gap, v.why)
+		if v.kind == Split {
+			detail += "; taken for a split of " + RatioText(v.ratio)
+		}
+		c.note(b, v.kind, Removed, detail).Overrule = Action{Time: b.Time, Verb: Real}
+		return v.ratio
+	case !trusted:
+		c.keepJump(b, gap, v.ratio, v.why)
+	case v.unreal || size(gap) >= beyondBids || b.AfterHole:
+		c.keepJump(b, gap, v.ratio*step, v.why+", but the adjusted close shows no split")
+	}
+	*latest = keptJump{i, gap}
+	return 1
+}
+
+func (c *cleaner) keepJump(b *framework.Bar, move, ratio float64, why string) {
+	b.Suspect = true
+	c.note(b, Jump, Kept, fmt.Sprintf("a move of x%.3g, %s", move, why)).Overrule = Action{Time: b.Time, Verb: Splits, Value: ratio}
+}
+
+// RatioText spells the new shares for each old one as NEW:OLD.
+func RatioText(ratio float64) string {
+	switch {
+	case ratio == 1.5:
+		return "3:2"
+	case ratio < 1:
+		return fmt.Sprintf("1:%.4g", 1/ratio)
+	}
+	return fmt.Sprintf("%.4g:1", ratio)
+}

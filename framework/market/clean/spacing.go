@@ -1,0 +1,56 @@
+package clean
+
+import (
+	"fmt"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// Interval is the median of a sample of the times between bars, or a day if there are none.
+func Interval(series [][]framework.Bar) framework.Time {
+	const samples = 64
+	var gaps []framework.Time
+	for _, bars := range series {
+		// An odd stride that is no multiple of five does not fall on every weekend.
+		for i, stride := 1, len(bars)/samples/10*10+1; i < len(bars); i += stride {
+			gaps = append(gaps, bars[i].Time-bars[i-1].Time)
+		}
+	}
+	if len(gaps) == 0 {
+		return framework.Day
+	}
+	return median(gaps)
+}
+
+// hole reports whether the time between two bars is longer than any run of holidays.
+func (c *cleaner) hole(before, after *framework.Bar) bool {
+	return after.Time-before.Time > max(14*framework.Day, 3*c.Interval)
+}
+
+func (c *cleaner) markHoles() {
+	for i := 1; i < len(c.Bars); i++ {
+		if before, b := &c.Bars[i-1], &c.Bars[i]; c.hole(before, b) {
+			b.AfterHole = true
+			c.note(b, Hole, Kept, fmt.Sprintf("no bars for %d days before this one", (b.Time-before.Time)/framework.Day))
+		}
+	}
+}
+
+// dropMonthly drops the rows of a stretch in which at least three gaps in a row are of about a month or more.
+func (c *cleaner) dropMonthly() {
+	const run = 3
+	long := max(21*framework.Day, 3*c.Interval)
+	behind := 0 // long gaps in a row up to this bar
+	c.sift(func(kept, rest []framework.Bar) bool {
+		b, ahead := &rest[0], 0
+		for ahead < run && ahead+1 < len(rest) && rest[ahead+1].Time-rest[ahead].Time > long {
+			ahead++
+		}
+		// A row at either end of the stretch may be a daily bar, which it shows by having traded or by a neighbour.
+		monthly := behind+ahead >= run && (behind > 0 || len(kept) == 0) && (ahead > 0 || len(rest) == 1 || flat(b) && b.Volume == 0)
+		if behind++; ahead == 0 {
+			behind = 0
+		}
+		return !monthly || !c.drop(b, b, Monthly, "a monthly row among more frequent ones")
+	})
+}

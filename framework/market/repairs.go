@@ -1,0 +1,77 @@
+package market
+
+import (
+	"encoding/csv"
+	"fmt"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/market/clean"
+)
+
+// Repair is one change that cleaning made, or one thing that it suspected and kept.
+type Repair struct {
+	Symbol string         `json:"symbol"`
+	Time   framework.Time `json:"date"`
+	Kind   clean.Kind     `json:"kind"`
+	Done   clean.Outcome  `json:"done"`
+	Detail string         `json:"detail"`
+	// Source is the file and line, unless the symbol spans files and the repair concerns more than the row.
+	Source string `json:"source,omitempty"`
+	// Overrule is the line of an actions file that reverses the decision, if one can.
+	Overrule string `json:"overrule,omitempty"`
+}
+
+func newRepair(symbol, path string, c clean.Change) Repair {
+	r := Repair{Symbol: symbol, Time: c.Time, Kind: c.Kind, Done: c.Done, Detail: c.Detail}
+	if path != "" && c.Line > 0 {
+		r.Source = fmt.Sprintf("%s:%d", path, c.Line)
+	}
+	if action := c.Overrule; action.Verb != "" {
+		value := ""
+		if action.Verb == clean.Splits {
+			value = clean.RatioText(action.Value)
+		}
+		var line strings.Builder
+		_ = csv.NewWriter(&line).WriteAll([][]string{{symbol, action.Time.UTC().Format("2006-01-02"), string(action.Verb), value}}) // a Builder cannot fail
+		r.Overrule = strings.TrimSpace(line.String())
+	}
+	return r
+}
+
+// repairWarnings sums up repairs in a line for each outcome.
+func repairWarnings(repairs []Repair) []string {
+	var warnings []string
+	for _, line := range []struct {
+		done       clean.Outcome
+		noun, says string
+	}{
+		{clean.Dropped, "row", "dropped %s"},
+		{clean.Repaired, "fault", "repaired %s"},
+		{clean.Removed, "jump", "removed %s from the adjusted prices"},
+		{clean.Kept, "bar", "kept and marked %s"},
+	} {
+		var kinds []clean.Kind
+		counts, total, first := map[clean.Kind]int{}, 0, map[clean.Kind]Repair{}
+		for _, r := range repairs {
+			if r.Done != line.done || r.Kind == clean.ByAction || r.Kind == clean.Volumes {
+				continue
+			}
+			if total++; counts[r.Kind] == 0 {
+				kinds, first[r.Kind] = append(kinds, r.Kind), r
+			}
+			counts[r.Kind]++
+		}
+		parts := make([]string, len(kinds))
+		for i, kind := range kinds {
+			parts[i] = fmt.Sprintf("%d %s (%s %s", counts[kind], kind, first[kind].Symbol, first[kind].Time)
+			if counts[kind] > 1 {
+				parts[i] += ", ..."
+			}
+		}
+		if total > 0 {
+			warnings = append(warnings, "cleaning "+fmt.Sprintf(line.says, counted(total, line.noun))+": "+strings.Join(parts, "), ")+")")
+		}
+	}
+	return warnings
+}
