@@ -94,6 +94,23 @@ func (m *Market) HasVolume() bool {
 	})
 }
 
+// UniverseReturns gives, for each step, the mean return of the symbols that were in the universe at their bar before.
+func (m *Market) UniverseReturns() []float64 {
+	means, counts := make([]float64, len(m.Calendar)), make([]float64, len(m.Calendar))
+	for _, series := range m.Series {
+		for i := 1; i < len(series.Bars); i++ {
+			if bar, before := &series.Bars[i], &series.Bars[i-1]; !before.Excluded && !bar.AfterHole {
+				means[bar.Step] += bar.ReturnFrom(before)
+				counts[bar.Step]++
+			}
+		}
+	}
+	for step, count := range counts {
+		means[step] /= max(1, count)
+	}
+	return means
+}
+
 // Bars counts the bars of all symbols.
 func (m *Market) Bars() int {
 	n := 0

@@ -8,6 +8,8 @@ type Layout struct {
 	Channels []string
 	// Window is the number of rows in a sample.
 	Window int
+	// Unscaled counts the last channels, which a sample's shift and scale leave alone: all but the prices.
+	Unscaled int
 }
 
 // Width is the number of values in a sample.
@@ -20,7 +22,7 @@ type Table struct {
 }
 
 // Samples are views of a table, ordered by time and then symbol. Sample i is the Window rows that end at
-// Rows[i], each value taken as (value - Shift[i]) * Scale[i].
+// Rows[i], each price taken as (value - Shift[i]) * Scale[i].
 type Samples struct {
 	*Table
 	Rows         []int32
@@ -45,6 +47,22 @@ func (s Samples) Read(i int, dst []float32) {
 	dst = dst[:len(raw)]
 	for j, v := range raw {
 		dst[j] = (v - shift) * scale
+	}
+	s.Restore(dst, raw)
+}
+
+// At is one of the values that Read gives.
+func (s Samples) At(i, value int) float32 {
+	if s.Unscaled > 0 && value%len(s.Channels) >= len(s.Channels)-s.Unscaled {
+		return s.Raw(i)[value]
+	}
+	return (s.Raw(i)[value] - s.Shift[i]) * s.Scale[i]
+}
+
+// Restore copies the unscaled channels of a raw window over one that was shifted and scaled throughout.
+func (l Layout) Restore(window, raw []float32) {
+	for end := len(l.Channels); l.Unscaled > 0 && end <= len(raw); end += len(l.Channels) {
+		copy(window[end-l.Unscaled:end], raw[end-l.Unscaled:end])
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/candle"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/portfolio"
@@ -19,7 +20,7 @@ import (
 type Config struct {
 	General
 	Market    market.Settings        `json:"market"`
-	Features  dataset.Features       `json:"features"`
+	Features  features.Settings      `json:"features"`
 	Label     dataset.Label          `json:"label"`
 	Split     Part[struct{}]         `json:"split"`
 	Models    Named[Model]           `json:"models"`
@@ -88,9 +89,9 @@ type Model struct {
 
 // Fitting is the harness's settings for a model that is trained.
 type Fitting struct {
-	Seeds        int              `json:"seeds" min:"1" max:"256" help:"fits to average, each with its own seed"`
-	TrainSamples int              `json:"train_samples" min:"0" help:"fit on a seeded subsample of this size; 0 for all"`
-	Features     dataset.Features `json:"features" help:"this model's changes to the features section"`
+	Seeds        int               `json:"seeds" min:"1" max:"256" help:"fits to average, each with its own seed"`
+	TrainSamples int               `json:"train_samples" min:"0" help:"fit on a seeded subsample of this size; 0 for all"`
+	Features     features.Settings `json:"features" help:"this model's changes to the features section"`
 }
 
 // Members is the harness's settings for an ensemble.

@@ -86,6 +86,13 @@ func (d *Document) model(ctx context.Context, c *Config, k key, value any, runne
 	if model.Part, ok = withParams(d, k, values, spec, part.Params(fitting), fitting); !ok {
 		return model, false, nil
 	}
+	// The shared features' own problem has been reported once already.
+	if err := model.Harness.Features.Validate(); err != nil {
+		if values["features"] != nil {
+			d.problem(k.child("features"), "%v", err)
+		}
+		return model, false, nil
+	}
 	return model, true, runner.Check(ctx, model.Ref(), model.Harness.Features.Layout())
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/candle"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/part"
 	"github.com/candlebench/candlebench/framework/portfolio"
@@ -49,7 +50,7 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	values := d.merged.Raw()
 	c := &Config{
 		General:  General{Name: d.name, Seed: 1, Device: "auto"},
-		Features: dataset.DefaultFeatures, Label: dataset.DefaultLabel, Execution: portfolio.DefaultExecution, Plugins: d.Plugins(),
+		Features: features.Default, Label: dataset.DefaultLabel, Execution: portfolio.DefaultExecution, Plugins: d.Plugins(),
 	}
 	d.findHomes(c, registry)
 	section(d, nil, values, &c.General, append([]string{"include"}, sections...)...)
@@ -66,9 +67,9 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		return nil, err
 	}
 	section(d, key{"label"}, values["label"], &c.Label)
-	if !c.Trains() {
+	if !c.Trains() && c.Label.Boundary == dataset.Median {
 		// There are no training returns to take a median of.
-		c.Label.Boundary = "zero"
+		c.Label.Boundary = dataset.Zero
 	}
 	var splitter split.Splitter
 	c.Split, splitter = usePart(d, key{"split"}, values["split"], split.Parts, "walk-forward", struct{}{})

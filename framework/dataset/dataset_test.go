@@ -8,14 +8,19 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/markettest"
 )
+
+func standardised(grid *Grid, window int) Set {
+	return NewSet(grid, features.Build(grid.Market, features.Settings{Window: window, Encoding: features.Standardised}, nil), window)
+}
 
 func TestSamplesAreStandardisedWindows(t *testing.T) {
 	market := markettest.Random(1, 7, 90)
 	grid := NewGrid(market)
 	for _, window := range []int{1, 5, 20} {
-		set := NewSet(grid, Features{window, "standardised"})
+		set := standardised(grid, window)
 		if want := market.Bars() - 7*(window-1); set.Len() != want || !slices.IsSorted(set.Times) {
 			t.Fatalf("window %d: %d samples, want %d in order of time", window, set.Len(), want)
 		}
@@ -39,7 +44,7 @@ func TestSamplesAreStandardisedWindows(t *testing.T) {
 
 func TestScalingIgnoresTheFuture(t *testing.T) {
 	for _, future := range []float64{100, 4} {
-		set := NewSet(NewGrid(markettest.Of(markettest.Closes("A", 1, 2, 3, future))), Features{3, "standardised"})
+		set := standardised(NewGrid(markettest.Of(markettest.Closes("A", 1, 2, 3, future))), 3)
 		got := make([]float32, 12)
 		set.Read(0, got)
 		// The population deviation of 1, 2, 3 is sqrt(2/3).
@@ -50,7 +55,7 @@ func TestScalingIgnoresTheFuture(t *testing.T) {
 }
 
 func TestFlatWindowIsZeros(t *testing.T) {
-	set := NewSet(NewGrid(markettest.Of(markettest.Closes("A", slices.Repeat([]float64{33.3}, 20)...))), DefaultFeatures)
+	set := standardised(NewGrid(markettest.Of(markettest.Closes("A", slices.Repeat([]float64{33.3}, 20)...))), 20)
 	got := make([]float32, 80)
 	if set.Read(0, got); slices.ContainsFunc(got, func(v float32) bool { return v != 0 }) {
 		t.Errorf("got %v", got)
@@ -113,7 +118,7 @@ func TestMedianBoundaryBalancesItsRows(t *testing.T) {
 }
 
 func TestSubsamplesNest(t *testing.T) {
-	set := NewSet(NewGrid(markettest.Random(2, 10, 200)), DefaultFeatures)
+	set := standardised(NewGrid(markettest.Random(2, 10, 200)), 20)
 	small, large, other := set.Subsample(50, 9), set.Subsample(500, 9), set.Subsample(50, 10)
 	if small.Len() != 50 || large.Len() != 500 || !slices.IsSorted(large.GridRows) || slices.Equal(small.GridRows, other.GridRows) {
 		t.Fatalf("sizes %d and %d", small.Len(), large.Len())
@@ -130,7 +135,7 @@ func TestMembershipDecidesSamplesButNotWindowsOrExits(t *testing.T) {
 	a := markettest.Closes("A", 1, 2, 3, 6, 5)
 	a.Bars[0].Excluded, a.Bars[1].Excluded, a.Bars[3].Excluded = true, true, true
 	grid := NewGrid(markettest.Of(a))
-	set, labels := NewSet(grid, Features{Window: 3, Encoding: "standardised"}), NewLabels(grid, DefaultLabel, 1)
+	set, labels := standardised(grid, 3), NewLabels(grid, DefaultLabel, 1)
 	if !slices.Equal(set.Times, []framework.Time{markettest.Day(2), markettest.Day(4)}) || set.Shift[0] != 2 || labels.Returns[0] != 1 {
 		t.Errorf("samples on %v, with the returns %v", set.Times, labels.Returns)
 	}
@@ -140,9 +145,18 @@ func TestNoWindowOrLabelSpansAHole(t *testing.T) {
 	a := markettest.Closes("A", 1, 2, 3, 4, 5, 6, 7)
 	a.Bars[3].AfterHole = true
 	grid := NewGrid(markettest.Of(a))
-	set := NewSet(grid, Features{Window: 2, Encoding: "standardised"})
+	set := standardised(grid, 2)
 	labelled := set.Where(NewLabels(grid, Label{2, framework.SameClose, "zero"}, 1).Known)
 	if !slices.Equal(set.GridRows, []int32{1, 2, 4, 5, 6}) || !slices.Equal(labelled.GridRows, []int32{4}) {
 		t.Errorf("samples at %v, with labels at %v", set.GridRows, labelled.GridRows)
+	}
+}
+
+func TestLabelsRelativeToTheDay(t *testing.T) {
+	grid := NewGrid(markettest.Of(markettest.Closes("A", 100, 101), markettest.Closes("B", 100, 103), markettest.Closes("C", 100)))
+	labels := NewLabels(grid, Label{1, framework.SameClose, DayMedian}, 1)
+	set := standardised(grid, 1).Where(labels.Known)
+	if got := set.Examples(labels, labels.FitBoundary(set.GridRows)); !slices.Equal(got.Classes, []uint8{0, 1}) || !slices.Equal(got.Returns, []float32{-0.01, 0.01}) {
+		t.Errorf("got %v and %v", got.Classes, got.Returns)
 	}
 }

@@ -3,6 +3,7 @@ package dataset
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
@@ -13,11 +14,18 @@ import (
 type Label struct {
 	Horizon  int              `json:"horizon" min:"1" max:"1000" help:"bars from entry to exit"`
 	Timing   framework.Timing `json:"timing" choices:"same-close,next-open,open-to-close,next-close" help:"the return that models learn and are judged on"`
-	Boundary string           `json:"boundary" choices:"median,zero" help:"up is above this: the median return of the fold's training part, or zero"`
+	Boundary string           `json:"boundary" choices:"median,zero,day-median" help:"up is above this: the median return of the fold's training part, zero, or the median of the day's symbols"`
 }
 
+// The boundaries between up and down.
+const (
+	Median    = "median"
+	Zero      = "zero"
+	DayMedian = "day-median"
+)
+
 // DefaultLabel is the papers' label.
-var DefaultLabel = Label{Horizon: 1, Timing: framework.SameClose, Boundary: "median"}
+var DefaultLabel = Label{Horizon: 1, Timing: framework.SameClose, Boundary: Median}
 
 // Reach is how many steps after its sample a label becomes known.
 func (l Label) Reach() int {
@@ -67,11 +75,14 @@ type Labels struct {
 	Returns []float64
 	// jittered is Returns with noise in place of exact zeros. It decides classes and nothing else.
 	jittered []float64
+	// medians has each step's median return for the boundary day-median, and is otherwise zeros.
+	medians []float64
+	steps   []int32
 }
 
 // NewLabels labels a grid. The noise on a zero return depends only on the seed, symbol and time.
 func NewLabels(g *Grid, label Label, seed int64) *Labels {
-	l := &Labels{label, make([]float64, g.Len()), make([]float64, g.Len())}
+	l := &Labels{label, make([]float64, g.Len()), make([]float64, g.Len()), make([]float64, len(g.Market.Calendar)), g.Steps}
 	enter, leave := label.Timing.Points(label.Horizon)
 	parallel.Each(len(g.Market.Series), func(symbol int) {
 		series := g.Market.Series[symbol]
@@ -91,15 +102,24 @@ func NewLabels(g *Grid, label Label, seed int64) *Labels {
 			l.jittered[row] = r
 		}
 	})
+	if label.Boundary == DayMedian {
+		parallel.Each(len(l.medians), func(step int) {
+			rows := g.Rows(Range{step, step + 1})
+			l.medians[step] = stats.Quantile(slices.DeleteFunc(slices.Clone(l.jittered[rows.From:rows.To]), math.IsNaN), 0.5)
+		})
+	}
 	return l
 }
+
+// target is the return that a model learns.
+func (l *Labels) target(row int) float64 { return l.Returns[row] - l.medians[l.steps[row]] }
 
 // Known reports whether a row has an outcome.
 func (l *Labels) Known(row int) bool { return !math.IsNaN(l.Returns[row]) }
 
 // FitBoundary returns the return that divides up from down, given the rows of the training examples.
 func (l *Labels) FitBoundary(rows []int32) float64 {
-	if l.Boundary == "zero" {
+	if l.Boundary != Median {
 		return 0
 	}
 	return stats.Quantile(framework.Pick(l.jittered, rows), 0.5)
@@ -107,7 +127,7 @@ func (l *Labels) FitBoundary(rows []int32) float64 {
 
 // Class is 1 if a row's outcome is up, else 0.
 func (l *Labels) Class(row int, boundary float64) uint8 {
-	if l.jittered[row] > boundary {
+	if l.jittered[row]-l.medians[l.steps[row]] > boundary {
 		return 1
 	}
 	return 0

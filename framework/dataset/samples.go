@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
@@ -15,39 +15,20 @@ type Set struct {
 	GridRows []int32
 }
 
-// NewSet makes a sample of every row that ends a full window.
-func NewSet(g *Grid, features Features) Set {
-	layout := features.Layout()
-	firstRows := make([]int, len(g.Market.Series)+1)
-	for symbol, series := range g.Market.Series {
-		firstRows[symbol+1] = firstRows[symbol] + len(series.Bars)
-	}
-	channels := len(layout.Channels)
-	table := &framework.Table{Layout: layout, Values: make([]float32, firstRows[len(g.Market.Series)]*channels)}
-
-	n := g.Len()
-	s := Set{framework.Samples{
-		Table: table, Rows: make([]int32, n), Shift: make([]float32, n), Scale: make([]float32, n),
-		Times: make([]framework.Time, n), Symbols: make([]int32, n),
-	}, make([]int32, n)}
-	complete := make([]bool, n)
-	parallel.Each(len(g.Market.Series), func(symbol int) {
-		first := firstRows[symbol]
-		features.encode(g.Market.Series[symbol].Bars, table.Values[first*channels:], func(bar int, shift, scale float32) {
-			if row := g.rowsOf[symbol][bar]; row != noRow && g.unbroken(symbol, bar+1-features.Window, bar) {
-				s.Rows[row], s.Shift[row], s.Scale[row], complete[row] = int32(first+bar), shift, scale, true
-			}
-		})
-	})
-	kept := 0
-	for row := range n {
-		if complete[row] {
-			s.Rows[kept], s.Shift[kept], s.Scale[kept] = s.Rows[row], s.Shift[row], s.Scale[row]
-			s.Times[kept], s.Symbols[kept], s.GridRows[kept] = g.Market.Calendar[g.Steps[row]], g.Symbols[row], int32(row)
-			kept++
+// NewSet makes a sample of every row that ends the given number of bars, with no long hole among them.
+func NewSet(g *Grid, table *features.Table, reach int) Set {
+	s := Set{Samples: framework.Samples{Table: &table.Table}, GridRows: make([]int32, 0, g.Len())}
+	for row := range g.Len() {
+		if g.HasWindow(row, reach) {
+			s.GridRows = append(s.GridRows, int32(row))
 		}
 	}
-	return s.slice(0, kept)
+	s.Rows, s.Times, s.Symbols = make([]int32, len(s.GridRows)), make([]framework.Time, len(s.GridRows)), framework.Pick(g.Symbols, s.GridRows)
+	for i, row := range s.GridRows {
+		s.Rows[i], s.Times[i] = int32(table.First[g.Symbols[row]])+g.Bars[row], g.Market.Calendar[g.Steps[row]]
+	}
+	s.Shift, s.Scale = framework.Pick(table.Shift, s.Rows), framework.Pick(table.Scale, s.Rows)
+	return s
 }
 
 func (s Set) slice(from, to int) Set { return Set{s.Slice(from, to), s.GridRows[from:to]} }
@@ -82,7 +63,7 @@ func (s Set) Where(keep func(row int) bool) Set {
 func (s Set) Examples(labels *Labels, boundary float64) framework.Examples {
 	e := framework.Examples{Samples: s.Samples, Classes: make([]uint8, s.Len()), Returns: make([]float32, s.Len())}
 	for i, row := range s.GridRows {
-		e.Classes[i], e.Returns[i] = labels.Class(int(row), boundary), float32(labels.Returns[row])
+		e.Classes[i], e.Returns[i] = labels.Class(int(row), boundary), float32(labels.target(int(row)))
 	}
 	return e
 }

@@ -56,7 +56,7 @@ type experiment struct {
 	market *framework.Market
 	grid   *dataset.Grid
 	labels *dataset.Labels
-	sets   map[dataset.Features]sampleSets
+	sets   map[string]sampleSets
 	folds  []fold
 	// tested is the steps of all test periods together.
 	tested dataset.Range
@@ -97,6 +97,9 @@ func Patterns(ctx context.Context, c *config.Config, env Env, templates []candle
 	if err != nil {
 		return nil, err
 	}
+	if e.market.CloseOnly {
+		return nil, framework.Inputf("candlestick patterns need open, high and low, and the data has only closes")
+	}
 	e.Observer.Stage("Matching templates")
 	study, err := patterns.Run(ctx, e.grid, e.labels, c.Features.Window, candle.With(templates, c.Templates))
 	if err != nil {
@@ -111,7 +114,7 @@ func Patterns(ctx context.Context, c *config.Config, env Env, templates []candle
 
 // load reads the market and labels it.
 func load(ctx context.Context, c *config.Config, env Env) (*experiment, error) {
-	e := &experiment{Env: env, config: c, started: time.Now(), sets: map[dataset.Features]sampleSets{}, warnings: []string{}}
+	e := &experiment{Env: env, config: c, started: time.Now(), sets: map[string]sampleSets{}, warnings: []string{}}
 	if e.Observer == nil {
 		e.Observer = unobserved{}
 	}
@@ -123,6 +126,12 @@ func load(ctx context.Context, c *config.Config, env Env) (*experiment, error) {
 	e.loading, e.marketCaveats = time.Since(e.started), report.Caveats
 	for _, warning := range report.Warnings {
 		e.warn("%s", warning)
+	}
+	if enter, _ := c.Label.Timing.Points(1); enter.Open && loaded.CloseOnly {
+		return nil, framework.Inputf("label.timing: %s needs opening prices, and the data has only closes; use same-close or next-close", c.Label.Timing)
+	}
+	if c.Label.Boundary == dataset.DayMedian && len(loaded.Series) < 2 {
+		return nil, framework.Inputf("label.boundary: day-median compares symbols, and the market has one; use median or zero")
 	}
 	e.market, e.grid = loaded, dataset.NewGrid(loaded)
 	e.labels = dataset.NewLabels(e.grid, c.Label, c.Seed)

@@ -2,9 +2,11 @@ package experiment
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
 	"github.com/candlebench/candlebench/framework/split"
@@ -20,12 +22,26 @@ type fold struct {
 // sampleSets is the samples of one features setting: all of them, and those with a label.
 type sampleSets struct{ all, labelled dataset.Set }
 
-func (e *experiment) samples(features dataset.Features) sampleSets {
-	if _, made := e.sets[features]; !made {
-		all := dataset.NewSet(e.grid, features)
-		e.sets[features] = sampleSets{all, all.Where(e.labels.Known)}
+// samples builds each distinct features setting once.
+func (e *experiment) samples(ctx context.Context, settings features.Settings) (sampleSets, error) {
+	key := fmt.Sprintf("%#v", settings)
+	if sets, made := e.sets[key]; made {
+		return sets, nil
 	}
-	return e.sets[features]
+	if err := settings.Check(e.market); err != nil {
+		return sampleSets{}, err
+	}
+	columns, err := e.columns(ctx, settings.Columns)
+	if err != nil {
+		return sampleSets{}, err
+	}
+	all := dataset.NewSet(e.grid, features.Build(e.market, settings, columns), settings.Reach())
+	e.sets[key] = sampleSets{all, all.Where(e.labels.Known)}
+	return e.sets[key], nil
+}
+
+func (e *experiment) columns(context.Context, []string) (map[string][][]float64, error) {
+	return nil, nil
 }
 
 func (e *experiment) makeFolds(context.Context) error {
@@ -71,24 +87,29 @@ func (e *experiment) split() ([]split.Fold, error) {
 	return splitter.Folds(e.market, e.labels.Reach())
 }
 
-// fitBoundary gives all models the same classes, taken from the samples of the config's own features.
+// fitBoundary gives all models the same classes, from the examples that the config's own window allows.
 func (e *experiment) fitBoundary(f *fold) error {
-	train, err := e.trainingSet(f, e.config.Features)
-	if err != nil {
-		return err
+	examples := func(steps dataset.Range) []int32 {
+		within := e.grid.Rows(steps)
+		rows := make([]int32, 0, within.Len())
+		for row := within.From; row < within.To; row++ {
+			if e.labels.Known(row) && e.grid.HasWindow(row, e.config.Features.Reach()) {
+				rows = append(rows, int32(row))
+			}
+		}
+		return rows
 	}
-	f.summary.Boundary, f.summary.TrainSamples = e.labels.FitBoundary(train.GridRows), train.Len()
-	f.summary.ValidationSamples = e.samples(e.config.Features).labelled.Within(e.grid.Rows(f.Validation)).Len()
+	train := examples(f.Train)
+	if len(train) == 0 {
+		return e.nothingToTrainOn(f, e.config.Features)
+	}
+	f.summary.Boundary, f.summary.TrainSamples, f.summary.ValidationSamples = e.labels.FitBoundary(train), len(train), len(examples(f.Validation))
 	return nil
 }
 
-func (e *experiment) trainingSet(f *fold, features dataset.Features) (dataset.Set, error) {
-	train := e.samples(features).labelled.Within(e.grid.Rows(f.Train))
-	if train.Len() == 0 {
-		return train, framework.Inputf("there is nothing to train on before %v: a sample needs %d bars for its window and %d more for its label; "+
-			"move split.test_from later, lengthen split.train, or shorten features.window", f.start, features.Window, e.labels.Reach())
-	}
-	return train, nil
+func (e *experiment) nothingToTrainOn(f *fold, settings features.Settings) error {
+	return framework.Inputf("there is nothing to train on before %v: a sample must be in the universe, with %d bars for its window and %d more for its label; "+
+		"move split.test_from later, lengthen split.train, or shorten features.window", f.start, settings.Reach(), e.labels.Reach())
 }
 
 func (e *experiment) period(steps dataset.Range) *runfolder.Period {

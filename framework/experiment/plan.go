@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/candlebench/candlebench/framework"
@@ -39,7 +40,7 @@ const (
 )
 
 // plan lists the lessons of every fold and trained model.
-func (e *experiment) plan() ([]*lesson, error) {
+func (e *experiment) plan(ctx context.Context) ([]*lesson, error) {
 	var lessons []*lesson
 	fits := 0
 	for i := range e.folds {
@@ -47,7 +48,7 @@ func (e *experiment) plan() ([]*lesson, error) {
 			if !m.trained() {
 				continue
 			}
-			planned, err := e.planFold(m, i)
+			planned, err := e.planFold(ctx, m, i)
 			if err != nil {
 				return nil, fmt.Errorf("models.%s: %w", m.name, err)
 			}
@@ -60,12 +61,15 @@ func (e *experiment) plan() ([]*lesson, error) {
 	return lessons, nil
 }
 
-func (e *experiment) planFold(m *model, index int) ([]*lesson, error) {
+func (e *experiment) planFold(ctx context.Context, m *model, index int) ([]*lesson, error) {
 	f := &e.folds[index]
-	sets := e.samples(m.Harness.Features)
-	train, err := e.trainingSet(f, m.Harness.Features)
+	sets, err := e.samples(ctx, m.Harness.Features)
 	if err != nil {
 		return nil, err
+	}
+	train := sets.labelled.Within(e.grid.Rows(f.Train))
+	if train.Len() == 0 {
+		return nil, e.nothingToTrainOn(f, m.Harness.Features)
 	}
 	draw := framework.Seed(e.config.Seed, "subsample", f.start)
 	validation := sets.labelled.Within(e.grid.Rows(f.Validation)).Examples(e.labels, f.summary.Boundary)
@@ -91,7 +95,7 @@ func (e *experiment) planFold(m *model, index int) ([]*lesson, error) {
 		main.targets[forThreshold] = sets.all.Within(e.referenceRows(f))
 		return lessons, nil
 	}
-	for i, block := range split.Blocks(f.Train, cvBlocks, e.labels.Reach(), m.Harness.Features.Window-1) {
+	for i, block := range split.Blocks(f.Train, cvBlocks, e.labels.Reach(), m.Harness.Features.Reach()-1) {
 		purged := e.grid.Rows(block.Purged)
 		rest := train.Where(func(row int) bool { return row < purged.From || row >= purged.To })
 		if rest.Len() == 0 {

@@ -16,7 +16,7 @@ type foldScores [roles]signal.Column
 
 // predict gives every model its test scores and its thresholds.
 func (e *experiment) predict(ctx context.Context) error {
-	lessons, err := e.plan()
+	lessons, err := e.plan(ctx)
 	if err != nil {
 		return err
 	}

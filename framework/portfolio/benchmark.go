@@ -20,28 +20,26 @@ const UniverseName = "equal-weighted universe"
 // it holds equal weights in the universe, rebalanced at each close.
 func NewBenchmark(market *framework.Market, first int, cashRate float64) Benchmark {
 	b := Benchmark{UniverseName, first, stats.Account{Capital: 1, BarsPerYear: market.BarsPerYear}}
-	members, last := market.Series, len(market.Calendar)-1
-	own := market.Benchmark != nil && len(market.Benchmark.Bars) > 1 && int(market.Benchmark.Bars[len(market.Benchmark.Bars)-1].Step) > first
-	if own {
-		bars := market.Benchmark.Bars
-		b.Name, b.First = market.Benchmark.Symbol, max(first, int(bars[0].Step))
-		members, last = []framework.Series{*market.Benchmark}, int(bars[len(bars)-1].Step)
-	}
-	sums, counts := make([]float64, last+1), make([]float64, last+1)
-	for _, series := range members {
-		from, _ := series.Search(b.First + 1)
-		for i := max(from, 1); i < len(series.Bars); i++ {
-			if bar, before := &series.Bars[i], &series.Bars[i-1]; own || !before.Excluded && !bar.AfterHole {
-				sums[bar.Step] += bar.ReturnFrom(before)
-				counts[bar.Step]++
-			}
-		}
+	var returns []float64
+	if own := market.Benchmark; own != nil && len(own.Bars) > 1 && int(own.Bars[len(own.Bars)-1].Step) > first {
+		b.Name, b.First, returns = own.Symbol, max(first, int(own.Bars[0].Step)), returnsByStep(own.Bars, int(own.Bars[len(own.Bars)-1].Step)+1)
+	} else {
+		returns = market.UniverseReturns()
 	}
 	b.Equity = []float64{1}
-	for step := b.First + 1; step <= last; step++ {
-		b.Equity = append(b.Equity, b.Final()*(1+sums[step]/max(1, counts[step])))
+	for step := b.First + 1; step < len(returns); step++ {
+		b.Equity = append(b.Equity, b.Final()*(1+returns[step]))
 		held := framework.Hold{From: market.Calendar[step-1], To: market.Calendar[step]}
 		b.RiskFree = append(b.RiskFree, cashRate*held.Years())
 	}
 	return b
+}
+
+// returnsByStep gives a missing bar the return 0, and the next bar the whole move.
+func returnsByStep(bars []framework.Bar, steps int) []float64 {
+	returns := make([]float64, steps)
+	for i := 1; i < len(bars); i++ {
+		returns[bars[i].Step] = bars[i].ReturnFrom(&bars[i-1])
+	}
+	return returns
 }

@@ -177,11 +177,7 @@ func (l *limiter) past(weights []framework.Weight, step int) []float64 {
 
 func (l *limiter) window(symbol, step int) []float64 {
 	if l.returns[symbol] == nil {
-		l.returns[symbol] = make([]float64, len(l.Market.Calendar))
-		bars := l.Market.Instrument(symbol).Bars
-		for i := 1; i < len(bars); i++ {
-			l.returns[symbol][bars[i].Step] = bars[i].ReturnFrom(&bars[i-1])
-		}
+		l.returns[symbol] = returnsByStep(l.Market.Instrument(symbol).Bars, len(l.Market.Calendar))
 	}
 	return l.returns[symbol][step+1-min(step, l.RiskWindow) : step+1]
 }

@@ -8,12 +8,12 @@ import (
 
 // NewLayout describes the shape of an input.
 func NewLayout(l framework.Layout) *Layout {
-	return &Layout{Encoding: l.Encoding, Channels: l.Channels, Window: int32(l.Window)}
+	return &Layout{Encoding: l.Encoding, Channels: l.Channels, Window: int32(l.Window), Unscaled: int32(l.Unscaled)}
 }
 
 // Decode reverses NewLayout.
 func (l *Layout) Decode() framework.Layout {
-	return framework.Layout{Encoding: l.GetEncoding(), Channels: l.GetChannels(), Window: int(l.GetWindow())}
+	return framework.Layout{Encoding: l.GetEncoding(), Channels: l.GetChannels(), Window: int(l.GetWindow()), Unscaled: int(l.GetUnscaled())}
 }
 
 // PutTable adds a table whose values are the runs end to end.

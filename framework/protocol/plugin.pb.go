@@ -398,10 +398,12 @@ func (x *Model) GetParams() []byte {
 }
 
 type Layout struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Encoding      string                 `protobuf:"bytes,1,opt,name=encoding,proto3" json:"encoding,omitempty"`
-	Channels      []string               `protobuf:"bytes,2,rep,name=channels,proto3" json:"channels,omitempty"`
-	Window        int32                  `protobuf:"varint,3,opt,name=window,proto3" json:"window,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Encoding string                 `protobuf:"bytes,1,opt,name=encoding,proto3" json:"encoding,omitempty"`
+	Channels []string               `protobuf:"bytes,2,rep,name=channels,proto3" json:"channels,omitempty"`
+	Window   int32                  `protobuf:"varint,3,opt,name=window,proto3" json:"window,omitempty"`
+	// The number of channels, at the end, that a sample's shift and scale leave alone.
+	Unscaled      int32 `protobuf:"varint,4,opt,name=unscaled,proto3" json:"unscaled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +455,13 @@ func (x *Layout) GetChannels() []string {
 func (x *Layout) GetWindow() int32 {
 	if x != nil {
 		return x.Window
+	}
+	return 0
+}
+
+func (x *Layout) GetUnscaled() int32 {
+	if x != nil {
+		return x.Unscaled
 	}
 	return 0
 }
@@ -1543,11 +1552,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06_below\"3\n" +
 	"\x05Model\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06params\x18\x02 \x01(\fR\x06params\"X\n" +
+	"\x06params\x18\x02 \x01(\fR\x06params\"t\n" +
 	"\x06Layout\x12\x1a\n" +
 	"\bencoding\x18\x01 \x01(\tR\bencoding\x12\x1a\n" +
 	"\bchannels\x18\x02 \x03(\tR\bchannels\x12\x16\n" +
-	"\x06window\x18\x03 \x01(\x05R\x06window\"k\n" +
+	"\x06window\x18\x03 \x01(\x05R\x06window\x12\x1a\n" +
+	"\bunscaled\x18\x04 \x01(\x05R\bunscaled\"k\n" +
 	"\fCheckRequest\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.candlebench.v1.ModelR\x05model\x12.\n" +
 	"\x06layout\x18\x02 \x01(\v2\x16.candlebench.v1.LayoutR\x06layout\"?\n" +

@@ -1,0 +1,65 @@
+package features
+
+import (
+	"math"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// The encodings of adjusted prices.
+const (
+	Standardised = "standardised" // open, high, low and close, less the window's mean, over its standard deviation
+	Close        = "close"        // the same for the close alone
+	Returns      = "returns"      // each price over the previous close, less 1, over the window's root mean square
+	Differences  = "differences"  // each price less the same one of the previous bar, scaled likewise
+)
+
+// flatSpread is the standard deviation, relative to the price, below which float32 holds only rounding.
+const flatSpread = 3e-7
+
+func adjusted(bar *framework.Bar) [4]float64 {
+	return [4]float64{bar.Open * bar.Factor, bar.High * bar.Factor, bar.Low * bar.Factor, bar.Close * bar.Factor}
+}
+
+// encode fills the price channels of a symbol's rows, and gives each bar the shift and scale of the window that
+// it ends. A flat window has the scale 0, and so reads as zeros.
+func (s Settings) encode(bars []framework.Bar, rows, shifts, scales []float32) {
+	layout := s.Layout()
+	channels, prices := len(layout.Channels), len(layout.Channels)-layout.Unscaled
+	type moments struct{ sum, squares float64 }
+	perBar, centred := make([]moments, len(bars)), s.Reach() == s.Window
+	for i := range bars {
+		values, unit := adjusted(&bars[i]), bars[i].Close*bars[i].Factor
+		if !centred {
+			before := adjusted(&bars[max(i-1, 0)])
+			for j := range values {
+				if s.Encoding == Returns {
+					values[j], unit = values[j]/before[3]-1, 1
+				} else {
+					values[j] -= before[j]
+				}
+			}
+		}
+		for j, value := range values[4-prices:] {
+			rows[i*channels+j] = float32(value)
+			stored := float64(float32(value))
+			perBar[i].sum, perBar[i].squares = perBar[i].sum+stored, perBar[i].squares+stored*stored
+		}
+		if i+1 < s.Window {
+			continue
+		}
+		// Summed afresh each time: a running sum would carry rounding from years of other price levels.
+		var window moments
+		for _, m := range perBar[i+1-s.Window : i+1] {
+			window.sum, window.squares = window.sum+m.sum, window.squares+m.squares
+		}
+		n, mean := float64(prices*s.Window), 0.0
+		if centred {
+			mean = window.sum / n
+		}
+		if spread := math.Sqrt(window.squares/n - mean*mean); spread > flatSpread*unit {
+			scales[i] = float32(1 / spread)
+		}
+		shifts[i] = float32(mean)
+	}
+}
