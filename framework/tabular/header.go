@@ -19,6 +19,7 @@ type header struct {
 	found    int
 	missing  []string // required columns
 	clash    error
+	counted  bool // the first column of a wide table numbers its rows
 	unheaded bool // the date has no heading
 	cells    []string
 	groups   []group // of a wide table

@@ -85,6 +85,8 @@ func TestWideTables(t *testing.T) {
 	for text, want := range map[string]string{
 		"Date,AAPL,C,LOW,0700.HK\n2024-01-02,1,2,3,4\n":                  "AAPL 01-02 1|C 01-02 2|LOW 01-02 3|0700.HK 01-02 4",
 		",000001,600519\n2024-01-02,1,2\n":                               "000001 01-02 1|600519 01-02 2",
+		"A,Date,B,D\n1,2024-01-02,2,3\n":                                 "A 01-02 1|B 01-02 2|D 01-02 3",
+		"n,Date,A,B\n0,2024-01-02,2,\n1,2024-01-03,,3\n":                 "A 01-02 2|B 01-03 3",
 		"C,AAPL,Date\n1,2,2024-01-02\n":                                  "C 01-02 1|AAPL 01-02 2",
 		"Date,A,B\n,USD,USD\n2024-01-02,1,2\n":                           "A 01-02 1|B 01-02 2",
 		"Date,Close,Volume\n,USD,shares\n2024-01-02,1,2\n":               "f 01-02 1 2",

@@ -106,6 +106,7 @@ func (r *Reader) keys(above, data [][]string) (header, bool) {
 		return h, false
 	}
 	h.places[date], h.cells[place] = place, r.columns[date].Name
+	h.counted = place == 1 && len(data) > 1 && integer([]byte(data[len(data)-1][0]))-integer([]byte(data[0][0])) == len(data)-1
 	if clock := r.ofKind(Clock); clock >= 0 && place+1 < h.width && strings.Contains(data[0][place+1], ":") {
 		h.places[clock], h.cells[place+1] = place+1, above[len(above)-1][place+1]
 	}
@@ -119,9 +120,9 @@ func (h *header) others(row []string) []string {
 		if place >= 0 {
 			row[place] = ""
 		}
-		if place == 1 && len(row) > 3 {
-			row[0] = ""
-		}
+	}
+	if h.counted {
+		row[0] = ""
 	}
 	return row
 }
