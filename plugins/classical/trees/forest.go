@@ -55,7 +55,7 @@ func (f forest) growOne(ctx context.Context, g *grower, classes []uint8) tree {
 	clear(g.targets)
 	for range classes {
 		row := g.random.IntN(len(classes))
-		g.targets[row] += newTally(int64(classes[row]), 1)
+		g.targets[row] += newTally(int64(classes[row]))
 	}
 	rows := g.rows[:0]
 	for row, target := range g.targets {

@@ -74,12 +74,12 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 		g, targets, all := newGrower(m, l, newCrew()), make([]float64, e.Len()), make([]int, e.Len())
 		g.random = random
 		for i := range all {
-			g.targets[i] = newTally(random.Int64N(200)-100, 1)
+			g.targets[i] = newTally(random.Int64N(200)-100)
 		}
 		g.grow(t.Context(), countUp(g.rows)) // An earlier tree must leave no trace.
 		for i := range all {
 			all[i], targets[i] = i, float64(random.IntN(200)-100)
-			g.targets[i] = newTally(int64(targets[i]), 1)
+			g.targets[i] = newTally(int64(targets[i]))
 		}
 		grown, _ := g.grow(t.Context(), countUp(g.rows))
 		var check func(n node, rows []int, depth int)

@@ -9,7 +9,8 @@ const (
 	maxRows   = 1<<countBits - 1 // Their sum fits too, while no target is beyond ±127.
 )
 
-func newTally(sum, count int64) tally { return tally(sum<<countBits + count) }
+// newTally is the tally of one row.
+func newTally(target int64) tally { return tally(target<<countBits + 1) }
 
 func (t tally) sum() int64   { return int64(t >> countBits) }
 func (t tally) count() int64 { return int64(t & maxRows) }
