@@ -70,8 +70,9 @@ func WeighVolumes(bars []framework.Bar, splits []SplitAt) (e VolumeEvidence) {
 // Add pools evidence.
 func (e *VolumeEvidence) Add(other VolumeEvidence) { e.xy, e.xx = e.xy+other.xy, e.xx+other.xx }
 
-// Restated reports whether volumes run on level through splits, on the evidence of at least one of 2-for-1.
-func (e VolumeEvidence) Restated() bool { return e.xx > 0.45 && e.xy < e.xx/2 }
+// Restated reports whether volumes run on level through splits. The less evidence there is, the further below
+// a half the slope must be.
+func (e VolumeEvidence) Restated() bool { return e.xx > 0 && e.xy/e.xx < 0.5-0.15/math.Sqrt(e.xx) }
 
 // RestoreVolumes turns volumes that are restated for later splits into shares as traded. It uses those later splits,
 // but only to take out what they had put in.
