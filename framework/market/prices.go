@@ -25,7 +25,6 @@ type piece struct {
 	symbol, path string
 	adjusted     bool // the factors come from the file
 	splitsOnly   bool // and they leave out dividends
-	hasVolume    bool
 	closeOnly    bool // open, high and low repeat the close
 	intraday     bool
 	payouts      []payout // by bar, where they stand in for an adjusted close
@@ -96,7 +95,7 @@ func newPiece(table *tabular.Table, symbol string, rows []int32) piece {
 	times, closes, volumes := table.Times(dateColumn), table.Numbers(closeColumn), filled(volumeColumn)
 	opens, highs, lows := table.Numbers(openColumn), table.Numbers(highColumn), table.Numbers(lowColumn)
 	p := piece{
-		symbol: symbol, path: table.Path, intraday: table.Intraday, hasVolume: volumes != nil, closeOnly: len(opens) == 0,
+		symbol: symbol, path: table.Path, intraday: table.Intraday, closeOnly: len(opens) == 0,
 		bars: make([]framework.Bar, len(rows)),
 	}
 	if p.closeOnly {
