@@ -36,6 +36,18 @@ func TestNeighboursMatchBruteForce(t *testing.T) {
 	}
 }
 
+func TestBlocksHoldWhatReadGives(t *testing.T) {
+	for unscaled := range 3 {
+		e := noise(blockRows+9, 7, "close", "a", "b")
+		e.Unscaled = unscaled
+		b := newBlock(e.Samples)
+		b.load(1)
+		if want := expand(e.Slice(blockRows, e.Len())); !slices.Equal(b.x.Data[:len(want)], want) || b.x.Rows != 9 {
+			t.Errorf("they differ with %d unscaled channels", unscaled)
+		}
+	}
+}
+
 func TestSkippingStripsLosesNoNeighbour(t *testing.T) {
 	const k = 10
 	train, test := synthetic(t, "candle", 0, 10, 600)

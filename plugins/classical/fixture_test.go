@@ -7,6 +7,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
@@ -62,9 +63,9 @@ func synthetic(t testing.TB, pattern string, effect float64, window, bars int) (
 		t.Fatal(err)
 	}
 	grid := dataset.NewGrid(m)
-	labels, features := dataset.NewLabels(grid, dataset.DefaultLabel, 1), dataset.DefaultFeatures
-	features.Window = window
-	set := dataset.NewSet(grid, features).Where(labels.Known)
+	labels := dataset.NewLabels(grid, dataset.DefaultLabel, 1)
+	table := features.Build(m, features.Settings{Window: window, Encoding: features.Standardised}, nil)
+	set := dataset.NewSet(grid, table, window).Where(labels.Known)
 	half := func(from, to int) sdk.Examples {
 		return set.Within(grid.Rows(dataset.Range{From: from, To: to})).Examples(labels, 0)
 	}

@@ -69,7 +69,7 @@ func fillKernel(ctx context.Context, kernel simd.Matrix, s sdk.Samples, gamma fl
 		b, scan := newBlock(s), r.scanKernel(ctx, gamma)
 		return func(number int) error {
 			defer step()
-			b.load(number, nil)
+			b.load(number)
 			return scan(b.x, func(query, first int, values []float32) { copy(row(kernel, b.from+query)[first:], values) })
 		}
 	})

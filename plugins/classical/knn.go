@@ -77,7 +77,7 @@ func (e electorate) Score(ctx context.Context, s sdk.Samples) ([]float64, error)
 	}
 	outlines, b := make([]outline, s.Len()), newBlock(s)
 	for number := range blockCount(s.Len()) {
-		b.load(number, nil)
+		b.load(number)
 		project(outlines[b.from:b.to], b.x, e.basis)
 	}
 	// Similar queries want the same strips, so they share a block.

@@ -3,6 +3,7 @@ package classical
 import (
 	"context"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -111,10 +112,10 @@ func sumHessians(hessian *mat.SymDense, shards []shard, penalty float64) {
 // blockAdder returns a function that adds one block's losses at p, and their derivatives, to a shard.
 func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, number int) {
 	width := e.Width()
-	b, weighted, evaluate, scores := newBlock(e.Samples), newBlock(e.Samples), p.evaluator(), make([]float64, blockRows)
+	b, weighted, evaluate, scores := newBlock(e.Samples), simd.Make(blockRows*width), p.evaluator(), make([]float64, blockRows)
 	derivatives, sums := simd.Make(2*blockRows), simd.Dense(simd.Make(2*width), 2, width)
 	return func(s *shard, number int) {
-		b.load(number, nil)
+		b.load(number)
 		_ = evaluate(b, scores) // It never fails.
 		var value, slopes, curvatures float64
 		for i, class := range e.Classes[b.from:b.to] {
@@ -129,9 +130,12 @@ func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, 
 			s.border[j] += float64(sums.Data[width+j])
 		}
 		if curved {
-			weighted.load(number, derivatives[blockRows:][:b.x.Rows])
+			copy(weighted, b.x.Data)
+			for i, curvature := range derivatives[blockRows:][:b.x.Rows] {
+				blas32.Implementation().Sscal(width, curvature, weighted[i*width:], 1)
+			}
 			hessian := simd.Dense(s.hessian, width, width)
-			simd.Gemm(hessian, weighted.x.T(), b.x, hessian)
+			simd.Gemm(hessian, simd.Dense(weighted, b.x.Rows, width).T(), b.x, hessian)
 		}
 	}
 }

@@ -62,9 +62,10 @@ func TestRules(t *testing.T) {
 func TestModelsOfReturnsNeedEnoughCloses(t *testing.T) {
 	for name, parameter := range map[string]string{"ar": "order", "reversal": "days"} {
 		check := build(name, `{"`+parameter+`": 3}`).(framework.Checker).Check
-		wantRefusal(t, check(sdk.Layout{Window: 3, Channels: []string{"close"}}), parameter+" is 3")
-		wantRefusal(t, check(sdk.Layout{Window: 4, Channels: []string{"body"}}), "closing prices")
-		if err := check(sdk.Layout{Window: 4, Channels: []string{"close"}}); err != nil {
+		wantRefusal(t, check(sdk.Layout{Encoding: "standardised", Window: 3, Channels: []string{"close"}}), parameter+" is 3")
+		wantRefusal(t, check(sdk.Layout{Encoding: "standardised", Window: 4, Channels: []string{"body"}}), "closing prices")
+		wantRefusal(t, check(sdk.Layout{Encoding: "returns", Window: 4, Channels: []string{"close"}}), "closing prices")
+		if err := check(sdk.Layout{Encoding: "standardised", Window: 4, Channels: []string{"close"}}); err != nil {
 			t.Error(err)
 		}
 	}

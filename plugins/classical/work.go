@@ -60,8 +60,8 @@ func newBlock(s sdk.Samples) *block {
 	return &block{x: simd.Dense(data, 0, s.Width()), samples: s, views: make([]simd.View, blockRows)}
 }
 
-// load expands the block of the given number. If there are weights, each row is multiplied by its own.
-func (b *block) load(number int, weights []float32) {
+// load expands the block of the given number.
+func (b *block) load(number int) {
 	s, width := b.samples, b.x.Cols
 	b.from, b.to = number*blockRows, min((number+1)*blockRows, s.Len())
 	views := b.views[:b.to-b.from]
@@ -69,11 +69,11 @@ func (b *block) load(number int, weights []float32) {
 		i := b.from + j
 		views[j] = simd.View{Start: (int64(s.Rows[i])+1)*int64(len(s.Channels)) - int64(width), Shift: s.Shift[i], Scale: s.Scale[i]}
 	}
-	for j, weight := range weights {
-		views[j].Scale *= weight
-	}
 	b.x.Rows = len(views)
 	simd.Gather(b.x.Data, s.Values, views, width)
+	for j := 0; s.Unscaled > 0 && j < len(views); j++ {
+		s.Restore(row(b.x, j), s.Raw(b.from+j))
+	}
 }
 
 func row(m simd.Matrix, i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
@@ -84,7 +84,7 @@ func scoreBlocks(ctx context.Context, s sdk.Samples, worker func() func(b *block
 	return scores, each(ctx, blockCount(s.Len()), func() func(int) error {
 		b, score := newBlock(s), worker()
 		return func(number int) error {
-			b.load(number, nil)
+			b.load(number)
 			return score(b, scores[b.from:b.to])
 		}
 	})
