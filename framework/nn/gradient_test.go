@@ -58,13 +58,24 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	}
 }
 
+// disturb moves the weights that start at zero. Those of the last layer would pass no gradient back, and a bias
+// would put a unit whose inputs were all dropped on ReLU's corner.
+func disturb(tr *trainer, random *rand.Rand) {
+	for _, w := range tr.graph.Weights {
+		for i := range w.places {
+			if w.Limit == 0 {
+				tr.weights[i] = random.Float32() - 0.4
+			}
+		}
+	}
+}
+
 func checkGradient(t *testing.T, tr *trainer, tanhBefore string) {
 	random := rand.New(rand.NewPCG(4, 4))
+	disturb(tr, random)
 	weights, padding := make([]float64, len(tr.weights)), slices.Repeat([]bool{true}, len(tr.weights))
 	for _, w := range tr.graph.Weights {
 		for i := range w.places {
-			// A bias of zero would put a unit whose inputs were all dropped on ReLU's corner.
-			tr.weights[i] += 0.05 * random.Float32()
 			weights[i], padding[i] = float64(tr.weights[i]), false
 		}
 	}
@@ -114,6 +125,7 @@ func TestTapeMachineAgrees(t *testing.T) {
 		})
 	}
 	tr := must(newTrainer(n, training(planted(10, 3, 2, 6), framework.Examples{})))
+	disturb(tr, rand.New(rand.NewPCG(1, 1)))
 	must(tr.gradient(t.Context(), 0, 10))
 
 	g := must(n.Graph(tr.graph.Layout, tr.graph.Mode))

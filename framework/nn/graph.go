@@ -100,7 +100,13 @@ func (n Net) Graph(layout framework.Layout, mode Mode) (*Graph, error) {
 	for _, units := range n.Hidden {
 		x = g.Dense(x, units, n.Dropout)
 	}
+	before := len(g.Weights)
 	g.Logits = g.Linear(x, classes).Node
+	// The net starts at even odds. Random odds are most quickly cured by silencing the hidden units, which
+	// leaves it stranded when the signal is faint.
+	for _, w := range g.Weights[before:] {
+		w.Limit = 0
+	}
 	if mode.Training {
 		g.differentiate()
 	}

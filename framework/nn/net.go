@@ -26,7 +26,7 @@ type Head struct {
 // Schedule says how a net is trained.
 type Schedule struct {
 	Epochs       int     `json:"epochs" min:"1" max:"100000" help:"most passes over the training samples"`
-	Patience     int     `json:"patience" min:"0" max:"100000" help:"epochs without a lower validation loss before training stops and the best epoch is kept; 0 for no early stopping"`
+	Patience     int     `json:"patience" min:"0" max:"100000" help:"epochs without a lower validation loss before training stops and the best epoch is kept, after a warm-up; 0 for no early stopping"`
 	Batch        int     `json:"batch" min:"1" max:"1048576" help:"samples in each step of the optimiser"`
 	LearningRate float64 `json:"learning_rate" above:"0" max:"1" help:"step size of the Adam optimiser"`
 }

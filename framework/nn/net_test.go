@@ -124,7 +124,7 @@ func TestEarlyStoppingKeepsTheBestEpoch(t *testing.T) {
 	best := slices.Index(stopped.Epochs, slices.MinFunc(stopped.Epochs, func(a, b framework.Epoch) int {
 		return cmp.Compare(a.ValidationLoss, b.ValidationLoss)
 	}))
-	if best == 0 || len(stopped.Epochs) != best+1+n.Patience {
+	if best == 0 || len(stopped.Epochs) != max(best+1, warmPatiences*n.Patience)+n.Patience {
 		t.Fatalf("ran %d epochs, and the best was %d", len(stopped.Epochs), best+1)
 	}
 	want := 0.0
@@ -137,6 +137,29 @@ func TestEarlyStoppingKeepsTheBestEpoch(t *testing.T) {
 	n.Patience = 0
 	if all := must(n.Fit(t.Context(), data)); len(all.Epochs) != 60 || bytes.Equal(all.State, stopped.State) {
 		t.Errorf("patience 0 ran %d epochs, or did not keep the last", len(all.Epochs))
+	}
+}
+
+func TestPatienceStartsAfterTheWarmUp(t *testing.T) {
+	// Validation's classes are the opposite of training's, so the first epoch is the best.
+	validation := planted(100, 1, 2, 2)
+	for i := range validation.Classes {
+		validation.Classes[i] ^= 1
+	}
+	for _, c := range []struct{ samples, patience, want int }{{10, 1, 5 + 1}, {10, 3, 15 + 3}, {2000, 3, 3 + 3}, {5000, 2, 1 + 2}} {
+		n := brief(mlp(0), 100)
+		n.Batch, n.Patience = 1, c.patience
+		if got := len(must(n.Fit(t.Context(), training(planted(c.samples, 1, 2, 1), validation))).Epochs); got != c.want {
+			t.Errorf("%+v: ran %d epochs", c, got)
+		}
+	}
+}
+
+func TestAnUntrainedNetGivesEvenOdds(t *testing.T) {
+	examples := planted(50, 4, 2, 1)
+	tr := must(newTrainer(cnn(3, 2, 0.5, 8), training(examples, none)))
+	if scores := must(tr.judge.Score(t.Context(), examples.Samples)); slices.Min(scores) != 0.5 || slices.Max(scores) != 0.5 {
+		t.Errorf("scores %v", scores)
 	}
 }
 

@@ -138,7 +138,11 @@ func runAll(steps []func() error) error {
 // it prefetches the windows that come next, a few at a time so that the cache misses overlap the arithmetic.
 func (p *program) run(ctx context.Context, table []float32, windows, next []simd.View) error {
 	width := p.graph.Layout.Width()
-	simd.Gather(p.slots[p.graph.Input].data, table, windows, width)
+	input := p.slots[p.graph.Input].data
+	simd.Gather(input, table, windows, width)
+	for i := 0; i < len(windows) && p.graph.Layout.Unscaled > 0; i++ {
+		p.graph.Layout.Restore(input[i*width:], table[windows[i].Start:][:width])
+	}
 	for i, step := range p.steps {
 		if err := ctx.Err(); err != nil {
 			return err

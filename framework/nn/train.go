@@ -18,6 +18,9 @@ const (
 	recurrentRows = 64
 	// reportEvery is the number of samples between reports of progress.
 	reportEvery = 1 << 16
+	// A net's loss is flat until it finds a faint signal, so patience is not spent in its first warmSteps steps.
+	// On little data that grace is cut to warmPatiences times the patience.
+	warmSteps, warmPatiences = 5000, 5
 )
 
 type trainer struct {
@@ -62,8 +65,8 @@ func newTrainer(n Net, data framework.Training) (*trainer, error) {
 func (t *trainer) fit(ctx context.Context) (framework.Fitted, error) {
 	var curve []framework.Epoch
 	stopping := t.Patience > 0 && t.data.Validation.Len() > 0
-	best, kept := 0, t.weights
-	for i := 0; i < t.Epochs && (!stopping || i-best <= t.Patience); i++ {
+	best, kept, lastWarm := 0, t.weights, t.warmEpochs(len(t.views))-1
+	for i := 0; i < t.Epochs && (!stopping || i-max(best, lastWarm) <= t.Patience); i++ {
 		epoch, err := t.epoch(ctx, i)
 		if err != nil {
 			return framework.Fitted{}, err
@@ -75,6 +78,12 @@ func (t *trainer) fit(ctx context.Context) (framework.Fitted, error) {
 	}
 	t.data.Progress(1)
 	return framework.Fitted{State: newState(t.graph, kept).encode(), Parameters: t.graph.Parameters(), Epochs: curve}, nil
+}
+
+// warmEpochs is the number of first epochs that do not count against patience.
+func (s Schedule) warmEpochs(samples int) int {
+	steps := (samples + s.Batch - 1) / s.Batch
+	return min((warmSteps+steps-1)/steps, warmPatiences*s.Patience)
 }
 
 func (t *trainer) epoch(ctx context.Context, index int) (framework.Epoch, error) {

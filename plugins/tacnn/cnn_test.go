@@ -6,6 +6,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn"
+	"github.com/candlebench/candlebench/framework/nn/nntest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -24,6 +25,7 @@ func TestParametersShapeTheNet(t *testing.T) {
 	for params, want := range map[string]int{
 		`{}`:                                5*8 + 161*64 + head,
 		`{"filter_days": 3}`:                13*8 + 145*64 + head,
+		`{"filter_days": 3, "layers": 2}`:   13*8 + 25*8 + 129*64 + head,
 		`{"filter_days": 20, "filters": 3}`: 81*3 + 4*64 + head,
 	} {
 		g, err := newCNN(t, params).net().Graph(candles, nn.Mode{Rows: 2, Training: true})
@@ -44,8 +46,14 @@ func TestParametersShapeTheNet(t *testing.T) {
 }
 
 func TestAFilterMustFitTheWindow(t *testing.T) {
-	err := newCNN(t, `{"filter_days": 21}`).Check(candles)
-	if !framework.IsInput(err) || !strings.Contains(err.Error(), "filter_days is 21") {
-		t.Errorf("got %v", err)
+	for params, want := range map[string]string{`{"filter_days": 21}`: "filter_days is 21", `{"filter_days": 11, "layers": 2}`: "span 21 bars"} {
+		if err := newCNN(t, params).Check(candles); !framework.IsInput(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", params, err)
+		}
 	}
+}
+
+func TestCNNFindsThePlantedEffectAndNothingInNoise(t *testing.T) {
+	nntest.Learns(t, Models()[0], `{}`, "candle")
+	nntest.Learns(t, Models()[0], `{"filter_days": 2, "layers": 2}`, "reversal")
 }

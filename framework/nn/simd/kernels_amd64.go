@@ -63,7 +63,13 @@ func dense12x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, 
 func dense4x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
 
 //go:noescape
+func dense9x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+
+//go:noescape
 func dense8x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+
+//go:noescape
+func dense5x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
 
 //go:noescape
 func dense4x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)

@@ -1774,6 +1774,117 @@ depth:
 	VZEROUPPER
 	RET
 
+// func dense9x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// Requires: AVX, FMA3
+TEXT ·dense9x8AVX2(SB), NOSPLIT, $0-88
+	MOVQ a+8(FP), AX
+	MOVQ aRow+40(FP), CX
+	MOVQ aCol+48(FP), DX
+	MOVQ bRow+56(FP), BX
+	LEAQ (CX)(CX*2), SI
+	MOVQ c+0(FP), DI
+	MOVQ base+24(FP), R8
+	MOVQ count+72(FP), R9
+
+tile:
+	TESTQ   R8, R8
+	JZ      zero
+	VMOVUPS (R8), Y0
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y1
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y2
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y3
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y4
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y5
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y6
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y7
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y8
+	ADDQ    baseRow+64(FP), R8
+	JMP     start
+
+zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+
+start:
+	MOVQ AX, R10
+	ADDQ CX, AX
+	ADDQ CX, AX
+	ADDQ CX, AX
+	ADDQ CX, AX
+	MOVQ AX, R11
+	ADDQ CX, AX
+	ADDQ CX, AX
+	ADDQ CX, AX
+	ADDQ CX, AX
+	MOVQ AX, R12
+	ADDQ CX, AX
+	MOVQ b+16(FP), R13
+	MOVQ depth+80(FP), R14
+
+depth:
+	VMOVUPS      (R13), Y10
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y10, Y9, Y0
+	VBROADCASTSS (R10)(CX*1), Y9
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (R10)(CX*2), Y9
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (R10)(SI*1), Y9
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (R11), Y9
+	VFMADD231PS  Y10, Y9, Y4
+	VBROADCASTSS (R11)(CX*1), Y9
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R11)(CX*2), Y9
+	VFMADD231PS  Y10, Y9, Y6
+	VBROADCASTSS (R11)(SI*1), Y9
+	VFMADD231PS  Y10, Y9, Y7
+	VBROADCASTSS (R12), Y9
+	VFMADD231PS  Y10, Y9, Y8
+	ADDQ         DX, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	DECQ         R14
+	JNZ          depth
+	VMOVUPS      Y0, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y1, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y2, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y3, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y4, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y5, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y6, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y7, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y8, (DI)
+	ADDQ         cRow+32(FP), DI
+	DECQ         R9
+	JNZ          tile
+	VZEROUPPER
+	RET
+
 // func dense8x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
 // Requires: AVX, FMA3
 TEXT ·dense8x8AVX2(SB), NOSPLIT, $0-88
@@ -1869,6 +1980,83 @@ depth:
 	VMOVUPS      Y6, (DI)
 	ADDQ         cRow+32(FP), DI
 	VMOVUPS      Y7, (DI)
+	ADDQ         cRow+32(FP), DI
+	DECQ         R9
+	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func dense5x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// Requires: AVX, FMA3
+TEXT ·dense5x8AVX2(SB), NOSPLIT, $0-88
+	MOVQ a+8(FP), AX
+	MOVQ aRow+40(FP), CX
+	MOVQ aCol+48(FP), DX
+	MOVQ bRow+56(FP), BX
+	LEAQ (CX)(CX*2), SI
+	MOVQ c+0(FP), DI
+	MOVQ base+24(FP), R8
+	MOVQ count+72(FP), R9
+
+tile:
+	TESTQ   R8, R8
+	JZ      zero
+	VMOVUPS (R8), Y0
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y1
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y2
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y3
+	ADDQ    baseRow+64(FP), R8
+	VMOVUPS (R8), Y4
+	ADDQ    baseRow+64(FP), R8
+	JMP     start
+
+zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+
+start:
+	MOVQ AX, R10
+	ADDQ CX, AX
+	ADDQ CX, AX
+	ADDQ CX, AX
+	ADDQ CX, AX
+	MOVQ AX, R11
+	ADDQ CX, AX
+	MOVQ b+16(FP), R12
+	MOVQ depth+80(FP), R13
+
+depth:
+	VMOVUPS      (R12), Y6
+	VBROADCASTSS (R10), Y5
+	VFMADD231PS  Y6, Y5, Y0
+	VBROADCASTSS (R10)(CX*1), Y5
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (R10)(CX*2), Y5
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (R10)(SI*1), Y5
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         DX, R10
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	DECQ         R13
+	JNZ          depth
+	VMOVUPS      Y0, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y1, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y2, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y3, (DI)
+	ADDQ         cRow+32(FP), DI
+	VMOVUPS      Y4, (DI)
 	ADDQ         cRow+32(FP), DI
 	DECQ         R9
 	JNZ          tile

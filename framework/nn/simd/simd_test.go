@@ -168,11 +168,13 @@ func TestAdamMakesNoDenormals(t *testing.T) {
 func TestOperandsThatDoNotFitPanic(t *testing.T) {
 	square := Dense(make([]float32, 64), 8, 8)
 	for name, call := range map[string]func(){
-		"short data":   func() { Gemm(square, square, Dense(square.Data[1:], 8, 8), Matrix{}) },
-		"shapes":       func() { Gemm(square, square, Dense(square.Data, 4, 8), Matrix{}) },
-		"transposed b": func() { Gemm(square, square, square.T(), Matrix{}) },
-		"small mask":   func() { SparseGemm(square, square, square, Matrix{}, &Mask{}) },
-		"view":         func() { Gather(square.Data, square.Data, []View{{Start: 33}}, 32) },
+		"short data":       func() { Gemm(square, square, Dense(square.Data[1:], 8, 8), Matrix{}) },
+		"shapes":           func() { Gemm(square, square, Dense(square.Data, 4, 8), Matrix{}) },
+		"transposed b":     func() { Gemm(square, square, square.T(), Matrix{}) },
+		"small mask":       func() { SparseGemm(square, square, square, Matrix{}, &Mask{}) },
+		"part of a vector": func() { tanhCurve.apply(square.Data[:8], square.Data[:8]) },
+		"empty step":       func() { new(Step).LSTM() },
+		"view":             func() { Gather(square.Data, square.Data, []View{{Start: 33}}, 32) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
