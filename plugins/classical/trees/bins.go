@@ -34,7 +34,7 @@ func newBinnings(samples sdk.Samples, random *rand.Rand) []binning {
 	newCrew().each(len(binnings), func(feature int) {
 		values := make([]float32, len(index))
 		for i := range values {
-			values[i] = (picked.Raw(i)[feature] - picked.Shift[i]) * picked.Scale[i]
+			values[i] = picked.At(i, feature)
 		}
 		binnings[feature].fit(values)
 	})

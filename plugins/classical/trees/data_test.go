@@ -6,6 +6,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/features"
 	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
@@ -50,10 +51,10 @@ func synthetic(tb testing.TB, symbols, window int, effect float64) sdk.Examples 
 	if err != nil {
 		tb.Fatal(err)
 	}
-	grid, features := dataset.NewGrid(m), dataset.DefaultFeatures
-	features.Window = window
+	grid, settings := dataset.NewGrid(m), features.Default
+	settings.Window = window
 	labels := dataset.NewLabels(grid, dataset.DefaultLabel, 1)
-	return dataset.NewSet(grid, features).Where(labels.Known).Examples(labels, 0)
+	return dataset.NewSet(grid, features.Build(m, settings, nil), settings.Reach()).Where(labels.Known).Examples(labels, 0)
 }
 
 // recipe is a model by its place in Models, with its parameters.
