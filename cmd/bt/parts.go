@@ -37,10 +37,10 @@ func newHost(options host.Options) (*host.Host, error) {
 		return nil, err
 	}
 	plugins := map[string]host.Plugin{}
-	for family := range families {
-		plugins[family] = host.Plugin{Command: []string{self, "serve", family}}
-	}
 	maps.Copy(plugins, options.Plugins)
+	for family := range families {
+		plugins[family] = plugins[family].Or([]string{self, "serve", family})
+	}
 	options.Plugins = plugins
 	return host.New(options), nil
 }

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +10,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin/runner"
-
-	"github.com/candlebench/candlebench/framework"
 )
 
 // pipeGrace is how long to go on reading output that a dead plugin's own children hold open.
@@ -27,10 +25,13 @@ var handshakeLine = regexp.MustCompile(`\d\|\d+\|(unix|tcp)\|.*`)
 // child is go-plugin's runner of one operating-system process. Unlike the stock one it lets a plugin print
 // before its handshake, keeps its exit status and last words, and kills its children with it.
 type child struct {
+	plugin    Plugin
 	cmd       *exec.Cmd
 	log       func(line string)
 	socketDir string
 	handshake io.ReadCloser
+	// killed is set if go-plugin ended the process, as it does when it refuses a handshake.
+	killed atomic.Bool
 	// tail and cmd.ProcessState may be read once exited is closed.
 	tail   *tail
 	exited chan struct{}
@@ -40,7 +41,7 @@ func newChild(ctx context.Context, plugin Plugin, log func(line string)) *child 
 	cmd := exec.CommandContext(ctx, plugin.Command[0], plugin.Command[1:]...)
 	cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = plugin.Dir, pipeGrace, ownGroup()
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
-	return &child{cmd: cmd, log: log, tail: &tail{}, exited: make(chan struct{})}
+	return &child{plugin: plugin, cmd: cmd, log: log, tail: &tail{}, exited: make(chan struct{})}
 }
 
 // prepare takes the variables of the handshake from go-plugin.
@@ -76,14 +77,15 @@ func (c *child) Start(context.Context) error {
 	c.cmd.Stdout, c.cmd.Stderr = stdout, stderr
 	if err := c.cmd.Start(); err != nil {
 		if errors.As(err, new(*exec.Error)) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
-			return framework.Inputf("%w; its command must be a program on PATH, or a path such as ./my-plugin from the folder %q",
-				err, cmp.Or(c.cmd.Dir, "."))
+			return c.plugin.cannotRun(err)
 		}
 		return err
 	}
+	reapGuard := guardGroup(c.cmd.Process, c.socketDir)
 	go func() {
 		_ = c.cmd.Wait() // ProcessState says how it ended.
 		_ = killGroup(c.cmd.Process)
+		reapGuard()
 		stdout.flush()
 		stderr.flush()
 		close(c.exited)
@@ -110,6 +112,7 @@ func (c *child) Kill(context.Context) error {
 	if c.hasExited() {
 		return nil
 	}
+	c.killed.Store(true)
 	return killGroup(c.cmd.Process)
 }
 

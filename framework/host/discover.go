@@ -25,7 +25,8 @@ func (h *Host) plugin(family string) (Plugin, error) {
 			family, strings.Join(h.Families(), ", "), programPrefix)
 	}
 	if len(plugin.Command) == 0 {
-		return plugin, framework.Inputf("plugins.%s.command is empty; list the program and its arguments", family)
+		return plugin, framework.Inputf("plugins.%[1]s.command is missing, and there is no %[2]s%[1]s on PATH; list the program and its arguments",
+			family, programPrefix)
 	}
 	return plugin, nil
 }
@@ -52,6 +53,8 @@ func discover(configured map[string]Plugin) map[string]Plugin {
 			}
 		}
 	}
-	maps.Copy(plugins, configured)
+	for family, plugin := range configured {
+		plugins[family] = plugin.Or(plugins[family].Command)
+	}
 	return plugins
 }

@@ -97,7 +97,7 @@ func TestPrintingIsLoggedAndBreaksNothing(t *testing.T) {
 			t.Errorf("%q was not logged", want)
 		}
 	}
-	if got := strings.Count(strings.Join(lines, ""), "xxxx"); got != 1<<18 {
+	if got := strings.Count(strings.Join(lines, ""), "xxxx"); got != 1<<14 {
 		t.Errorf("%d bytes of a long line were logged", 4*got)
 	}
 }

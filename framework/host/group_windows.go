@@ -12,3 +12,7 @@ func ownGroup() *syscall.SysProcAttr {
 
 // killGroup kills the first process only. A plugin behind a wrapper exits when its standard input closes.
 func killGroup(leader *os.Process) error { return leader.Kill() }
+
+func guardGroup(*os.Process, string) (reap func()) { return func() {} }
+
+func wasKilled(*os.ProcessState) bool { return false }

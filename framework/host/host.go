@@ -12,19 +12,13 @@ import (
 	"github.com/candlebench/candlebench/framework/protocol"
 )
 
-// Plugin says how to start a family's plugin.
-type Plugin struct {
-	Command []string `json:"command" required:"true" help:"the program and its arguments; a bare name is found on PATH"`
-	Dir     string   `json:"dir" kind:"path" help:"the plugin's working directory, where a command such as ./my-plugin is found"`
-}
-
 // Options configure a Host.
 type Options struct {
 	// Workers is the most plugin processes alive at once; zero means one a core.
 	Workers int
 	// Plugins names families. Any other is the program bt-plugin-FAMILY on PATH.
 	Plugins map[string]Plugin
-	// Log is given each line that a plugin prints, one call at a time. It may be nil.
+	// Log is given each line that a plugin prints, one call at a time, until a family has printed too much. It may be nil.
 	Log func(family, line string)
 }
 
@@ -34,6 +28,9 @@ type Host struct {
 	plugins map[string]Plugin
 	pool    *pool
 	models  sync.Map // from a family to its []framework.ModelInfo
+
+	hashing      sync.Mutex
+	fingerprints map[string]string
 }
 
 var _ framework.Runner = (*Host)(nil)
@@ -43,15 +40,11 @@ func New(options Options) *Host {
 	if options.Workers <= 0 {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
-	var logging sync.Mutex
-	log := func(family, line string) {
-		if options.Log != nil {
-			logging.Lock()
-			defer logging.Unlock()
-			options.Log(family, line)
-		}
+	log := &logger{print: options.Log, spent: map[string]int{}}
+	return &Host{
+		workers: options.Workers, plugins: discover(options.Plugins), pool: newPool(options.Workers, log.add),
+		fingerprints: map[string]string{},
 	}
-	return &Host{workers: options.Workers, plugins: discover(options.Plugins), pool: newPool(options.Workers, log)}
 }
 
 // Close kills every plugin and waits until they have gone. Jobs that are still running fail.
@@ -81,11 +74,13 @@ func (h *Host) Check(ctx context.Context, ref framework.ModelRef, layout framewo
 		return err
 	}
 	return h.use(ctx, m.family, shared, func(p *process) error {
-		reply, err := p.family.Check(p.ctx, &protocol.CheckRequest{Model: m.request, Layout: protocol.NewLayout(layout)})
-		if err != nil {
-			return p.explain(err)
-		}
-		return reply.Failure.Err()
+		return p.promptly("check the model", func() error {
+			reply, err := p.family.Check(p.ctx, &protocol.CheckRequest{Model: m.request, Layout: protocol.NewLayout(layout)})
+			if err != nil {
+				return p.explain(err)
+			}
+			return reply.Failure.Err()
+		})
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -61,7 +62,9 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 		how = shared
 	}
 	return h.use(ctx, m.family, how, func(p *process) error {
-		return p.converse(t.progress, func(c call) error { return talk(m, c) })
+		return p.within(time.Duration(p.how.Timeout), "finish the job, as plugins."+m.family+".timeout requires,", func() error {
+			return p.converse(t.progress, func(c call) error { return talk(m, c) })
+		})
 	})
 }
 

@@ -3,12 +3,35 @@ package host
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
 	maxLineBytes = 4096
 	tailLines    = 30
+	// maxLogLines is the most that a family may log. A long line counts for the lines that it fills on a screen.
+	maxLogLines = 2000
+	screenWidth = 120
 )
+
+// logger passes on plugins' lines one at a time, and stops a flood.
+type logger struct {
+	print func(family, line string)
+	mutex sync.Mutex
+	spent map[string]int
+}
+
+func (l *logger) add(family, line string) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.print == nil || l.spent[family] >= maxLogLines {
+		return
+	}
+	l.print(family, line)
+	if l.spent[family] += 1 + len(line)/screenWidth; l.spent[family] >= maxLogLines {
+		l.print(family, "(it has printed too much, and no more is shown unless it fails)")
+	}
+}
 
 // lineWriter cuts a plugin's output into lines, and breaks those that are too long. A carriage return ends
 // a line too, since that is how progress bars redraw. Blank lines are dropped.

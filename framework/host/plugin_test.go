@@ -116,7 +116,7 @@ func (p *probe) misbehave() error {
 		select {}
 	case "print":
 		fmt.Println("1|1|unix|to stdout")
-		fmt.Println(strings.Repeat("x", 1<<20))
+		fmt.Println(strings.Repeat("x", 1<<16))
 		fmt.Fprintln(os.Stderr, "to stderr")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,12 +17,17 @@ import (
 	"github.com/candlebench/candlebench/framework/protocol"
 )
 
-// exitGrace is how long a plugin that has stopped answering is given to exit with a status of its own.
-const exitGrace = time.Second
+const (
+	// exitGrace is how long a plugin that has stopped answering is given to exit with a status of its own.
+	exitGrace = time.Second
+	// answerLimit is how long a plugin has for each thing that is not a job.
+	answerLimit = time.Minute
+)
 
 // process is a plugin and the connection to it.
 type process struct {
 	name   string
+	how    Plugin
 	ctx    context.Context // ending it kills the plugin
 	kill   context.CancelFunc
 	child  *child
@@ -31,7 +37,7 @@ type process struct {
 }
 
 func newProcess(ctx context.Context, family string, how Plugin, log func(family, line string)) *process {
-	p := &process{name: family}
+	p := &process{name: family, how: how}
 	p.ctx, p.kill = context.WithCancel(ctx)
 	p.child = newChild(p.ctx, how, func(line string) { log(family, line) })
 	p.client = plugin.NewClient(&plugin.ClientConfig{
@@ -40,6 +46,7 @@ func newProcess(ctx context.Context, family string, how Plugin, log func(family,
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		RunnerFunc:       p.child.prepare,
 		SkipHostEnv:      true,
+		StartTimeout:     2 * answerLimit, // Ours comes first.
 		// On Windows go-plugin uses TCP, which any local user can reach.
 		AutoMTLS:         runtime.GOOS == "windows",
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
@@ -62,8 +69,25 @@ func socketParent() string {
 }
 
 func (p *process) start() error {
+	if err := p.how.checkPin(p.name); err != nil {
+		return err
+	}
 	// Once the host is connected nobody else should be, and a socket that is gone cannot be left behind.
 	defer func() { _ = os.RemoveAll(p.child.socketDir) }()
+	if err := p.within(answerLimit, "start", p.connect); err != nil {
+		return err
+	}
+	return p.promptly("describe its models", func() error {
+		reply, err := p.family.Describe(p.ctx, &protocol.DescribeRequest{})
+		if err != nil {
+			return p.explain(err)
+		}
+		p.models = reply.Decode()
+		return nil
+	})
+}
+
+func (p *process) connect() error {
 	connection, err := p.client.Client()
 	if err != nil && p.child.ID() == "" {
 		return fmt.Errorf("cannot start plugin %s: %w", p.name, err)
@@ -76,18 +100,35 @@ func (p *process) start() error {
 		return p.explain(err)
 	}
 	p.family = family.(protocol.FamilyClient)
-	reply, err := p.family.Describe(p.ctx, &protocol.DescribeRequest{})
-	if err != nil {
-		return p.explain(err)
-	}
-	p.models = reply.Decode()
 	return nil
+}
+
+// within stops the plugin if work takes longer than a limit. Zero is no limit.
+func (p *process) within(limit time.Duration, what string, work func() error) error {
+	if limit == 0 {
+		return work()
+	}
+	alarm := time.AfterFunc(limit, p.kill)
+	if err := work(); alarm.Stop() {
+		return err
+	}
+	p.stop()
+	return fmt.Errorf("plugin %s did not %s within %v, and was stopped%s", p.name, what, limit, p.child.tail)
+}
+
+// promptly limits a question that should take no time to answer.
+func (p *process) promptly(what string, work func() error) error {
+	return p.within(min(cmp.Or(time.Duration(p.how.Timeout), answerLimit), answerLimit), what, work)
 }
 
 // explain ends a plugin that cannot be spoken to, and adds to err how it ended and what it said last.
 func (p *process) explain(err error) error {
 	select {
 	case <-p.child.exited:
+		if !p.child.killed.Load() && wasKilled(p.child.cmd.ProcessState) {
+			return fmt.Errorf("plugin %s ended (%s), most likely because memory ran out; try fewer --workers, or train_samples%s",
+				p.name, p.child.cmd.ProcessState, p.child.tail)
+		}
 		return fmt.Errorf("plugin %s ended (%s): %w%s", p.name, p.child.cmd.ProcessState, err, p.child.tail)
 	case <-time.After(exitGrace):
 		p.stop()

@@ -19,13 +19,6 @@ import (
 	"github.com/candlebench/candlebench/framework/host"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // awaitEnd waits for a process to end. An orphan may stay a zombie where nothing reaps it.
 func awaitEnd(t *testing.T, pid int) {
 	t.Helper()
