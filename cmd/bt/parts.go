@@ -32,17 +32,25 @@ func registry(runner *host.Host) config.Registry {
 
 // newHost adds the built-in families to those that the options name.
 func newHost(options host.Options) (*host.Host, error) {
+	plugins, err := withBuiltIn(options.Plugins)
+	if err != nil {
+		return nil, err
+	}
+	options.Plugins = plugins
+	return host.New(options), nil
+}
+
+func withBuiltIn(configured map[string]host.Plugin) (map[string]host.Plugin, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	plugins := map[string]host.Plugin{}
-	maps.Copy(plugins, options.Plugins)
+	maps.Copy(plugins, configured)
 	for family := range families {
 		plugins[family] = plugins[family].Or([]string{self, "serve", family})
 	}
-	options.Plugins = plugins
-	return host.New(options), nil
+	return plugins, nil
 }
 
 func serveCommand() *cobra.Command {

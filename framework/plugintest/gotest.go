@@ -1,0 +1,46 @@
+package plugintest
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/features"
+	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/protocol"
+	"github.com/candlebench/candlebench/framework/sdk"
+)
+
+// Run checks a model in a subtest. Params is a JSON object, or empty for the defaults. The test binary starts
+// itself to serve the model, so whatever the test does before Run is done again in each of those processes.
+func Run(t *testing.T, model sdk.Definition, params string) {
+	t.Helper()
+	t.Run(model.Info.Name, func(t *testing.T) {
+		if handshake := protocol.Handshake(); os.Getenv(handshake.MagicCookieKey) == handshake.MagicCookieValue {
+			sdk.Serve(model)
+		}
+		self, err := os.Executable()
+		if err != nil {
+			t.Fatal(err)
+		}
+		onlyThis := "-test.run=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+		err = Check(t.Context(), Subject{
+			Model: framework.ModelRef{Use: "test/" + model.Info.Name, Params: []byte(params)}, Features: features.Default,
+			NewHost: func(workers int) *host.Host {
+				return host.New(host.Options{
+					Workers: workers, Plugins: map[string]host.Plugin{"test": {Command: []string{self, onlyThis}}},
+					Log: func(_, line string) { t.Log(line) },
+				})
+			},
+		}, func(r Result) {
+			if t.Logf("%s  %s  %s", r.Verdict, r.Check, r.Detail); r.Verdict == Fail {
+				t.Fail()
+			}
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	})
+}
