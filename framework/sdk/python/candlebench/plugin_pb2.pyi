@@ -1,0 +1,249 @@
+from google.protobuf import struct_pb2 as _struct_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Array(_message.Message):
+    __slots__ = ["count", "offset"]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    offset: int
+    def __init__(self, offset: _Optional[int] = ..., count: _Optional[int] = ...) -> None: ...
+
+class CheckReply(_message.Message):
+    __slots__ = ["failure"]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    failure: Failure
+    def __init__(self, failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+
+class CheckRequest(_message.Message):
+    __slots__ = ["layout", "model"]
+    LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    layout: Layout
+    model: Model
+    def __init__(self, model: _Optional[_Union[Model, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ...) -> None: ...
+
+class DescribeReply(_message.Message):
+    __slots__ = ["models"]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    models: _containers.RepeatedCompositeFieldContainer[ModelInfo]
+    def __init__(self, models: _Optional[_Iterable[_Union[ModelInfo, _Mapping]]] = ...) -> None: ...
+
+class DescribeRequest(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class Epoch(_message.Message):
+    __slots__ = ["train_loss", "validation_loss"]
+    TRAIN_LOSS_FIELD_NUMBER: _ClassVar[int]
+    VALIDATION_LOSS_FIELD_NUMBER: _ClassVar[int]
+    train_loss: float
+    validation_loss: float
+    def __init__(self, train_loss: _Optional[float] = ..., validation_loss: _Optional[float] = ...) -> None: ...
+
+class Failure(_message.Message):
+    __slots__ = ["input", "message"]
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    input: bool
+    message: str
+    def __init__(self, message: _Optional[str] = ..., input: bool = ...) -> None: ...
+
+class FitJob(_message.Message):
+    __slots__ = ["boundary", "model", "seed", "train", "validation"]
+    BOUNDARY_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    TRAIN_FIELD_NUMBER: _ClassVar[int]
+    VALIDATION_FIELD_NUMBER: _ClassVar[int]
+    boundary: float
+    model: Model
+    seed: int
+    train: Samples
+    validation: Samples
+    def __init__(self, model: _Optional[_Union[Model, _Mapping]] = ..., train: _Optional[_Union[Samples, _Mapping]] = ..., validation: _Optional[_Union[Samples, _Mapping]] = ..., boundary: _Optional[float] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class FitRequest(_message.Message):
+    __slots__ = ["jobs", "tables", "threads"]
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    THREADS_FIELD_NUMBER: _ClassVar[int]
+    jobs: _containers.RepeatedCompositeFieldContainer[FitJob]
+    tables: _containers.RepeatedCompositeFieldContainer[Table]
+    threads: int
+    def __init__(self, threads: _Optional[int] = ..., tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[FitJob, _Mapping]]] = ...) -> None: ...
+
+class Frame(_message.Message):
+    __slots__ = ["advance", "data", "fit", "load", "progress", "result", "score", "size"]
+    ADVANCE_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    FIT_FIELD_NUMBER: _ClassVar[int]
+    LOAD_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    advance: ScoreRequest
+    data: bytes
+    fit: FitRequest
+    load: LoadRequest
+    progress: Progress
+    result: Result
+    score: ScoreRequest
+    size: int
+    def __init__(self, fit: _Optional[_Union[FitRequest, _Mapping]] = ..., load: _Optional[_Union[LoadRequest, _Mapping]] = ..., score: _Optional[_Union[ScoreRequest, _Mapping]] = ..., advance: _Optional[_Union[ScoreRequest, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+
+class Layout(_message.Message):
+    __slots__ = ["channels", "encoding", "unscaled", "window"]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
+    UNSCALED_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    encoding: str
+    unscaled: int
+    window: int
+    def __init__(self, encoding: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., unscaled: _Optional[int] = ...) -> None: ...
+
+class LoadJob(_message.Message):
+    __slots__ = ["model", "state"]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    model: Model
+    state: Array
+    def __init__(self, model: _Optional[_Union[Model, _Mapping]] = ..., state: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class LoadRequest(_message.Message):
+    __slots__ = ["jobs", "threads"]
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    THREADS_FIELD_NUMBER: _ClassVar[int]
+    jobs: _containers.RepeatedCompositeFieldContainer[LoadJob]
+    threads: int
+    def __init__(self, threads: _Optional[int] = ..., jobs: _Optional[_Iterable[_Union[LoadJob, _Mapping]]] = ...) -> None: ...
+
+class Model(_message.Message):
+    __slots__ = ["name", "params"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    params: bytes
+    def __init__(self, name: _Optional[str] = ..., params: _Optional[bytes] = ...) -> None: ...
+
+class ModelInfo(_message.Message):
+    __slots__ = ["caveat", "help", "independent", "name", "output", "params", "train_samples", "unthresholded"]
+    CAVEAT_FIELD_NUMBER: _ClassVar[int]
+    HELP_FIELD_NUMBER: _ClassVar[int]
+    INDEPENDENT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    TRAIN_SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    UNTHRESHOLDED_FIELD_NUMBER: _ClassVar[int]
+    caveat: str
+    help: str
+    independent: bool
+    name: str
+    output: str
+    params: _containers.RepeatedCompositeFieldContainer[Param]
+    train_samples: int
+    unthresholded: bool
+    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ...) -> None: ...
+
+class Param(_message.Message):
+    __slots__ = ["above", "below", "choices", "default", "elem", "fields", "help", "kind", "max", "min", "name", "required"]
+    ABOVE_FIELD_NUMBER: _ClassVar[int]
+    BELOW_FIELD_NUMBER: _ClassVar[int]
+    CHOICES_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_FIELD_NUMBER: _ClassVar[int]
+    ELEM_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    HELP_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    REQUIRED_FIELD_NUMBER: _ClassVar[int]
+    above: float
+    below: float
+    choices: _containers.RepeatedScalarFieldContainer[str]
+    default: _struct_pb2.Value
+    elem: Param
+    fields: _containers.RepeatedCompositeFieldContainer[Param]
+    help: str
+    kind: str
+    max: float
+    min: float
+    name: str
+    required: bool
+    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., kind: _Optional[str] = ..., default: _Optional[_Union[_struct_pb2.Value, _Mapping]] = ..., required: bool = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., above: _Optional[float] = ..., below: _Optional[float] = ..., choices: _Optional[_Iterable[str]] = ..., elem: _Optional[_Union[Param, _Mapping]] = ..., fields: _Optional[_Iterable[_Union[Param, _Mapping]]] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ["done", "job"]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    done: float
+    job: int
+    def __init__(self, job: _Optional[int] = ..., done: _Optional[float] = ...) -> None: ...
+
+class Result(_message.Message):
+    __slots__ = ["epochs", "failure", "job", "notes", "parameters", "scores", "seconds", "state"]
+    EPOCHS_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    epochs: _containers.RepeatedCompositeFieldContainer[Epoch]
+    failure: Failure
+    job: int
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    parameters: int
+    scores: Array
+    seconds: float
+    state: Array
+    def __init__(self, job: _Optional[int] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., seconds: _Optional[float] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[int] = ..., epochs: _Optional[_Iterable[_Union[Epoch, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Samples(_message.Message):
+    __slots__ = ["classes", "fresh", "returns", "rows", "scale", "shift", "symbols", "table", "times"]
+    CLASSES_FIELD_NUMBER: _ClassVar[int]
+    FRESH_FIELD_NUMBER: _ClassVar[int]
+    RETURNS_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    SCALE_FIELD_NUMBER: _ClassVar[int]
+    SHIFT_FIELD_NUMBER: _ClassVar[int]
+    SYMBOLS_FIELD_NUMBER: _ClassVar[int]
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    TIMES_FIELD_NUMBER: _ClassVar[int]
+    classes: Array
+    fresh: Array
+    returns: Array
+    rows: Array
+    scale: Array
+    shift: Array
+    symbols: Array
+    table: int
+    times: Array
+    def __init__(self, table: _Optional[int] = ..., rows: _Optional[_Union[Array, _Mapping]] = ..., shift: _Optional[_Union[Array, _Mapping]] = ..., scale: _Optional[_Union[Array, _Mapping]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., symbols: _Optional[_Union[Array, _Mapping]] = ..., classes: _Optional[_Union[Array, _Mapping]] = ..., returns: _Optional[_Union[Array, _Mapping]] = ..., fresh: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class ScoreRequest(_message.Message):
+    __slots__ = ["jobs", "tables"]
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    TABLES_FIELD_NUMBER: _ClassVar[int]
+    jobs: _containers.RepeatedCompositeFieldContainer[Samples]
+    tables: _containers.RepeatedCompositeFieldContainer[Table]
+    def __init__(self, tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[Samples, _Mapping]]] = ...) -> None: ...
+
+class Table(_message.Message):
+    __slots__ = ["layout", "values"]
+    LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    layout: Layout
+    values: Array
+    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,13 @@
+// Package python holds the Python SDK, for `bt plugin new` to copy.
+package python
+
+import "embed"
+
+// Code from a protoc later than 25 refuses every protobuf runtime older than itself, so use protoc 21 to 25.
+//go:generate protoc -Icandlebench=../../protocol --python_out=. --pyi_out=. candlebench/plugin.proto
+
+// Files holds the package, in candlebench, and a new plugin's files, in template. Those are text/template
+// files named FILE.tmpl, in which .Name is the family's name.
+//
+//go:embed candlebench/*.py candlebench/*.pyi candlebench/py.typed template/*.tmpl
+var Files embed.FS
