@@ -3,7 +3,7 @@ package configs
 
 import "embed"
 
-// Files holds the configs and the parts that they include.
+// Files holds the configs, the parts that they include, and a list of symbols to fetch.
 //
-//go:embed *.yaml */*.yaml
+//go:embed *.txt *.yaml */*.yaml
 var Files embed.FS

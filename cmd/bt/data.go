@@ -18,7 +18,7 @@ import (
 )
 
 func dataCommand() *cobra.Command {
-	return group("data", "Work with price files", checkCommand(), exportCommand())
+	return group("data", "Work with price files", fetchCommand(), checkCommand(), exportCommand())
 }
 
 // marketCommand loads the market that PATH names, be it price files or a config, before it works.

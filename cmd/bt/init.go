@@ -42,9 +42,13 @@ func initCommand() *cobra.Command {
 Try a synthetic market, which needs no data:
   bt run %s
 
-Then your own folder of price files:
+Then real prices, of 30 large US stocks that were picked with hindsight:
+  bt data fetch --list %s --out %s
+  bt run %s
+
+Or your own folder of price files:
   bt run %s --set market.path=FOLDER
-`, counted(written, "file"), dir, in("demo.yaml"), in("walk-forward.yaml"))
+`, counted(written, "file"), dir, in("demo.yaml"), in("us30.txt"), in("prices/us30"), in("us30.yaml"), in("walk-forward.yaml"))
 			return nil
 		},
 	}
