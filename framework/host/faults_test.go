@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/host"
@@ -19,7 +20,7 @@ func TestAFailingModelIsExplainedAndStopsNoOther(t *testing.T) {
 		"exit":   {"exit status 7", "last words"},
 	}
 	if runtime.GOOS != "windows" {
-		faults["kill"] = []string{"signal: killed"}
+		faults["kill"] = []string{"signal: killed", "memory"}
 	}
 	h := start(t, host.Options{Workers: 2})
 	for do, want := range faults {
@@ -100,6 +101,45 @@ func TestPrintingIsLoggedAndBreaksNothing(t *testing.T) {
 	if got := strings.Count(strings.Join(lines, ""), "xxxx"); got != 1<<14 {
 		t.Errorf("%d bytes of a long line were logged", 4*got)
 	}
+}
+
+func TestAFloodIsCutShortButItsEndIsKept(t *testing.T) {
+	var lines []string
+	h := start(t, host.Options{Log: func(_, line string) { lines = append(lines, line) }})
+	err := h.Fit(t.Context(), []framework.FitJob{fitJob(ref("bulk", "flood"), small())}, nil)[0].Err
+	wantError(t, err, false, "line 49999")
+	if len(lines) != 2001 || !strings.Contains(lines[2000], "too much") || len(err.Error()) > 1000 {
+		t.Errorf("%d lines were logged, and the error has %d bytes", len(lines), len(err.Error()))
+	}
+}
+
+func TestNothingHangsPastItsTimeLimit(t *testing.T) {
+	limited := func(t *testing.T, role string) *host.Host {
+		t.Parallel()
+		plugin := self(role)
+		plugin.Timeout = host.Timeout(2 * time.Second)
+		return start(t, host.Options{Workers: 3, Plugins: only(plugin)})
+	}
+	t.Run("fit", func(t *testing.T) {
+		fits := limited(t, "serve").Fit(t.Context(), []framework.FitJob{fitJob(ref("bulk", "hang"), small()), fitJob(ref("bulk", ""), small())}, nil)
+		if wantError(t, fits[0].Err, false, "within 2s", "plugins.test.timeout", "last words"); fits[1].Err != nil {
+			t.Error(fits[1].Err)
+		}
+	})
+	t.Run("score", func(t *testing.T) {
+		err := limited(t, "serve").Score(t.Context(), []framework.ScoreJob{{Model: ref("dated", "hang"), Samples: small()}}, nil)[0].Err
+		wantError(t, err, false, "within 2s", "last words")
+	})
+	t.Run("check", func(t *testing.T) {
+		wantError(t, limited(t, "serve").Check(t.Context(), ref("bulk", "hang"), small().Layout), false, "check the model within 2s", "last words")
+	})
+	t.Run("describe", func(t *testing.T) {
+		if runtime.GOOS == "windows" {
+			t.Skip("the deaf plugin has no TLS")
+		}
+		_, err := limited(t, "deaf").Models(t.Context(), "test")
+		wantError(t, err, false, "describe its models within 2s")
+	})
 }
 
 func TestAClosedHostRunsNothing(t *testing.T) {

@@ -9,12 +9,17 @@ import (
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
+	"net"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"google.golang.org/grpc"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -41,11 +46,28 @@ func TestMain(m *testing.M) {
 	case "mute":
 		fmt.Println("waiting", os.Getpid())
 		time.Sleep(time.Minute)
+	case "deaf":
+		serveDeaf()
+	case "stuck-with-child":
+		child := exec.Command(os.Args[0], "sleep")
+		_ = child.Start()
+		fmt.Println("waiting", child.Process.Pid)
+		time.Sleep(time.Minute)
+	case "sleep":
+		time.Sleep(time.Minute)
 	case "host":
 		spinAsHost(os.Args[1])
 	default:
 		os.Exit(m.Run())
 	}
+}
+
+// serveDeaf shakes hands and accepts calls, but answers none.
+func serveDeaf() {
+	server := grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error { select {} }))
+	listener := must(net.Listen("unix", filepath.Join(os.Getenv("PLUGIN_UNIX_SOCKET_DIR"), "socket")))
+	fmt.Printf("1|1|unix|%s|grpc|\n", listener.Addr())
+	_ = server.Serve(listener)
 }
 
 func definitions() []sdk.Definition {
@@ -90,6 +112,9 @@ func (p *probe) Validate() error {
 }
 
 func (p *probe) Check(layout sdk.Layout) error {
+	if p.Do == "hang" {
+		return p.misbehave()
+	}
 	if layout.Window < 2 {
 		return fmt.Errorf("a window of %d on %v is too short", layout.Window, layout.Channels)
 	}
@@ -114,6 +139,14 @@ func (p *probe) misbehave() error {
 		self, _ := os.FindProcess(os.Getpid())
 		_ = self.Kill()
 		select {}
+	case "hang":
+		fmt.Fprintln(os.Stderr, "last words")
+		time.Sleep(time.Minute)
+	case "flood":
+		for i := range 50_000 {
+			fmt.Fprintln(os.Stderr, "line", i)
+		}
+		os.Exit(1)
 	case "print":
 		fmt.Println("1|1|unix|to stdout")
 		fmt.Println(strings.Repeat("x", 1<<16))

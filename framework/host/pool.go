@@ -70,7 +70,7 @@ func (pl *pool) use(ctx context.Context, family string, plugin Plugin, how shari
 	}
 	p.stop()
 	if err != nil {
-		return cmp.Or(interrupted(), err)
+		return cmp.Or(interrupted(), p.withLastWords(err))
 	}
 	return nil
 }

@@ -112,8 +112,7 @@ func (p *process) within(limit time.Duration, what string, work func() error) er
 	if err := work(); alarm.Stop() {
 		return err
 	}
-	p.stop()
-	return fmt.Errorf("plugin %s did not %s within %v, and was stopped%s", p.name, what, limit, p.child.tail)
+	return fmt.Errorf("plugin %s did not %s within %v, and was stopped", p.name, what, limit)
 }
 
 // promptly limits a question that should take no time to answer.
@@ -121,23 +120,33 @@ func (p *process) promptly(what string, work func() error) error {
 	return p.within(min(cmp.Or(time.Duration(p.how.Timeout), answerLimit), answerLimit), what, work)
 }
 
-// explain ends a plugin that cannot be spoken to, and adds to err how it ended and what it said last.
+// explain adds to err how a plugin that cannot be spoken to has ended.
 func (p *process) explain(err error) error {
 	select {
 	case <-p.child.exited:
 		if !p.child.killed.Load() && wasKilled(p.child.cmd.ProcessState) {
-			return fmt.Errorf("plugin %s ended (%s), most likely because memory ran out; try fewer --workers, or train_samples%s",
-				p.name, p.child.cmd.ProcessState, p.child.tail)
+			return fmt.Errorf("plugin %s ended (%s), most likely because memory ran out; try fewer --workers, or train_samples",
+				p.name, p.child.cmd.ProcessState)
 		}
-		return fmt.Errorf("plugin %s ended (%s): %w%s", p.name, p.child.cmd.ProcessState, err, p.child.tail)
+		return fmt.Errorf("plugin %s ended (%s): %w", p.name, p.child.cmd.ProcessState, err)
 	case <-time.After(exitGrace):
-		p.stop()
-		return fmt.Errorf("plugin %s broke the protocol and was stopped: %w%s", p.name, err, p.child.tail)
+		return fmt.Errorf("plugin %s broke the protocol and was stopped: %w", p.name, err)
 	}
+}
+
+// withLastWords adds the end of a stopped plugin's standard error to any failure but an objection to its input.
+func (p *process) withLastWords(err error) error {
+	if framework.IsInput(err) {
+		return err
+	}
+	return fmt.Errorf("%w%s", err, p.child.tail)
 }
 
 // stop kills the plugin and waits until it has gone.
 func (p *process) stop() {
 	p.kill()
 	p.client.Kill()
+	if p.child.ID() != "" {
+		<-p.child.exited
+	}
 }

@@ -44,6 +44,7 @@ func TestPluginsEndWithTheirHost(t *testing.T) {
 		signal syscall.Signal
 	}{
 		"killed mid-fit": {"serve", syscall.SIGKILL}, "killed as they start": {"serve-late", syscall.SIGKILL},
+		"killed while they are stuck": {"mute", syscall.SIGKILL}, "killed, leaving their children": {"stuck-with-child", syscall.SIGKILL},
 		"Ctrl-C mid-fit": {"serve", syscall.SIGINT}, "Ctrl-C as they start": {"mute", syscall.SIGINT},
 	} {
 		t.Run(name, func(t *testing.T) {
