@@ -15,7 +15,7 @@ import (
 )
 
 func pluginCommand() *cobra.Command {
-	return group("plugin", "Work with model plugins", pluginTestCommand(), &cobra.Command{
+	return group("plugin", "Work with model plugins", pluginNewCommand(), pluginTestCommand(), &cobra.Command{
 		Use: "list [CONFIG...]", Short: "Show every model with its parameters", Example: "  bt plugin list",
 		Long: "Show every model with its parameters: those built in, those on PATH, and those that the configs name.",
 		RunE: func(cmd *cobra.Command, files []string) error {

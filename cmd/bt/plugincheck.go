@@ -79,7 +79,7 @@ func findSubjects(ctx context.Context, wanted string, files []string) (subjects 
 		}
 		for _, model := range c.Models {
 			if model.Value.Use == use {
-				add(use+", as models."+model.Name, model.Value.Ref(), model.Value.Harness.Features)
+				add(use+", as models."+model.Name, framework.ModelRef{Use: use, Params: model.Value.Params}, model.Value.Harness.Features)
 			}
 		}
 		if len(subjects) == before {
