@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/plugintest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -21,8 +22,8 @@ func eachLearner(t *testing.T, test func(t *testing.T, c learnerCase, model sdk.
 	}
 }
 
-func (c learnerCase) market(t *testing.T, effect float64, bars int) (sdk.Training, sdk.Examples) {
-	train, test := synthetic(t, c.pattern, effect, c.window, bars)
+func (c learnerCase) market(effect float64, bars int) (sdk.Training, sdk.Examples) {
+	train, test := synthetic(c.pattern, effect, c.window, bars)
 	if c.most > 0 {
 		train = subset(train, c.most, 1)
 	}
@@ -33,9 +34,9 @@ func TestLearnersFindAPlantedEffectAndNothingInNoise(t *testing.T) {
 	eachLearner(t, func(t *testing.T, c learnerCase, model sdk.Model) {
 		// With 5,000 examples, the AUC of a score with no skill has a standard deviation of about 0.01.
 		for effect, want := range map[float64][2]float64{0: {0.465, 0.535}, 0.8: {0.58, 1}} {
-			data, test := c.market(t, effect, 500)
+			data, test := c.market(effect, 500)
 			fitted, scores := fitAndScore(t, model, data, test.Samples)
-			got := auc(scores, test.Classes)
+			got := plugintest.AUC(scores, test.Classes)
 			t.Logf("effect %v: AUC %.3f", effect, got)
 			if got < want[0] || got > want[1] || fitted.Parameters == 0 {
 				t.Errorf("effect %v: AUC %.3f with %d parameters, want within %v", effect, got, fitted.Parameters, want)
@@ -47,7 +48,7 @@ func TestLearnersFindAPlantedEffectAndNothingInNoise(t *testing.T) {
 func TestResultsDependOnNeitherThreadsNorBatches(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	eachLearner(t, func(t *testing.T, c learnerCase, model sdk.Model) {
-		data, test := c.market(t, 0.8, 500)
+		data, test := c.market(0.8, 500)
 		samples := test.Slice(0, 500)
 		runtime.GOMAXPROCS(1)
 		first, scores := fitAndScore(t, model, data, samples)
@@ -144,7 +145,7 @@ func TestTooManyExamplesAreRefused(t *testing.T) {
 
 // BenchmarkModels uses the sizes on which the models are compared with scikit-learn's.
 func BenchmarkModels(b *testing.B) {
-	train, test := synthetic(b, "candle", 0.05, 20, 20_100)
+	train, test := synthetic("candle", 0.05, 20, 20_100)
 	for _, c := range []struct {
 		name        string
 		train, test int

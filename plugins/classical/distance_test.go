@@ -50,7 +50,7 @@ func TestBlocksHoldWhatReadGives(t *testing.T) {
 
 func TestSkippingStripsLosesNoNeighbour(t *testing.T) {
 	const k = 10
-	train, test := synthetic(t, "candle", 0, 10, 600)
+	train, test := synthetic("candle", 0, 10, 600)
 	_, got := fitAndScore(t, build("knn", `{"k": 10}`), training(train), test.Samples)
 	order := make([]int, train.Len())
 	for i := 0; i < test.Len(); i += 47 {
@@ -82,7 +82,7 @@ func TestGaussiansMatchExp(t *testing.T) {
 
 func TestTheKernelMachineMeetsTheKKTConditions(t *testing.T) {
 	const gamma = 0.2
-	train, _ := synthetic(t, "candle", 0.8, 3, 50)
+	train, _ := synthetic("candle", 0.8, 3, 50)
 	n := train.Len()
 	kernel, exact := newKernel(n), make([][]float64, n)
 	if err := fillKernel(t.Context(), kernel, train.Samples, gamma, silent); err != nil {
@@ -120,7 +120,7 @@ func TestTheKernelMachineMeetsTheKKTConditions(t *testing.T) {
 }
 
 func TestTheSearchPicksTheBetterCandidate(t *testing.T) {
-	train, _ := synthetic(t, "candle", 0.8, 2, 80)
+	train, _ := synthetic("candle", 0.8, 2, 80)
 	kernel := newKernel(train.Len())
 	got := must(choose(t.Context(), train, []float64{1e4, 0.1, 5e3}, silent, func(gamma float64) (learner, error) {
 		return kernelLearner(t.Context(), kernel, train.Classes, 1), fillKernel(t.Context(), kernel, train.Samples, gamma, silent)

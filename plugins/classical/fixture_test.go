@@ -6,9 +6,7 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/dataset"
-	"github.com/candlebench/candlebench/framework/features"
-	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/plugintest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -57,19 +55,11 @@ func fitAndScore(t testing.TB, model sdk.Model, data sdk.Training, test sdk.Samp
 }
 
 // synthetic returns the examples of the earlier and the later half of a generated market of 20 symbols.
-func synthetic(t testing.TB, pattern string, effect float64, window, bars int) (train, test sdk.Examples) {
-	m, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: 20, Bars: bars, Effect: effect, Pattern: pattern}}, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	grid := dataset.NewGrid(m)
-	labels := dataset.NewLabels(grid, dataset.DefaultLabel, 1)
-	table := features.Build(m, features.Settings{Window: window, Encoding: features.Standardised}, nil)
-	set := dataset.NewSet(grid, table, window).Where(labels.Known)
-	half := func(from, to int) sdk.Examples {
-		return set.Within(grid.Rows(dataset.Range{From: from, To: to})).Examples(labels, 0)
-	}
-	return half(0, bars/2-1), half(bars/2, bars)
+func synthetic(pattern string, effect float64, window, bars int) (train, test sdk.Examples) {
+	const symbols = 20
+	all := plugintest.Market{Pattern: pattern, Effect: effect, Symbols: symbols, Days: bars - window, Window: window}.Examples()
+	half := (bars/2 - window) * symbols
+	return plugintest.Slice(all, 0, half), plugintest.Slice(all, half+symbols, all.Len())
 }
 
 // examplesOf makes an example, one a day, of each window of a table, with random outcomes.
@@ -100,20 +90,4 @@ func windowOf(s sdk.Samples, i int) []float64 {
 		wide[j] = float64(v)
 	}
 	return wide
-}
-
-// auc compares every up example with every down one.
-func auc(scores []float64, classes []uint8) float64 {
-	var byClass [2][]float64
-	for i, class := range classes {
-		byClass[class] = append(byClass[class], scores[i])
-	}
-	slices.Sort(byClass[0])
-	wins := 0
-	for _, up := range byClass[1] {
-		below, _ := slices.BinarySearch(byClass[0], up)
-		notAbove, _ := slices.BinarySearch(byClass[0], up+1e-15)
-		wins += below + notAbove
-	}
-	return float64(wins) / float64(2*len(byClass[0])*len(byClass[1]))
 }

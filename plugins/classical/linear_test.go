@@ -11,6 +11,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
+	"github.com/candlebench/candlebench/framework/plugintest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -72,7 +73,7 @@ func TestModelsOfReturnsNeedEnoughCloses(t *testing.T) {
 }
 
 func TestTheGradientIsZeroAtAFittedPlane(t *testing.T) {
-	train, _ := synthetic(t, "candle", 0.8, 5, 400)
+	train, _ := synthetic("candle", 0.8, 5, 400)
 	slopes := []func(f, y float64) float64{
 		func(f, y float64) float64 { return -y / (1 + math.Exp(y*f)) },
 		func(f, y float64) float64 { return -2 * y * max(0, 1-y*f) },
@@ -113,7 +114,7 @@ func TestPlattMatchesTheReference(t *testing.T) {
 }
 
 func TestCalibrationKeepsTheRankingWhenValidationDisagrees(t *testing.T) {
-	train, test := synthetic(t, "candle", 0.8, 2, 100)
+	train, test := synthetic("candle", 0.8, 2, 100)
 	for _, name := range []string{"svm-linear", "svm-rbf"} {
 		data := training(train)
 		data.Validation = test
@@ -126,7 +127,7 @@ func TestCalibrationKeepsTheRankingWhenValidationDisagrees(t *testing.T) {
 		if len(agreed.Notes) != 0 || len(opposed.Notes) != 1 {
 			t.Errorf("%s: notes %q and %q", name, agreed.Notes, opposed.Notes)
 		}
-		if a, b := auc(want, test.Classes), auc(got, test.Classes); a < 0.6 || math.Abs(a-b) > 1e-9 || stat.StdDev(got, nil) > 0.002 {
+		if a, b := plugintest.AUC(want, test.Classes), plugintest.AUC(got, test.Classes); a < 0.6 || math.Abs(a-b) > 1e-9 || stat.StdDev(got, nil) > 0.002 {
 			t.Errorf("%s: AUC %v became %v, with a spread of %v", name, a, b, stat.StdDev(got, nil))
 		}
 	}
@@ -142,7 +143,7 @@ func TestCrossValidatedCalibrationIsNotFooledByMemory(t *testing.T) {
 }
 
 func TestFoldsCoverTheExamplesAndSplitNoDate(t *testing.T) {
-	train, _ := synthetic(t, "candle", 0, 2, 66)
+	train, _ := synthetic("candle", 0, 2, 66)
 	train, end := subset(train, 333, 1), 0
 	for fold := range folds {
 		held := foldOf(train, fold)

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/nn/nntest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -29,8 +28,4 @@ func TestParametersShapeTheNet(t *testing.T) {
 			t.Errorf("%s: an example that went up scores %v; %v", params, scores, err)
 		}
 	}
-}
-
-func TestFindsThePlantedEffectAndNothingInNoise(t *testing.T) {
-	nntest.Learns(t, Models()[0], `{}`, "candle")
 }

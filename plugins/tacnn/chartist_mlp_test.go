@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/framework/nn"
-	"github.com/candlebench/candlebench/framework/nn/nntest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -58,8 +57,4 @@ func TestChartistMLPRefuses(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-}
-
-func TestChartistMLPFindsThePlantedEffectAndNothingInNoise(t *testing.T) {
-	nntest.Learns(t, Models()[2], `{}`, "candle")
 }

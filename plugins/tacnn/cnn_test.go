@@ -6,7 +6,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn"
-	"github.com/candlebench/candlebench/framework/nn/nntest"
+	"github.com/candlebench/candlebench/framework/plugintest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -53,7 +53,6 @@ func TestAFilterMustFitTheWindow(t *testing.T) {
 	}
 }
 
-func TestCNNFindsThePlantedEffectAndNothingInNoise(t *testing.T) {
-	nntest.Learns(t, Models()[0], `{}`, "candle")
-	nntest.Learns(t, Models()[0], `{"filter_days": 2, "layers": 2}`, "reversal")
+func TestAStackedCNNConforms(t *testing.T) {
+	plugintest.Run(t, Models()[0], `{"filter_days": 2, "layers": 2}`)
 }

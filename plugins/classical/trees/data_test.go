@@ -5,9 +5,7 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/dataset"
-	"github.com/candlebench/candlebench/framework/features"
-	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/plugintest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -39,22 +37,9 @@ func made(seed uint64, n, window, channels int, draw func(*rand.Rand) float32) s
 func normal(random *rand.Rand) float32 { return float32(random.NormFloat64()) }
 func tied(random *rand.Rand) float32   { return float32(random.IntN(7) - 3) }
 
-func part(e sdk.Examples, from, to int) sdk.Examples {
-	return sdk.Examples{Samples: e.Slice(from, to), Classes: e.Classes[from:to], Returns: e.Returns[from:to]}
-}
-
 // synthetic returns about 1000 examples for each symbol of a market in which falls are followed by rises.
-func synthetic(tb testing.TB, symbols, window int, effect float64) sdk.Examples {
-	tb.Helper()
-	spec := &market.Synthetic{Symbols: symbols, Bars: 1000 + window, Effect: effect, Pattern: "reversal"}
-	m, _, err := market.Load(tb.Context(), market.Settings{Synthetic: spec}, 1)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	grid, settings := dataset.NewGrid(m), features.Default
-	settings.Window = window
-	labels := dataset.NewLabels(grid, dataset.DefaultLabel, 1)
-	return dataset.NewSet(grid, features.Build(m, settings, nil), settings.Reach()).Where(labels.Known).Examples(labels, 0)
+func synthetic(symbols, window int, effect float64) sdk.Examples {
+	return plugintest.Market{Pattern: "reversal", Effect: effect, Symbols: symbols, Days: 1000, Window: window}.Examples()
 }
 
 // recipe is a model by its place in Models, with its parameters.

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/candlebench/candlebench/framework/plugintest"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
@@ -24,8 +25,8 @@ func floats[T uint8 | float32](values []T) []float64 {
 
 func TestAPlantedEffectIsFoundAndNoneInNoise(t *testing.T) {
 	for _, effect := range []float64{0.4, 0} {
-		all := synthetic(t, 30, 3, effect)
-		train, test := part(all, 0, 15000), part(all, 15100, all.Len())
+		all := synthetic(30, 3, effect)
+		train, test := plugintest.Slice(all, 0, 15000), plugintest.Slice(all, 15100, all.Len())
 		for _, r := range recipes {
 			_, e := r.fit(t, train, sdk.Examples{})
 			skill := stat.Correlation(must(e.Score(t.Context(), test.Samples)), floats(test.Classes), nil)
@@ -39,7 +40,7 @@ func TestAPlantedEffectIsFoundAndNoneInNoise(t *testing.T) {
 func TestFitsDependOnTheSeedAndNotOnThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	all := made(1, 6*chunk, 3, 3, normal)
-	data := training(part(all, 0, 5*chunk+7), part(all, 5*chunk+7, all.Len()))
+	data := training(plugintest.Slice(all, 0, 5*chunk+7), plugintest.Slice(all, 5*chunk+7, all.Len()))
 	for _, r := range recipes {
 		runtime.GOMAXPROCS(1)
 		want := must(r.build().Fit(t.Context(), data))
@@ -103,7 +104,7 @@ func TestProgressAndCancelling(t *testing.T) {
 
 func TestEarlyStoppingKeepsTheBestAfterTheFirstTrees(t *testing.T) {
 	all := made(1, 3000, 2, 2, normal)
-	train, validation := part(all, 0, 2000), part(all, 2000, 3000)
+	train, validation := plugintest.Slice(all, 0, 2000), plugintest.Slice(all, 2000, 3000)
 	patient := recipe{aBoosting, `{"patience": 5, "subsample": 0.5}`}
 	fitted, e := patient.fit(t, train, validation)
 	kept := fitted.Epochs[len(e.trees)-1]
@@ -152,7 +153,7 @@ func TestHistogramsBeyondAGigabyteAreRefused(t *testing.T) {
 }
 
 func BenchmarkModels(b *testing.B) {
-	data := synthetic(b, 200, 20, 0.02)
+	data := synthetic(200, 20, 0.02)
 	for i, definition := range Models() {
 		r := recipe{i, `{}`}
 		var e *ensemble
