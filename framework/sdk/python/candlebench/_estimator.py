@@ -48,6 +48,11 @@ def estimator(
         built = copy.deepcopy(prototype)
         if changes:
             built.set_params(**changes)
+        for key in changes:
+            # scikit-learn would refuse a bad value only in fit, after other models may have trained for hours.
+            owner, _ = _owner(built, key)
+            if hasattr(owner, "_parameter_constraints"):
+                owner._validate_params()
         return _Estimator(built, classifies)
 
     info = pb.ModelInfo(
@@ -137,7 +142,7 @@ class _Estimator(Model):
             features = samples.features()
             if hasattr(fitted, "predict_proba"):
                 # Rounding can carry a sum of shares just past 1.
-                return np.clip(np.asarray(fitted.predict_proba(features))[:, 1], 0, 1)
+                return np.asarray(np.clip(fitted.predict_proba(features), 0, 1))[:, 1]
             if hasattr(fitted, "decision_function"):
                 # Unlike the logistic function, this keeps large margins apart.
                 margin = np.asarray(fitted.decision_function(features), np.float64)

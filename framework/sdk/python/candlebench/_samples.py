@@ -58,7 +58,8 @@ class Samples:
         shape = (self.layout.window, len(self.layout.channels))
         if not len(self):
             return np.empty((0, *shape), np.float32)
-        return sliding_window_view(self.table, shape)[self.rows + 1 - self.layout.window, 0]
+        every: NDArray[np.float32] = sliding_window_view(self.table, shape)[:, 0]
+        return every[self.rows + 1 - self.layout.window]
 
     def windows(self) -> NDArray[np.float32]:
         """Return a new (n, window, channels) array of the samples, oldest bar first."""
@@ -80,7 +81,7 @@ class Examples(Samples):
     classes: NDArray[np.uint8]
     """1 for up and 0 for down."""
     returns: NDArray[np.float32]
-    """The forward returns that the classes came from, as fractions."""
+    """The forward returns that the classes came from, as fractions; less the day's median under day-median."""
 
     @staticmethod
     def of(

@@ -1,0 +1,95 @@
+"""Models, most of them faulty, that the Go tests run through the real host."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import candlebench as cb
+import numpy as np
+import threadpoolctl
+
+print("a line before the handshake, and half of another", end="")
+
+
+@dataclass
+class Weigh(cb.Model):
+    """Weighs each value by its place, and adds the symbol, the day and the last byte of the state."""
+
+    def fit(self, data):
+        print("fitting")
+        data.progress(0.5)
+        pools = sorted({pool["num_threads"] for pool in threadpoolctl.threadpool_info()})
+        seen = f"{data.seed} {data.boundary} {data.train.classes.sum()} {len(data.validation)} {data.threads} {pools}"
+        return cb.Fitted(data.train.returns.tobytes() * 100 + b"\x07", 3, [cb.Epoch(1, 2)], [seen])
+
+    def load(self, state):
+        def score(samples):
+            days = samples.times.astype("M8[D]").astype(int)
+            return samples.features() @ np.arange(1.0, samples.layout.width + 1) + samples.symbols + days + state[-1]
+
+        return score
+
+
+@dataclass
+class Rank(cb.Model):
+    """Ranks a date's stocks by their last candle's shadows."""
+
+    def fit(self, data):
+        return cb.Fitted(b"")
+
+    def load(self, state):
+        def score(samples):
+            assert len(set(samples.times)) == 1
+            shadows = samples.windows()[:, -1] @ [1, -1, -1, 1]
+            return shadows.argsort().argsort() - (len(samples) - 1) / 2
+
+        return score
+
+
+@dataclass
+class Faulty(cb.Model):
+    fault: str = cb.param(choices=["layout", "raise", "exit", "input", "crash", "state", "nan", "count", "hang"])
+    port: int = 0
+
+    def check(self, layout):
+        if self.fault == "layout":
+            raise ValueError(f"a window of {layout.window} will not do")
+
+    def fit(self, data):
+        match self.fault:
+            case "raise":
+                raise KeyError("on purpose")
+            case "exit":
+                sys.exit(3)
+            case "input":
+                input()
+            case "crash":
+                print("last words", file=sys.stderr)
+                os._exit(9)
+            case "state":
+                return b""
+            case "hang":
+                self.hang()
+        return cb.Fitted(b"")
+
+    def load(self, state):
+        return lambda samples: np.full(len(samples), np.nan) if self.fault == "nan" else np.zeros((len(samples), 2))
+
+    def hang(self):
+        """Share a connection to the test with a child, and then hold the interpreter's lock."""
+        with socket.create_connection(("127.0.0.1", self.port)) as connection:
+            subprocess.Popen(["sleep", "120"], pass_fds=[connection.fileno()])
+            signal.alarm(120)
+            connection.send(b".")
+            sum(range(10**15))
+
+
+cb.serve(
+    cb.define("bulk", "", Weigh, output="return", independent=True, threaded=True),
+    cb.define("dated", "", Weigh, output="return"),
+    cb.define("rank", "", Rank, output="return", unthresholded=True, caveat="Ranks are rough."),
+    cb.define("faulty", "", Faulty),
+)

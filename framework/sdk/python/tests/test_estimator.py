@@ -1,0 +1,73 @@
+import pickle
+import unittest
+
+import candlebench as cb
+import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+WINDOWS = np.random.default_rng(1).normal(size=(400, 2, 4))
+EXAMPLES = cb.Examples.of(WINDOWS, WINDOWS[:, -1, 3] / 100)
+TRAIN, TEST = EXAMPLES[:300], EXAMPLES[300:]
+
+
+def fit(prototype, params=None, train=TRAIN, seed=0):
+    model = cb.estimator("model", prototype).new(params or {})
+    fitted = model.fit(cb.Training(train, train[:0], seed=seed))
+    return fitted, model.load(fitted.state)(TEST)
+
+
+class Mean:
+    def fit(self, x, y):
+        self.mean = y.mean()
+
+    def predict(self, x):
+        return np.full(len(x), self.mean)
+
+
+class EstimatorTest(unittest.TestCase):
+    def test_classifiers_give_probabilities(self):
+        for prototype in (LogisticRegression(), RidgeClassifier(), VotingClassifier([("a", RidgeClassifier())])):
+            scores = fit(prototype)[1]
+            self.assertEqual(cb.estimator("model", prototype).info.output, "probability")
+            self.assertTrue(np.all((scores >= 0) & (scores <= 1)))
+            self.assertGreater(np.mean((scores > 0.5) == TEST.classes), 0.9)
+
+    def test_anything_else_gives_returns(self):
+        self.assertEqual(cb.estimator("model", Mean()).info.output, "return")
+        np.testing.assert_allclose(fit(LinearRegression())[1], TEST.returns, atol=1e-6)
+        np.testing.assert_allclose(fit(Mean())[1], TRAIN.returns.mean())
+
+    def test_the_seed_reaches_into_a_pipeline(self):
+        prototype = make_pipeline(StandardScaler(), ExtraTreesClassifier(3, random_state=0))
+        first, again, other = (fit(prototype, seed=seed)[1].tolist() for seed in (2**64 - 1, 2**64 - 1, 5))
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+
+    def test_simple_parameters_are_declared(self):
+        info = cb.estimator("model", make_pipeline(Ridge(alpha=2))).info
+        kinds = {param.name: param.kind for param in info.params}
+        wanted = {"ridge__alpha": "float", "ridge__max_iter": "string", "ridge__positive": "bool"}
+        wanted |= dict.fromkeys(["ridge__random_state", "ridge", "steps"])
+        self.assertEqual({name: kinds.get(name) for name in wanted}, wanted)
+
+    def test_parameters_are_set_on_a_copy(self):
+        prototype = ExtraTreesClassifier(3, max_leaf_nodes=9, n_jobs=-1)
+        state = fit(prototype, {"max_depth": "2", "max_features": "0.5", "criterion": "entropy"})[0].state
+        got = pickle.loads(state)
+        self.assertEqual((got.max_depth, got.max_features, got.criterion, got.n_jobs), (2, 0.5, "entropy", 1))
+        self.assertEqual((got.max_leaf_nodes, prototype.max_depth), (9, None))
+
+    def test_a_bad_value_is_refused_before_fitting(self):
+        with self.assertRaisesRegex(ValueError, "'alpha' parameter of Ridge"):
+            cb.estimator("model", make_pipeline(Ridge())).new({"ridge__alpha": -1})
+
+    def test_one_class_gives_neutral_scores(self):
+        fitted, scores = fit(LogisticRegression(), train=TRAIN[TRAIN.classes == 1])
+        self.assertEqual(set(scores), {0.5})
+        self.assertIn("one class", fitted.notes[0])
+
+    def test_warnings_become_notes(self):
+        self.assertIn("failed to converge", fit(LogisticRegression(max_iter=1))[0].notes[0])
