@@ -18,6 +18,8 @@ type FitJob struct {
 	Model ModelRef
 	// Data.Progress is ignored.
 	Data Training
+	// Done, if not nil, is called as soon as the job ends, from any goroutine.
+	Done func(FitResult)
 }
 
 // FitResult is how a FitJob ended.
@@ -32,6 +34,8 @@ type ScoreJob struct {
 	Model   ModelRef
 	State   []byte
 	Samples Samples
+	// Done, if not nil, is called as soon as the job ends, from any goroutine.
+	Done func(ScoreResult)
 }
 
 // ScoreResult is how a ScoreJob ended.

@@ -126,6 +126,22 @@ func (m *Market) StepAt(t Time) int {
 	return step
 }
 
+// TimeOf returns a step's time. For the step after the last it guesses, from the gap that followed the latest
+// bar of the same weekday and time of day.
+func (m *Market) TimeOf(step int) Time {
+	last := len(m.Calendar) - 1
+	if step <= last {
+		return m.Calendar[step]
+	}
+	gap := Day
+	for earlier := last - 1; earlier >= 0; earlier-- {
+		if gap = m.Calendar[earlier+1] - m.Calendar[earlier]; (m.Calendar[last]-m.Calendar[earlier])%(7*Day) == 0 {
+			break
+		}
+	}
+	return m.Calendar[last] + gap
+}
+
 // Intraday reports whether bars are shorter than a day.
 func (m *Market) Intraday() bool {
 	return slices.ContainsFunc(m.Calendar, func(t Time) bool { return t%Day != 0 })

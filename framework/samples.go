@@ -21,7 +21,7 @@ type Table struct {
 	Values []float32
 }
 
-// Samples are views of a table, ordered by time and then symbol. Sample i is the Window rows that end at
+// Samples are views of a table, in order of time. Sample i is the Window rows that end at
 // Rows[i], each price taken as (value - Shift[i]) * Scale[i].
 type Samples struct {
 	*Table

@@ -6,24 +6,26 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/cache"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
-// job is what the commands that take configs and write a folder have in common.
+// job is what the commands that take configs have in common.
 type job struct {
 	sets    []string
 	out     string
 	json    bool
 	workers int
+	noCache bool
+	files   []string
 
 	stdout  io.Writer
 	console *console
@@ -33,20 +35,26 @@ type job struct {
 
 const maxWorkers = 1024
 
-// jobCommand gives a command the common flags, and reads its configs before it works.
+// jobCommand is configCommand for a command that writes a folder.
 func jobCommand(cmd *cobra.Command, work func(context.Context, *job) error) *cobra.Command {
 	j := new(job)
+	cmd.Flags().StringVar(&j.out, "out", "", "write the results to `DIR` (default runs/NAME-TIME)")
+	return configCommand(cmd, j, work)
+}
+
+// configCommand gives a command the common flags, and reads its configs before it works.
+func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) error) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&j.sets, "set", nil, "change one setting, as `KEY=VALUE`; may be repeated")
-	flags.StringVar(&j.out, "out", "", "write the results to `DIR` (default runs/NAME-TIME)")
-	flags.BoolVar(&j.json, "json", false, "print summary.json in place of the tables")
+	flags.BoolVar(&j.json, "json", false, "print JSON in place of the tables")
 	flags.IntVar(&j.workers, "workers", 0, "run at most `N` jobs at once (default one a core)")
-	flags.Bool("no-cache", false, "reuse nothing from earlier runs (this version never does)")
+	flags.BoolVar(&j.noCache, "no-cache", false, "neither read nor write the cache")
 	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
 		if j.workers < 0 || j.workers > maxWorkers {
 			return framework.Inputf("--workers is %d; give a number from 1 to %d", j.workers, maxWorkers)
 		}
+		j.files = files
 		if j.doc, err = config.Read(files, j.sets); err != nil {
 			return err
 		}
@@ -64,18 +72,25 @@ func jobCommand(cmd *cobra.Command, work func(context.Context, *job) error) *cob
 		}
 		defer runner.Close()
 		j.env = experiment.Env{Registry: registry(runner), Observer: j.console, Version: version()}
+		if !j.noCache {
+			store, err := openStore()
+			if err != nil {
+				return err
+			}
+			cached := cache.NewRunner(runner, store, backEnd(), j.console.Warn)
+			defer func() { j.console.Close(); reportReuse(j.console.out, cached.Close()) }()
+			j.env.Runner = cached
+		}
 		return work(cmd.Context(), j)
 	}
 	return cmd
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
-
 // finish writes the folder, and prints either its summary or the tables.
 func (j *job) finish(ctx context.Context, header runfolder.Header, files []runfolder.File, tables func(io.Writer)) error {
 	dir := j.out
 	if dir == "" {
-		dir = filepath.Join("runs", fmt.Sprintf("%.60s-%s", unsafeInName.ReplaceAllString(header.Name, "-"), time.Now().Format("20060102-150405")))
+		dir = filepath.Join("runs", runfolder.SafeName(header.Name)+time.Now().Format("-20060102-150405"))
 	}
 	j.console.Stage("Writing " + dir)
 	dir, err := runfolder.Write(ctx, dir, j.out != "", files)

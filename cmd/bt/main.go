@@ -33,7 +33,7 @@ func execute() int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), serveCommand())
+	root.AddCommand(runCommand(), searchCommand(), compareCommand(), signalCommand(), auditCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), serveCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

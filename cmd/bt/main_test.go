@@ -17,10 +17,25 @@ import (
 )
 
 // TestMain puts this binary on PATH as bt, so that tests run the real command and its real plugins.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"bt": main}) }
+func TestMain(m *testing.M) { testscript.Main(withOwnCache{m}, map[string]func(){"bt": main}) }
+
+// withOwnCache keeps the tests out of the user's cache.
+type withOwnCache struct{ *testing.M }
+
+func (m withOwnCache) Run() int {
+	dir, err := os.MkdirTemp("", "bt-cache")
+	if err != nil || os.Setenv("BT_CACHE", dir) != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	return m.M.Run()
+}
 
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){
+	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
+		env.Setenv("BT_CACHE", filepath.Join(env.WorkDir, "cache"))
+		return nil
+	}, Cmds: map[string]func(*testscript.TestScript, bool, []string){
 		// exits STATUS COMMAND... runs a command that must end with that status.
 		"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 			if err := ts.Exec(args[1], args[2:]...); err == nil || err.Error() != "exit status "+args[0] {
@@ -45,7 +60,7 @@ func (s summary) file(t *testing.T, name string) []byte {
 	return text
 }
 
-// btRun runs `bt run`. An argument that holds = is passed to --set.
+// btRun runs `bt run`, with no cache unless told --no-cache=false. An argument that holds = is passed to --set.
 func btRun(t *testing.T, args ...string) summary {
 	t.Helper()
 	s := summary{dir: filepath.Join(t.TempDir(), "out")}
@@ -57,7 +72,7 @@ func btRun(t *testing.T, args ...string) summary {
 
 func btJSON(t *testing.T, command, dir string, into any, args []string) []byte {
 	t.Helper()
-	full := []string{command, "--json", "--out", dir}
+	full := []string{command, "--json", "--no-cache", "--out", dir}
 	for _, arg := range args {
 		if strings.Contains(arg, "=") && !strings.HasPrefix(arg, "--") {
 			full = append(full, "--set")

@@ -26,7 +26,11 @@ func patternsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		study, err := experiment.Patterns(ctx, c, j.env, tacnn.Templates())
+		data, err := experiment.Open(ctx, c, j.env)
+		if err != nil {
+			return err
+		}
+		study, err := data.Patterns(ctx, tacnn.Templates())
 		if err != nil {
 			return err
 		}

@@ -36,6 +36,8 @@ func printRun(w io.Writer, run *runfolder.Run) {
 	fmt.Fprintln(w)
 	printProse(w, "", "A Z by day under 2 is no evidence of skill. Bp a call is before costs; CAGR, Sharpe and drawdown are after them. Break-even is the cost a side that would leave no profit. The benchmark ("+b.Name+") is held without costs.")
 	printDetails(w, run)
+	printTitle(w, "Verdict: "+s.Verdict.Headline)
+	printProse(w, "", s.Verdict.Detail)
 }
 
 func describeData(data runfolder.Data) string {

@@ -3,12 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
 func runCommand() *cobra.Command {
@@ -19,14 +20,16 @@ func runCommand() *cobra.Command {
 		Example: `  bt run demo.yaml
   bt run walk-forward.yaml --set market.path=prices
   bt run walk-forward.yaml costs/free.yaml --set market.path=prices --set threshold.keep=0.05 --json`,
-	}, run)
+	}, func(ctx context.Context, j *job) error {
+		c, err := j.doc.Resolve(ctx, j.env.Registry)
+		if err != nil {
+			return err
+		}
+		return j.run(ctx, c, printRun)
+	})
 }
 
-func run(ctx context.Context, j *job) error {
-	c, err := j.doc.Resolve(ctx, j.env.Registry)
-	if err != nil {
-		return err
-	}
+func (j *job) run(ctx context.Context, c *config.Config, tables func(io.Writer, *runfolder.Run)) error {
 	result, err := experiment.Run(ctx, c, j.env)
 	if err != nil {
 		return err
@@ -35,9 +38,5 @@ func run(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	failures := []error{j.finish(ctx, result.Summary.Header, files, func(w io.Writer) { printRun(w, result) })}
-	for _, failed := range result.Summary.Failed {
-		failures = append(failures, fmt.Errorf("model %s failed: %s", failed.Name, failed.Value))
-	}
-	return errors.Join(failures...)
+	return errors.Join(j.finish(ctx, result.Summary.Header, files, func(w io.Writer) { tables(w, result) }), runfolder.Failure(result.Summary.Failed))
 }

@@ -91,3 +91,8 @@ func counted(n int, noun string) string {
 	}
 	return thousands(n) + " " + noun
 }
+
+// plusMinus gives a value with half its 95% interval.
+func plusMinus(m stats.Measured, places int) string {
+	return decimals(m.Value, places) + " ± " + decimals((m.Interval[1]-m.Interval[0])/2, places)
+}

@@ -4,6 +4,7 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/candle"
@@ -29,6 +30,8 @@ type Config struct {
 	Strategy  Part[portfolio.Limits] `json:"strategy"`
 	Execution portfolio.Execution    `json:"execution"`
 	Costs     Named[Cost]            `json:"costs"`
+	Compare   Compare                `json:"compare,omitzero"`
+	Searched  *Searched              `json:"searched"`
 	Report    Report                 `json:"report"`
 	// Templates are the user's own candlestick patterns.
 	Templates map[string]candle.Template `json:"templates"`
@@ -85,6 +88,8 @@ type Entry[T any] struct {
 type Model struct {
 	Part[Fitting]
 	Info framework.ModelInfo
+	// Search is nil for a model that has one design.
+	Search *Search
 }
 
 // Fitting is the harness's settings for a model that is trained.
@@ -115,8 +120,11 @@ type ScoresFile struct {
 // Outside reports whether the model's scores are read from a file.
 func (m Model) Outside() bool { return m.Use == UseScores }
 
-// Ref is the model as a job names it.
+// Ref is the model as a job names it, before any search.
 func (m Model) Ref() framework.ModelRef { return framework.ModelRef{Use: m.Use, Params: m.Params} }
+
+// Design is the model's parameters and features as written, before any search.
+func (m Model) Design() Design { return Design{Params: m.Params, Features: m.Harness.Features} }
 
 // Output is the meaning of the model's scores.
 func (m Model) Output() framework.Output { return m.Info.OutputWith(m.Params) }
@@ -129,4 +137,19 @@ func (c *Config) Trains() bool {
 		}
 	}
 	return false
+}
+
+// Get returns the value that has a name.
+func (n Named[T]) Get(name string) (value T, found bool) {
+	for _, entry := range n {
+		if entry.Name == name {
+			return entry.Value, true
+		}
+	}
+	return value, false
+}
+
+// Searches reports whether any model has a search.
+func (c *Config) Searches() bool {
+	return slices.ContainsFunc(c.Models, func(m Entry[Model]) bool { return m.Value.Search != nil })
 }

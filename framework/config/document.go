@@ -27,6 +27,8 @@ type Document struct {
 	// name is the default name of the run.
 	name  string
 	files int
+	// admit, if not nil, is shown each layer before it is merged.
+	admit func(*layer)
 	// homes says which section a key belongs in.
 	homes map[string]string
 }
@@ -132,6 +134,9 @@ func (d *Document) load(l *layer, dir string, includers []string) {
 		}
 	}
 
+	if d.admit != nil {
+		d.admit(l)
+	}
 	next := len(d.origins)
 	for _, id := range slices.SortedFunc(maps.Keys(l.origins), func(a, b string) int { return l.origins[a].rank - l.origins[b].rank }) {
 		at := l.origins[id]

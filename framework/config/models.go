@@ -83,7 +83,7 @@ func (d *Document) model(ctx context.Context, c *Config, k key, value any, runne
 		spec.Params[at].Default = c.Templates
 	}
 	fitting := Fitting{Seeds: 1, TrainSamples: model.Info.TrainSamples, Features: c.Features}
-	if model.Part, ok = withParams(d, k, values, spec, part.Params(fitting), fitting); !ok {
+	if model.Part, ok = withParams(d, k, values, spec, part.Params(fitting), fitting, "search"); !ok {
 		return model, false, nil
 	}
 	// The shared features' own problem has been reported once already.
@@ -93,7 +93,25 @@ func (d *Document) model(ctx context.Context, c *Config, k key, value any, runne
 		}
 		return model, false, nil
 	}
-	return model, true, runner.Check(ctx, model.Ref(), model.Harness.Features.Layout())
+	if values["search"] == nil {
+		return model, true, checkDesign(ctx, runner, model.Use, model.Design())
+	}
+	if model.Search = d.search(k.child("search"), values["search"], spec, model.Design(), framework.Seed(c.Seed, "search", k)); model.Search == nil {
+		return model, false, nil
+	}
+	for _, design := range model.Search.Candidates {
+		if err := checkDesign(ctx, runner, model.Use, design); err != nil {
+			return model, false, fmt.Errorf("search: the trial %v: %w", design, err)
+		}
+	}
+	return model, true, nil
+}
+
+func checkDesign(ctx context.Context, runner framework.Runner, use string, design Design) error {
+	if err := design.Features.Validate(); err != nil {
+		return framework.InputError{Err: err}
+	}
+	return runner.Check(ctx, framework.ModelRef{Use: use, Params: design.Params}, design.Features.Layout())
 }
 
 // ensemble is given the models as written, so that one with a problem of its own is still a known name.
@@ -113,6 +131,9 @@ func (d *Document) ensemble(c *Config, value, models any) {
 	for i, member := range ensemble.Harness.Of {
 		if at := slices.IndexFunc(c.Models, func(m Entry[Model]) bool { return m.Name == member }); at >= 0 {
 			outputs[c.Models[at].Value.Output()] = member
+			if _, weighs := built.(*signal.Weighted); weighs && c.Models[at].Value.Outside() {
+				d.problem(k, "%s has no validation scores to fit a weight on; use mean or rank-mean", member)
+			}
 		} else if !slices.Contains(names, member) {
 			d.problem(k, "there is no model %q; %s", member, suggest.Cure(member, names))
 		}
@@ -120,7 +141,35 @@ func (d *Document) ensemble(c *Config, value, models any) {
 			d.problem(k, "%s is listed twice", member)
 		}
 	}
-	if len(outputs) > 1 {
-		d.problem(k, "%s gives probabilities and %s gives returns, which cannot be averaged; list models of one kind", outputs[framework.Probability], outputs[framework.Return])
+	if _, ranks := built.(*signal.RankMean); !ranks && len(outputs) > 1 {
+		d.problem(k, "%s gives probabilities and %s gives returns, which cannot be averaged; list models of one kind, or use rank-mean", outputs[framework.Probability], outputs[framework.Return])
 	}
+}
+
+// Only drops the models that the named one does not need, so that it is the last. With no name it takes the
+// ensemble, or the only model.
+func (c *Config) Only(name string) (string, error) {
+	var names []string
+	for _, model := range c.Models {
+		names = append(names, model.Name)
+	}
+	if c.Ensemble != nil {
+		names = append(names, EnsembleName)
+	}
+	if name == "" && (c.Ensemble != nil || len(names) == 1) {
+		name = names[len(names)-1]
+	}
+	needed := []string{name}
+	switch {
+	case name == "":
+		return "", framework.Inputf("there are several models and no ensemble; name one with --model: %s", strings.Join(names, ", "))
+	case !slices.Contains(names, name):
+		return "", framework.Inputf("--model: there is no model %q; %s", name, suggest.Cure(name, names))
+	case name == EnsembleName:
+		needed = c.Ensemble.Harness.Of
+	default:
+		c.Ensemble = nil
+	}
+	c.Models = slices.DeleteFunc(c.Models, func(m Entry[Model]) bool { return !slices.Contains(needed, m.Name) })
+	return name, nil
 }

@@ -39,7 +39,7 @@ func sectionMap[T any](d *Document, k key, value any, defaults func(key) T) (sou
 	return sound
 }
 
-func (d *Document) decode(k key, checked Named[any], into any) {
+func (d *Document) decode(k key, checked, into any) {
 	text, err := json.Marshal(checked)
 	if err == nil {
 		err = json.Unmarshal(text, into)
@@ -109,11 +109,11 @@ func (d *Document) findSpec(k key, use, prefix string, specs []framework.Spec) (
 }
 
 // withParams sorts a part's settings into its own parameters and the harness's.
-func withParams[H any](d *Document, k key, values map[string]any, spec framework.Spec, declared []framework.Param, harness H) (Part[H], bool) {
+func withParams[H any](d *Document, k key, values map[string]any, spec framework.Spec, declared []framework.Param, harness H, others ...string) (Part[H], bool) {
 	before := d.faults
 	p := Part[H]{Use: spec.Name, Harness: harness}
 	var own, harnessed Named[any]
-	for _, entry := range d.object(k, values, slices.Concat(spec.Params, declared), "use") {
+	for _, entry := range d.object(k, values, slices.Concat(spec.Params, declared), append(others, "use")...) {
 		if slices.Contains(paramNames(declared), entry.Name) {
 			harnessed = append(harnessed, entry)
 		} else {

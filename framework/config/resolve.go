@@ -24,7 +24,7 @@ type Registry struct {
 	Runner framework.Runner
 }
 
-var sections = []string{"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs", "report", "templates", "plugins"}
+var sections = []string{"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs", "report", "compare", "searched", "templates", "plugins"}
 
 // Plugins returns the plugins section, which is needed to start the Runner that Resolve takes.
 // Resolve reports any problem with it.
@@ -80,6 +80,14 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		d.threshold(c, splitter == nil || splitter.Validates())
 	}
 	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, "equal-weight", portfolio.DefaultLimits)
+	if splitter != nil && !splitter.Validates() {
+		d.needValidation(c)
+	}
+	section(d, key{"compare"}, values["compare"], &c.Compare)
+	if value, ok := values["searched"]; ok {
+		c.Searched = new(Searched)
+		section(d, key{"searched"}, value, c.Searched)
+	}
 	d.costs(c, values["costs"], registry)
 	d.report(c, values["report"], registry)
 	if err := d.problems.err(); err != nil {
@@ -144,5 +152,18 @@ func (d *Document) report(c *Config, value any, registry Registry) {
 	if values, _ := value.(map[string]any); values["beside"] != nil {
 		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, "equal-weight", portfolio.DefaultLimits)
 		c.Report.Beside = &beside
+	}
+}
+
+// needValidation refuses what cannot work without a validation part.
+func (d *Document) needValidation(c *Config) {
+	const cure = "needs a validation part, and split.validation is 0; raise that"
+	for _, model := range c.Models {
+		if model.Value.Search != nil {
+			d.problem(key{"models", model.Name, "search"}, "a search "+cure)
+		}
+	}
+	if c.Ensemble != nil && c.Ensemble.Use == "weighted" {
+		d.problem(key{EnsembleName, "use"}, "fitting weights "+cure)
 	}
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -82,5 +83,28 @@ func (m Model) MarshalJSON() ([]byte, error) {
 	if m.Outside() {
 		return json.Marshal(Part[struct{}]{Use: m.Use, Params: m.Params})
 	}
-	return json.Marshal(m.Part)
+	type harness struct {
+		Fitting
+		Search Named[any] `json:"search,omitempty"`
+	}
+	written := Part[harness]{m.Use, m.Params, harness{Fitting: m.Harness}}
+	if m.Search != nil {
+		written.Harness.Search = m.Search.written
+	}
+	return json.Marshal(written)
+}
+
+// UnmarshalJSON reads an object, and keeps its order.
+func (n *Named[T]) UnmarshalJSON(text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	_, err := decoder.Token()
+	for *n = nil; err == nil && decoder.More(); {
+		var name json.Token
+		var value T
+		if name, err = decoder.Token(); err == nil {
+			err = decoder.Decode(&value)
+		}
+		*n = append(*n, Entry[T]{fmt.Sprint(name), value})
+	}
+	return err
 }

@@ -26,7 +26,7 @@ func TestSamplesAreStandardisedWindows(t *testing.T) {
 		}
 		got := make([]float32, set.Width())
 		for i, row := range set.GridRows {
-			bars := market.Until(int(grid.Steps[row])).Bars(int(set.Symbols[i]), window)
+			bars := market.Until(int(grid.Steps[row])).Bars(int(grid.Symbols[row]), window)
 			var prices []float64
 			for _, b := range bars {
 				prices = append(prices, b.Open*b.Factor, b.High*b.Factor, b.Low*b.Factor, b.Close*b.Factor)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/stats"
 )
 
 // Range is the steps, or the rows of a Grid, from From to To-1.
@@ -92,4 +93,16 @@ func (g *Grid) Row(symbol, step int) (int, bool) {
 		return 0, false
 	}
 	return int(g.rowsOf[symbol][i]), true
+}
+
+// symbolIDs numbers the symbols in order of their first bars, so that one listed later changes no earlier job.
+func (g *Grid) symbolIDs() []int32 {
+	firsts, ids := make([]float64, len(g.Market.Series)), make([]int32, len(g.Market.Series))
+	for symbol, series := range g.Market.Series {
+		firsts[symbol] = float64(series.Bars[0].Step)
+	}
+	for id, symbol := range stats.Order(firsts) {
+		ids[symbol] = int32(id)
+	}
+	return ids
 }

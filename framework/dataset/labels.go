@@ -111,8 +111,8 @@ func NewLabels(g *Grid, label Label, seed int64) *Labels {
 	return l
 }
 
-// target is the return that a model learns.
-func (l *Labels) target(row int) float64 { return l.Returns[row] - l.medians[l.steps[row]] }
+// Target is the return that a model learns.
+func (l *Labels) Target(row int) float64 { return l.Returns[row] - l.medians[l.steps[row]] }
 
 // Known reports whether a row has an outcome.
 func (l *Labels) Known(row int) bool { return !math.IsNaN(l.Returns[row]) }

@@ -23,7 +23,7 @@ func NewSet(g *Grid, table *features.Table, reach int) Set {
 			s.GridRows = append(s.GridRows, int32(row))
 		}
 	}
-	s.Rows, s.Times, s.Symbols = make([]int32, len(s.GridRows)), make([]framework.Time, len(s.GridRows)), framework.Pick(g.Symbols, s.GridRows)
+	s.Rows, s.Times, s.Symbols = make([]int32, len(s.GridRows)), make([]framework.Time, len(s.GridRows)), framework.Pick(g.symbolIDs(), framework.Pick(g.Symbols, s.GridRows))
 	for i, row := range s.GridRows {
 		s.Rows[i], s.Times[i] = int32(table.First[g.Symbols[row]])+g.Bars[row], g.Market.Calendar[g.Steps[row]]
 	}
@@ -63,7 +63,7 @@ func (s Set) Where(keep func(row int) bool) Set {
 func (s Set) Examples(labels *Labels, boundary float64) framework.Examples {
 	e := framework.Examples{Samples: s.Samples, Classes: make([]uint8, s.Len()), Returns: make([]float32, s.Len())}
 	for i, row := range s.GridRows {
-		e.Classes[i], e.Returns[i] = labels.Class(int(row), boundary), float32(labels.target(int(row)))
+		e.Classes[i], e.Returns[i] = labels.Class(int(row), boundary), float32(labels.Target(int(row)))
 	}
 	return e
 }

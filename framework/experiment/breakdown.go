@@ -89,7 +89,7 @@ func (e *experiment) years(m *model, j judged, result *portfolio.Result) (years 
 		year := e.market.Calendar[from].UTC().Year()
 		steps := dataset.Range{From: from, To: e.market.StepAt(framework.Date(year+1, 1, 1))}
 		rows := e.grid.Rows(steps)
-		n := sort.Search(len(calls), func(i int) bool { return int(calls[i].row) >= rows.To })
+		n := sort.Search(len(calls), func(i int) bool { return int(calls[i].Row) >= rows.To })
 		t, own := e.tally(calls[:n], 0, e.setup.Timing), e.within(steps)
 		ours, theirs := result.Between(own.From, own.To), e.benchmark.Between(steps.From-e.benchmark.First, steps.To-e.benchmark.First)
 		largest := 0.0

@@ -8,19 +8,11 @@ import (
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
-// call is a score that passed its threshold.
-type call struct {
-	row  int32
-	side int8
-	// right is 1 or 0, or -1 for a call with no label.
-	right int8
-}
-
 // judged is a model's test scores, arranged for trading.
 type judged struct {
 	// byStep has the scores of each tested step, with the calls marked.
 	byStep [][]framework.Score
-	calls  []call
+	calls  []runfolder.Call
 }
 
 // judge applies a model's thresholds, and fills in the figures that compare its scores with the labels.
@@ -31,26 +23,27 @@ func (e *experiment) judge(m *model) judged {
 	for i, f := range e.folds {
 		for row, score := range m.scores.Within(e.grid.Rows(f.Test)).All {
 			step, centred := int(e.grid.Steps[row])-e.tested.From, score-m.output.Neutral()
-			c := call{int32(row), m.cuts[step].Call(score, m.output), -1}
+			c := runfolder.Call{Row: int32(row), Side: m.cuts[step].Call(score, m.output), Right: -1}
 			if e.labels.Known(row) {
 				class := e.labels.Class(row, f.summary.Boundary)
-				if all.Add(centred, class, e.labels.Returns[row], e.grid.Steps[row]); c.side != 0 {
+				if all.Add(centred, class, e.labels.Returns[row], e.grid.Steps[row]); c.Side != 0 {
 					called.Add(centred, class, e.labels.Returns[row], e.grid.Steps[row])
-					c.right = (1 + c.side*(2*int8(class)-1)) / 2
+					c.Right = (1 + c.Side*(2*int8(class)-1)) / 2
 				}
 			}
-			if c.side != 0 {
+			if c.Side != 0 {
 				j.calls = append(j.calls, c)
 			}
 			// A strategy that ranks must not trade on a collapsed model's rounding errors.
 			if !m.summary.Folds[i].Collapsed {
-				flat = append(flat, framework.Score{Symbol: int(e.grid.Symbols[row]), Value: centred, Call: c.side})
+				flat = append(flat, framework.Score{Symbol: int(e.grid.Symbols[row]), Value: centred, Call: c.Side})
 				j.byStep[step] = flat[len(flat)-len(j.byStep[step])-1 : len(flat) : len(flat)]
 			}
 		}
 	}
 	s := &m.summary
-	s.All, s.RankIC, s.Curve, s.TrainAccuracy = all.Classify(), all.RankIC(), all.Curve(m.output.Neutral()), stats.Ratio(m.trainRight, m.trainCount)
+	s.All, s.RankIC, s.Curve, s.TrainAccuracy = all.Classify(), all.RankIC().Value, all.Curve(m.output.Neutral()), stats.Ratio(m.trainRight, m.trainCount)
+	s.Evidence.TimingAUC, s.Evidence.PickingAUC = all.TimingAndPicking()
 	t := e.tally(j.calls, 0, e.config.Execution.Timing)
 	s.Calls = runfolder.Calls{
 		Classification: called.Classify(), Count: t.calls, Kept: stats.Ratio(t.calls, m.scores.Within(e.grid.Rows(e.tested)).Count()),
@@ -65,21 +58,21 @@ type tally struct {
 }
 
 // tally counts the calls on one side, or on both if side is 0.
-func (e *experiment) tally(calls []call, side int8, timing framework.Timing) tally {
+func (e *experiment) tally(calls []runfolder.Call, side int8, timing framework.Timing) tally {
 	var t tally
 	var right, labelled, earned, priced float64
 	for _, c := range calls {
-		if c.side == -side {
+		if c.Side == -side {
 			continue
 		}
-		if t.calls++; c.side > 0 {
+		if t.calls++; c.Side > 0 {
 			t.long++
 		}
-		if c.right >= 0 {
-			right, labelled = right+float64(c.right), labelled+1
+		if c.Right >= 0 {
+			right, labelled = right+float64(c.Right), labelled+1
 		}
-		if r := e.grid.Return(int(c.row), timing, e.config.Label.Horizon); !math.IsNaN(r) {
-			earned, priced = earned+float64(c.side)*r, priced+1
+		if r := e.grid.Return(int(c.Row), timing, e.config.Label.Horizon); !math.IsNaN(r) {
+			earned, priced = earned+float64(c.Side)*r, priced+1
 		}
 	}
 	t.accuracy, t.meanBPS = stats.Ratio(right, labelled), stats.Ratio(1e4*earned, priced)

@@ -12,8 +12,8 @@ import (
 	"github.com/candlebench/candlebench/framework/signal"
 )
 
-// caveats names what the config allows that flatters its results. The market adds its own.
-func (e *experiment) caveats(run *runfolder.Run) []string {
+// flattering names the settings that make a profit no evidence of an edge.
+func (e *experiment) flattering(run *runfolder.Run) []string {
 	var caveats []string
 	if e.config.Execution.Timing == framework.SameClose {
 		caveats = append(caveats, "Fills are same-close: each trade is made at the very price that produced its signal, which no real order can do.")
@@ -29,6 +29,9 @@ func (e *experiment) caveats(run *runfolder.Run) []string {
 	if len(e.config.Costs) == 0 || (traded && !paid) {
 		caveats = append(caveats, "No costs are charged.")
 	}
+	if searched := e.config.Searched; searched != nil && e.market.Calendar[e.tested.From] <= searched.Until {
+		caveats = append(caveats, fmt.Sprintf("These settings came from a search that saw the data up to %v, and the test starts on %v.", searched.Until, e.market.Calendar[e.tested.From]))
+	}
 	leverage := 0.0
 	for _, a := range run.Accounts {
 		if a.Value.Additive {
@@ -38,6 +41,11 @@ func (e *experiment) caveats(run *runfolder.Run) []string {
 	if leverage > 1 {
 		caveats = append(caveats, fmt.Sprintf("The strategy stakes on every call whatever the equity, up to %.0f times the starting capital at once, which no broker would lend.", leverage))
 	}
+	return caveats
+}
+
+// caveats names what else limits the results. The market adds its own.
+func (e *experiment) caveats(run *runfolder.Run) (caveats []string) {
 	for _, a := range run.Accounts {
 		if s := a.Value.Suspect; s.Held > 0 {
 			caveats = append(caveats, fmt.Sprintf("%s held through %s that may be errors in the data, which made %.0f of its total profit of %.0f, with %.0f at stake; `bt data check` lists them.",

@@ -20,14 +20,16 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 	e.Observer.Stage("Simulating")
 	models := e.working()
 	accounts := make(config.Named[*portfolio.Result], len(models))
+	calls := make([][]runfolder.Call, len(models))
 	progress := e.progress(slices.Repeat([]int{1}, len(models)), 0, 1)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, m := range models {
 		group.Go(func() (err error) {
 			defer progress(i, 1)
-			accounts[i].Name = m.name
-			accounts[i].Value, err = e.trade(ctx, m, e.judge(m))
+			j := e.judge(m)
+			accounts[i].Name, calls[i] = m.name, j.calls
+			accounts[i].Value, err = e.trade(ctx, m, j)
 			return err
 		})
 	}
@@ -35,7 +37,7 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 		return nil, err
 	}
 
-	run := &runfolder.Run{Config: e.config, Market: e.market, Accounts: accounts, First: e.tested.From, Predictions: e.predictions(models)}
+	run := &runfolder.Run{Config: e.config, Market: e.market, Accounts: accounts, Calls: calls, Benchmark: e.benchmark, Repairs: e.report.Repairs, First: e.tested.From, Predictions: e.predictions(models)}
 	b := e.benchmark
 	run.Summary.Benchmark = runfolder.Benchmark{Name: b.Name, Period: *e.period(dataset.Range{From: b.First, To: b.First + len(b.Equity)}), Performance: b.Performance()}
 	for i, f := range e.folds {
@@ -58,11 +60,7 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 			e.warn("%s: the account was ruined, and traded no further.", m.name)
 		}
 	}
-	for _, m := range e.models {
-		if m.err != nil {
-			run.Summary.Failed = append(run.Summary.Failed, config.Entry[string]{Name: m.name, Value: m.err.Error()})
-		}
-	}
+	run.Summary.Failed = e.failures()
 	return run, nil
 }
 

@@ -14,11 +14,12 @@ import (
 	"github.com/candlebench/candlebench/framework/candle"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/dataset"
-	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/evidence"
 	"github.com/candlebench/candlebench/framework/patterns"
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/split"
 )
 
 // Env is what an experiment is handed.
@@ -45,27 +46,38 @@ func (unobserved) Stage(string)     {}
 func (unobserved) Progress(float64) {}
 func (unobserved) Warn(string)      {}
 
-// experiment is the state that the stages share.
-type experiment struct {
-	Env
-	config        *config.Config
-	started       time.Time
-	loading       time.Duration
-	marketCaveats []string
+// Prefixed puts a label before what an observer, which may be nil, is told.
+func Prefixed(observer Observer, label string) Observer {
+	return prefixed{cmp.Or[Observer](observer, unobserved{}), label + ": "}
+}
 
-	market *framework.Market
-	grid   *dataset.Grid
-	labels *dataset.Labels
-	sets   map[string]sampleSets
-	folds  []fold
+type prefixed struct {
+	Observer
+	prefix string
+}
+
+func (p prefixed) Stage(name string)   { p.Observer.Stage(p.prefix + name) }
+func (p prefixed) Warn(message string) { p.Observer.Warn(p.prefix + message) }
+
+// experiment is the state of one run, which its stages share.
+type experiment struct {
+	*Data
+	teaching  Teaching
+	started   time.Time
+	splitting split.Splitter
+	folds     []fold
 	// tested is the steps of all test periods together.
 	tested dataset.Range
 	// models are in the config's order, with the ensemble last.
 	models   []*model
 	combiner signal.Ensemble
+	// materials and pools hold the training examples that lessons share, and their tables.
+	materials map[request]material
+	pools     map[string]*dataset.Pool
 	// setup is every model's simulation, but for its scores.
-	setup     portfolio.Setup
-	benchmark portfolio.Benchmark
+	setup         portfolio.Setup
+	benchmark     portfolio.Benchmark
+	marketCaveats []string
 
 	// observing guards Observer and warnings.
 	observing sync.Mutex
@@ -74,34 +86,51 @@ type experiment struct {
 
 // Run carries out a config. A model that fails is listed in the summary's Failed, and is not an error.
 func Run(ctx context.Context, c *config.Config, env Env) (*runfolder.Run, error) {
-	e, err := load(ctx, c, env)
+	data, err := Open(ctx, c, env)
 	if err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{e.listModels, e.readOutsideScores, e.makeFolds, e.prepareTrading, e.predict} {
-		if err := cmp.Or(stage(ctx), ctx.Err()); err != nil {
-			return nil, err
-		}
+	return data.Run(ctx, Teaching{})
+}
+
+// Run tests the config's models on this market, wherever they learn.
+func (d *Data) Run(ctx context.Context, teaching Teaching) (*runfolder.Run, error) {
+	e := d.begin(teaching)
+	if err := e.makeScores(ctx); err != nil {
+		return nil, err
 	}
 	run, err := e.evaluate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	run.Summary.Header = e.header(e.caveats(run))
+	flattering := e.flattering(run)
+	evidence.Weigh(run, len(flattering) > 0)
+	run.Summary.Header = e.header(append(flattering, e.caveats(run)...))
 	return run, nil
 }
 
-// Patterns studies what follows each of the templates, and of the config's own.
-func Patterns(ctx context.Context, c *config.Config, env Env, templates []candle.Template) (*runfolder.Patterns, error) {
-	e, err := load(ctx, c, env)
-	if err != nil {
-		return nil, err
+// Signals runs a config as far as its last model's calls. It returns them ready to simulate, and the kind of its scores.
+func (d *Data) Signals(ctx context.Context) (portfolio.Setup, framework.Output, error) {
+	e := d.begin(Teaching{})
+	if err := e.makeScores(ctx); err != nil {
+		return e.setup, "", err
 	}
-	if e.market.CloseOnly {
+	if err := runfolder.Failure(e.failures()); err != nil {
+		return e.setup, "", err
+	}
+	last := e.models[len(e.models)-1]
+	e.setup.Scores = e.judge(last).byStep
+	return e.setup, last.output, nil
+}
+
+// Patterns studies what follows each of the templates, and of the config's own.
+func (d *Data) Patterns(ctx context.Context, templates []candle.Template) (*runfolder.Patterns, error) {
+	e, c := d.begin(Teaching{}), d.config
+	if d.market.CloseOnly {
 		return nil, framework.Inputf("candlestick patterns need open, high and low, and the data has only closes")
 	}
-	e.Observer.Stage("Matching templates")
-	study, err := patterns.Run(ctx, e.grid, e.labels, c.Features.Window, candle.With(templates, c.Templates))
+	d.Observer.Stage("Matching templates")
+	study, err := patterns.Run(ctx, d.grid, d.labels, c.Features.Window, candle.With(templates, c.Templates))
 	if err != nil {
 		return nil, err
 	}
@@ -112,30 +141,20 @@ func Patterns(ctx context.Context, c *config.Config, env Env, templates []candle
 	return &runfolder.Patterns{Header: e.header(caveats), Study: *study}, nil
 }
 
-// load reads the market and labels it.
-func load(ctx context.Context, c *config.Config, env Env) (*experiment, error) {
-	e := &experiment{Env: env, config: c, started: time.Now(), sets: map[string]sampleSets{}, warnings: []string{}}
-	if e.Observer == nil {
-		e.Observer = unobserved{}
+func (d *Data) begin(teaching Teaching) *experiment {
+	return &experiment{
+		Data: d, teaching: teaching, started: time.Now().Add(-d.loading), materials: map[request]material{}, pools: map[string]*dataset.Pool{},
+		marketCaveats: slices.Clone(d.report.Caveats), warnings: append([]string{}, d.report.Warnings...),
 	}
-	e.Observer.Stage("Reading the market")
-	loaded, report, err := market.Load(ctx, c.Market, uint64(c.Seed))
-	if err != nil {
-		return nil, err
+}
+
+func (e *experiment) makeScores(ctx context.Context) error {
+	for _, stage := range []func(context.Context) error{e.listModels, e.readOutsideScores, e.makeFolds, e.countFits, e.prepareTrading, e.search, e.predict} {
+		if err := cmp.Or(stage(ctx), ctx.Err()); err != nil {
+			return err
+		}
 	}
-	e.loading, e.marketCaveats = time.Since(e.started), report.Caveats
-	for _, warning := range report.Warnings {
-		e.warn("%s", warning)
-	}
-	if enter, _ := c.Label.Timing.Points(1); enter.Open && loaded.CloseOnly {
-		return nil, framework.Inputf("label.timing: %s needs opening prices, and the data has only closes; use same-close or next-close", c.Label.Timing)
-	}
-	if c.Label.Boundary == dataset.DayMedian && len(loaded.Series) < 2 {
-		return nil, framework.Inputf("label.boundary: day-median compares symbols, and the market has one; use median or zero")
-	}
-	e.market, e.grid = loaded, dataset.NewGrid(loaded)
-	e.labels = dataset.NewLabels(e.grid, c.Label, c.Seed)
-	return e, nil
+	return nil
 }
 
 func (e *experiment) header(caveats []string) runfolder.Header {

@@ -19,6 +19,9 @@ type model struct {
 	output  framework.Output
 	// scores covers at least the tested rows.
 	scores signal.Column
+	// searched has the fits of each fold's chosen trial, and fitted the first fit of the last fold.
+	searched [][]framework.Fitted
+	fitted   framework.Fitted
 	// cuts has the threshold for each tested step.
 	cuts []signal.Cut
 	// trainRight of trainCount training examples were classified rightly.
@@ -55,8 +58,11 @@ func (e *experiment) listModels(context.Context) (err error) {
 			m.members = append(m.members, e.models[slices.IndexFunc(e.models, func(m *model) bool { return m.name == name })])
 		}
 		m.Use, m.output = ensemble.Use, m.members[0].output
-		add(m)
 		e.combiner, err = signal.Ensembles.New(ensemble.Use, ensemble.Params)
+		if _, ranks := e.combiner.(*signal.RankMean); ranks {
+			m.output = framework.Return
+		}
+		add(m)
 	}
 	return err
 }
@@ -76,12 +82,11 @@ func (e *experiment) working() []*model {
 	}
 	return working
 }
-
-// combine joins one column of each of an ensemble's members.
-func (e *experiment) combine(ensemble *model, column func(member *model) signal.Column) signal.Column {
-	columns := make([]signal.Column, len(ensemble.members))
-	for i, member := range ensemble.members {
-		columns[i] = column(member)
+func (e *experiment) failures() (failed runfolder.Failures) {
+	for _, m := range e.models {
+		if m.err != nil {
+			failed = append(failed, config.Entry[string]{Name: m.name, Value: m.err.Error()})
+		}
 	}
-	return e.combiner.Combine(columns)
+	return failed
 }

@@ -2,13 +2,11 @@ package experiment
 
 import (
 	"context"
-	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
+	"math"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/stats"
 )
 
 // foldScores is one model's scores in one fold, by role.
@@ -20,148 +18,121 @@ func (e *experiment) predict(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(lessons) > 0 {
-		e.fit(ctx, lessons)
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+	e.fit(ctx, "Training", lessons)
+	if len(lessons) > 0 && ctx.Err() == nil {
 		e.Observer.Stage("Scoring")
-		// One fold at a time, so that only one fold's training and validation scores are in memory.
-		for i := range e.folds {
-			e.finishFold(i, e.score(ctx, i, lessons))
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
+	}
+	// One fold at a time, so that only one fold's training and validation scores are in memory.
+	for i := 0; i < len(e.folds) && ctx.Err() == nil; i++ {
+		e.finishFold(i, e.scoreFold(ctx, i, lessons))
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	clear(e.sets)
 	for _, m := range e.working() {
-		if m.members != nil {
-			m.scores = e.combine(m, func(member *model) signal.Column { return member.scores.Within(e.grid.Rows(e.tested)) })
-		}
 		e.finishThreshold(m)
 	}
 	return nil
 }
 
-func (e *experiment) fit(ctx context.Context, lessons []*lesson) {
-	var jobs []framework.FitJob
-	var owners []*lesson
-	var sizes []int
+func (e *experiment) scoreFold(ctx context.Context, index int, lessons []*lesson) map[*model]*foldScores {
+	f, scores := &e.folds[index], map[*model]*foldScores{}
 	for _, l := range lessons {
-		for replicate := range l.model.Harness.Seeds {
-			data := l.data
-			data.Seed = framework.Seed(e.config.Seed, l.model.name, e.folds[l.fold].start, replicate, l.block)
-			jobs = append(jobs, framework.FitJob{Model: l.model.Ref(), Data: data})
-			owners, sizes = append(owners, l), append(sizes, data.Train.Len())
+		if l.model.fail(l.err); l.fold == index && l.block == 0 && l.model.err == nil {
+			e.describeFits(l)
+			scores[l.model] = &foldScores{
+				l.model.scores, signal.NewColumn(e.referenceRows(f)), signal.NewColumn(e.grid.Rows(f.Train)), signal.NewColumn(e.grid.Rows(f.Validation)),
+			}
 		}
-		l.data = framework.Training{} // the examples are not needed once the jobs end
 	}
-	e.Observer.Stage(fmt.Sprintf("Training (%s)", plural(len(jobs), "fit")))
-	for i, result := range e.Runner.Fit(ctx, jobs, e.progress(sizes, 0, 1)) {
-		l := owners[i]
-		summary := &l.model.summary
-		if result.Err != nil {
-			l.model.fail(fmt.Errorf("fitting the fold tested from %v: %w", e.folds[l.fold].start, result.Err))
-			continue
+	e.score(ctx, index, lessons, func(l *lesson, r role, seeds [][]float64, mean []float64) {
+		scores[l.model][r].Set(l.targets[r].GridRows, mean)
+		for i := 0; r == forTest && len(seeds) > 1 && i < len(seeds); i++ {
+			summary := &l.model.summary.Folds[index]
+			summary.SeedAUCs = append(summary.SeedAUCs, e.outcomes(l.model, f, l.targets[r].GridRows, seeds[i]).AUC().Value)
 		}
-		l.states = append(l.states, result.State)
-		summary.Seconds.Fit += result.Seconds
-		if l.block > 0 {
-			continue
+	})
+	for _, l := range lessons {
+		l.model.fail(l.err)
+	}
+	return scores
+}
+
+func (e *experiment) describeFits(l *lesson) {
+	summary := &l.model.summary.Folds[l.fold]
+	l.model.summary.Parameters, l.model.fitted = l.fits[0].Parameters, l.fits[0]
+	for _, fit := range l.fits {
+		if len(fit.Epochs) > 0 {
+			summary.Epochs = append(summary.Epochs, len(fit.Epochs))
 		}
-		summary.Parameters = result.Parameters
-		if len(result.Epochs) > 0 {
-			summary.Folds[l.fold].Epochs = append(summary.Folds[l.fold].Epochs, len(result.Epochs))
-		}
-		for _, note := range result.Notes {
+		for _, note := range fit.Notes {
 			e.warn("%s: %s", l.model.name, note)
 		}
 	}
 }
 
-// score runs one fold's fits on their targets, and averages over seeds.
-func (e *experiment) score(ctx context.Context, index int, lessons []*lesson) map[*model]*foldScores {
-	f := &e.folds[index]
-	type target struct {
-		*lesson
-		role role
-	}
-	var targets []target
-	var jobs []framework.ScoreJob
-	var sizes []int
-	scores := map[*model]*foldScores{}
-	for _, l := range lessons {
-		if l.fold != index || l.model.err != nil {
-			continue
-		}
-		if l.block == 0 {
-			scores[l.model] = &foldScores{l.model.scores, signal.NewColumn(e.referenceRows(f)), signal.NewColumn(e.grid.Rows(f.Train))}
-		}
-		for r, set := range l.targets {
-			if set.Len() == 0 {
-				continue
-			}
-			targets = append(targets, target{l, role(r)})
-			for _, state := range l.states {
-				jobs, sizes = append(jobs, framework.ScoreJob{Model: l.model.Ref(), State: state, Samples: set.Samples}), append(sizes, set.Len())
-			}
+// outcomes sets the scores of some of a fold's rows beside their labels.
+func (e *experiment) outcomes(m *model, f *fold, rows []int32, scores []float64) *stats.Outcomes {
+	o := stats.NewOutcomes(len(rows), e.labels.Horizon)
+	for i, row := range rows {
+		if e.labels.Known(int(row)) {
+			o.Add(scores[i]-m.output.Neutral(), e.labels.Class(int(row), f.summary.Boundary), e.labels.Returns[row], e.grid.Steps[row])
 		}
 	}
-	folds := float64(len(e.folds))
-	results := e.Runner.Score(ctx, jobs, e.progress(sizes, float64(index)/folds, float64(index+1)/folds))
-	for _, t := range targets {
-		seeds := results[:len(t.states)]
-		results = results[len(seeds):]
-		if at := slices.IndexFunc(seeds, func(r framework.ScoreResult) bool { return r.Err != nil }); at >= 0 {
-			t.model.fail(fmt.Errorf("scoring the fold tested from %v: %w", f.start, seeds[at].Err))
-			continue
-		}
-		mean := seeds[0].Scores
-		for i, seed := range seeds {
-			if i > 0 {
-				floats.Add(mean, seed.Scores)
-			}
-			if t.role == forTest {
-				t.model.summary.Seconds.Predict += seed.Seconds
-			}
-		}
-		for i := range mean {
-			mean[i] /= float64(len(seeds))
-		}
-		scores[t.model][t.role].Set(t.targets[t.role].GridRows, mean)
-	}
-	return scores
+	return o
 }
 
 // finishFold takes what is wanted from a fold's training and validation scores, which are then dropped.
 func (e *experiment) finishFold(index int, scores map[*model]*foldScores) {
+	f := &e.folds[index]
 	for _, m := range e.working() {
+		if m.members != nil {
+			scores[m] = e.combine(m, index, scores)
+		}
 		if m.hasOutsideScores() {
 			continue
 		}
-		if m.members != nil {
-			scores[m] = new(foldScores)
-			for _, r := range []role{forThreshold, inSample} {
-				scores[m][r] = e.combine(m, func(member *model) signal.Column { return scores[member][r] })
-			}
-		}
 		for row, score := range scores[m][inSample].All {
 			m.trainCount++
-			if (score > m.output.Neutral()) == (e.labels.Class(row, e.folds[index].summary.Boundary) == 1) {
+			if (score > m.output.Neutral()) == (e.labels.Class(row, f.summary.Boundary) == 1) {
 				m.trainRight++
 			}
 		}
 		m.summary.Folds[index].Collapsed = !m.Info.Unthresholded && scores[m][inSample].Constant()
 		if t := e.config.Threshold; t.Keep != nil && t.From != signal.FromTest {
-			m.setCut(e.within(e.folds[index].Test), signal.Keep(scores[m][forThreshold], m.output, *t.Keep))
+			m.setCut(e.within(f.Test), signal.Keep(scores[m][forThreshold], m.output, *t.Keep))
 		}
 	}
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+// combine fills in an ensemble's test scores for a fold, and returns its others.
+func (e *experiment) combine(ensemble *model, index int, scores map[*model]*foldScores) *foldScores {
+	f, summary := &e.folds[index], &ensemble.summary.Folds[index]
+	columns := func(r role) (columns []signal.Column) {
+		for _, member := range ensemble.members {
+			if r == forTest {
+				columns = append(columns, member.scores.Within(e.grid.Rows(f.Test)))
+			} else {
+				columns = append(columns, scores[member][r])
+			}
+		}
+		return columns
 	}
-	return fmt.Sprint(n, " ", noun)
+	if weighted, ok := e.combiner.(*signal.Weighted); ok {
+		summary.Weights = weighted.Weigh(columns(forValidation), func(row int) float64 {
+			if ensemble.output == framework.Return || math.IsNaN(e.labels.Target(row)) {
+				return e.labels.Target(row)
+			}
+			return float64(e.labels.Class(row, f.summary.Boundary))
+		})
+	}
+	combined := new(foldScores)
+	copy(ensemble.scores.Within(e.grid.Rows(f.Test)).Scores, e.combiner.Combine(columns(forTest), e.grid.Steps, summary.Weights).Scores)
+	if !ensemble.hasOutsideScores() {
+		for _, r := range []role{forThreshold, inSample} {
+			combined[r] = e.combiner.Combine(columns(r), e.grid.Steps, summary.Weights)
+		}
+	}
+	return combined
 }

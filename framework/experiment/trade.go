@@ -75,9 +75,10 @@ func (e *experiment) trade(ctx context.Context, m *model, j judged) (*portfolio.
 	if err != nil {
 		return nil, err
 	}
+	ours, theirs := e.benchmark.Align(result.Excess(), e.tested.From)
 	periods, paid := float64(len(result.Equity)-1), floats.Sum(result.Costs)
 	m.summary.Portfolio = runfolder.Portfolio{
-		Performance: result.Performance(), Relative: e.relative(result),
+		Performance: result.Performance(), Relative: stats.Compare(ours, theirs, e.market.BarsPerYear),
 		Exposure: stats.Ratio(result.Sum(func(s portfolio.Step) float64 { return s.Gross }), periods), MaxExposure: stats.Figure(result.MaxExposure()),
 		Turnover:  stats.Ratio(result.Turnover()*e.market.BarsPerYear, periods),
 		CostsPaid: stats.Figure(paid), Interest: stats.Figure(result.Interest), BreakEvenBPS: stats.Figure(breakEven), Ruined: result.Ruined, Suspect: result.Suspect,
@@ -88,12 +89,4 @@ func (e *experiment) trade(ctx context.Context, m *model, j judged) (*portfolio.
 	}
 	m.summary.Sides, m.summary.Years = e.sides(j, result), e.years(m, j, result)
 	return result, e.vary(ctx, setup, j, &m.summary.Breakdown)
-}
-
-// relative compares an account with the benchmark, over the dates that both have.
-func (e *experiment) relative(result *portfolio.Result) stats.Relative {
-	ours, theirs := result.Excess(), e.benchmark.Excess()
-	ours = ours[min(len(ours), e.benchmark.First-e.tested.From):]
-	n := min(len(ours), len(theirs))
-	return stats.Compare(ours[:n], theirs[:n], e.market.BarsPerYear)
 }

@@ -16,6 +16,9 @@ type Settings struct {
 	Add      []string `json:"add" help:"indicators to add as channels, such as volume, rsi or market"`
 	Columns  []string `json:"columns" help:"columns of the price files to add as channels"`
 	Ranks    []string `json:"ranks" help:"indicators or columns to add as their rank among the day's symbols"`
+	// Markets adds that many channels, of which number Market is 1 and the rest are 0, for a model of several markets.
+	Markets int `json:"-"`
+	Market  int `json:"-"`
 }
 
 // Default is the papers' features.
@@ -59,6 +62,9 @@ func (s Settings) Layout() framework.Layout {
 	channels := slices.Concat(prices, s.Add, s.Columns)
 	for _, name := range s.Ranks {
 		channels = append(channels, name+"-rank")
+	}
+	for market := range s.Markets {
+		channels = append(channels, fmt.Sprint("market-", market+1))
 	}
 	return framework.Layout{Encoding: s.Encoding, Channels: channels, Window: s.Window, Unscaled: len(channels) - len(prices)}
 }

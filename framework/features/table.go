@@ -61,6 +61,9 @@ func Build(market *framework.Market, s Settings, columns map[string]bySymbol) *T
 			add(rank(market, compute(market, name)))
 		}
 	}
+	if channel += s.Market; s.Markets > 0 {
+		add(mapBars(market, func(int, int, int32) float64 { return 1 }))
+	}
 	return t
 }
 

@@ -62,7 +62,7 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 		how = shared
 	}
 	return h.use(ctx, m.family, how, func(p *process) error {
-		return p.within(time.Duration(p.how.Timeout), "finish the job, as plugins."+m.family+".timeout requires,", func() error {
+		return p.within(time.Duration(p.how.Timeout), "finish the job (see plugins."+m.family+".timeout)", func() error {
 			return p.converse(t.progress, func(c call) error { return talk(m, c) })
 		})
 	})
@@ -74,6 +74,7 @@ func (h *Host) Fit(ctx context.Context, jobs []framework.FitJob, progress framew
 }
 
 func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result framework.FitResult) {
+	defer announce(job.Done, &result)
 	train, validation := job.Data.Train, job.Data.Validation
 	if result.Err = checkWindows(train.Table, train.Samples, validation.Samples); result.Err != nil {
 		return result
@@ -94,4 +95,11 @@ func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result fr
 		return err
 	})
 	return result
+}
+
+// announce hands a job's result to its Done, if it has one.
+func announce[Result any](done func(Result), result *Result) {
+	if done != nil {
+		done(*result)
+	}
 }

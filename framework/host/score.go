@@ -14,7 +14,8 @@ func (h *Host) Score(ctx context.Context, jobs []framework.ScoreJob, progress fr
 	return runAll(ctx, h, jobs, progress, func(job framework.ScoreJob) int { return job.Samples.Len() }, h.score)
 }
 
-func (h *Host) score(ctx context.Context, job framework.ScoreJob, t task) framework.ScoreResult {
+func (h *Host) score(ctx context.Context, job framework.ScoreJob, t task) (ended framework.ScoreResult) {
+	defer announce(job.Done, &ended)
 	if job.Samples.Len() == 0 {
 		return framework.ScoreResult{}
 	}

@@ -41,10 +41,7 @@ func readPriceFile(ctx context.Context, reader *tabular.Reader, path string, wan
 }
 
 func (f *priceFile) add(table *tabular.Table, wanted func(string) bool) error {
-	ids, symbols := table.Texts(symbolColumn)
-	if !table.Has(symbolColumn) {
-		ids, symbols = make([]int32, len(table.Lines)), []string{table.Name}
-	}
+	ids, symbols := tableSymbols(table)
 	if f.symbols = append(f.symbols, symbols...); !slices.ContainsFunc(symbols, wanted) {
 		return nil
 	}
@@ -64,6 +61,14 @@ func (f *priceFile) add(table *tabular.Table, wanted func(string) bool) error {
 		f.findings.add(noDividends, 1, func() string { return table.Path })
 	}
 	return nil
+}
+
+// tableSymbols gives each row's symbol: that of its symbol column, or else the table's name.
+func tableSymbols(table *tabular.Table) (ids []int32, symbols []string) {
+	if table.Has(symbolColumn) {
+		return table.Texts(symbolColumn)
+	}
+	return make([]int32, len(table.Lines)), []string{table.Name}
 }
 
 // checkRange refuses a table with only some of open, high and low, which most likely has the rest under other headings.

@@ -194,7 +194,7 @@ func (p *population) compare(returns []float64, steps []int32) Pattern {
 	floats.Sub(byStep, p.byStep)
 	result.ExcessInterval = stats.NormalInterval(stats.Figure(result.Excess), standardError())
 	result.ZByDay = stats.Ratio(result.Excess, float64(standardError()))
-	result.P = 2 * stats.UpperTail(max(result.ZByDay, -result.ZByDay))
+	result.P = stats.TwoSided(result.ZByDay)
 	return result
 }
 

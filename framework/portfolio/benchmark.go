@@ -35,6 +35,13 @@ func NewBenchmark(market *framework.Market, first int, cashRate float64) Benchma
 	return b
 }
 
+// Align cuts an account's excess returns, which start from a step, and the benchmark's to the dates that both have.
+func (b Benchmark) Align(returns []float64, first int) (ours, theirs []float64) {
+	ours, theirs = returns[min(len(returns), b.First-first):], b.Excess()
+	n := min(len(ours), len(theirs))
+	return ours[:n], theirs[:n]
+}
+
 // returnsByStep gives a missing bar the return 0, and the next bar the whole move.
 func returnsByStep(bars []framework.Bar, steps int) []float64 {
 	returns := make([]float64, steps)

@@ -35,7 +35,7 @@ func (a *account) order(symbol int, price float64) {
 	// An index has no volume of its own, and what tracks it is taken to be deep enough.
 	if a.MaxVolumeShare != nil && symbol < len(a.Market.Series) {
 		if room := max(0, *a.MaxVolumeShare*p.bar().Volume-p.filled); math.Abs(shares) > room {
-			shares, closing = a.wholeLots(math.Copysign(room, shares)), false
+			shares, closing = a.WholeLots(math.Copysign(room, shares)), false
 		}
 		p.filled += math.Abs(shares)
 	}
@@ -44,14 +44,6 @@ func (a *account) order(symbol int, price float64) {
 	} else if shares != 0 {
 		a.trade(symbol, p.units+shares/factor, shares, price)
 	}
-}
-
-// wholeLots rounds towards zero, so that no limit is passed.
-func (a *account) wholeLots(shares float64) float64 {
-	if a.LotSize == 0 {
-		return shares
-	}
-	return a.LotSize * math.Trunc(shares/a.LotSize*(1+dust))
 }
 
 // wholeShares rounds to the nearest share, or to a lot if that is smaller.

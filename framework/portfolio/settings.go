@@ -4,6 +4,7 @@ package portfolio
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/candlebench/candlebench/framework"
 )
@@ -94,4 +95,12 @@ func ShareCountCaveat(market *framework.Market) string {
 		return ""
 	}
 	return "The prices may have been restated for later splits, and then the share counts behind lots and per-share fees are not those that traded."
+}
+
+// WholeLots rounds towards zero, so that no limit is passed.
+func (e Execution) WholeLots(shares float64) float64 {
+	if e.LotSize == 0 {
+		return shares
+	}
+	return e.LotSize * math.Trunc(shares/e.LotSize*(1+dust))
 }

@@ -33,12 +33,22 @@ type simulation struct {
 	tranches []tranche
 	decision framework.Decision
 	equity   float64
+	// continues says that trading goes on after the last bar, so that nothing is sold there.
+	continues bool
 }
 
 var atOpen, atClose = framework.Point{Open: true}, framework.Point{}
 
 // Simulate runs a strategy from Setup.First to the last bar, at whose close all is sold.
 func Simulate(ctx context.Context, setup Setup) (*Result, error) {
+	s, err := newSimulation(setup)
+	if err != nil {
+		return nil, err
+	}
+	return &s.result, s.runUntil(ctx, len(setup.Market.Calendar))
+}
+
+func newSimulation(setup Setup) (*simulation, error) {
 	strategy, err := setup.NewStrategy()
 	if err != nil {
 		return nil, err
@@ -52,15 +62,19 @@ func Simulate(ctx context.Context, setup Setup) (*Result, error) {
 	s.enter, s.leave = setup.Timing.Points(s.overlap * setup.Rebalance)
 	s.tranches = make([]tranche, s.leave.Ahead+1)
 	s.decision.Holdings = s.holdings
-	for step := setup.First; step < len(setup.Market.Calendar); step++ {
+	return s, nil
+}
+
+func (s *simulation) runUntil(ctx context.Context, end int) error {
+	for step := s.First + len(s.result.Equity); step < end; step++ {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		if err := s.run(step); err != nil {
-			return nil, fmt.Errorf("the strategy, on %v: %w", setup.Market.Calendar[step], err)
+			return fmt.Errorf("the strategy, on %v: %w", s.Market.Calendar[step], err)
 		}
 	}
-	return &s.result, nil
+	return nil
 }
 
 func (s *simulation) run(step int) error {
@@ -84,7 +98,9 @@ func (s *simulation) run(step int) error {
 	if !s.leave.Open || s.equity <= 0 {
 		s.execute(atClose)
 	}
-	s.count(s.settle())
+	if !s.ends() || !s.continues {
+		s.count(s.settle())
+	}
 	s.result.Equity = append(s.result.Equity, s.equity)
 	if s.enter.Ahead > 0 {
 		return s.decide()
@@ -105,6 +121,8 @@ func (s *simulation) base() float64 {
 	return s.equity
 }
 
+func (s *simulation) ends() bool { return s.step+1 == len(s.Market.Calendar) }
+
 func (s *simulation) stopped() bool { return s.result.Ruined && !s.result.Additive }
 
 func (s *simulation) holdings() []framework.Weight {
@@ -124,7 +142,7 @@ func (s *simulation) decide() error {
 	if s.stopped() || s.base() <= 0 || (s.step-s.First)%s.Rebalance != 0 {
 		return nil
 	}
-	entry := s.Market.Calendar[min(s.step+s.enter.Ahead, len(s.Market.Calendar)-1)]
+	entry := s.Market.TimeOf(s.step + s.enter.Ahead)
 	s.decision.Time, s.decision.Scores, s.decision.History = s.fill.Time, s.limiter.allow(s.Scores[s.step-s.First], entry), s.Market.Until(s.step)
 	weights, err := s.strategy.Weights(&s.decision, t.weights)
 	if err == nil {
@@ -145,7 +163,7 @@ func (s *simulation) execute(at framework.Point) {
 		s.release(s.tranche(s.leave.Ahead))
 	}
 	// What is bought at the market's last close could not be held for any time.
-	entering := at.Open == s.enter.Open && !s.stopped() && (at.Open || s.step+1 < len(s.Market.Calendar))
+	entering := at.Open == s.enter.Open && !s.stopped() && (at.Open || !s.ends() || s.continues)
 	if entering {
 		s.size(s.tranche(s.enter.Ahead), at)
 	}
@@ -184,7 +202,7 @@ func (s *simulation) size(t *tranche, at framework.Point) {
 		if p := s.track(w.Symbol, at); p.trading && w.Weight != 0 {
 			units := w.Weight * stake / p.mark
 			if s.LotSize > 0 {
-				units = s.wholeLots(units*p.bar().Factor) / p.bar().Factor
+				units = s.WholeLots(units*p.bar().Factor) / p.bar().Factor
 			}
 			p.target += units
 			p.legs++

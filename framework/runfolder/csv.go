@@ -3,6 +3,7 @@ package runfolder
 import (
 	"encoding/csv"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -20,7 +21,8 @@ func NewCSV(w io.Writer, header ...string) *CSV {
 	return c
 }
 
-// Row writes one row. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+// Row writes one row. Text that a spreadsheet would run as a formula gets a leading apostrophe,
+// and NaN is an empty cell.
 func (c *CSV) Row(texts []string, numbers ...float64) {
 	c.record = c.record[:0]
 	for _, text := range texts {
@@ -30,7 +32,9 @@ func (c *CSV) Row(texts []string, numbers ...float64) {
 		c.record = append(c.record, text)
 	}
 	for _, number := range numbers {
-		c.record = append(c.record, strconv.FormatFloat(number, 'f', -1, 64))
+		if c.record = append(c.record, ""); !math.IsNaN(number) {
+			c.record[len(c.record)-1] = strconv.FormatFloat(number, 'f', -1, 64)
+		}
 	}
 	_ = c.out.Write(c.record) // the error is kept for Flush
 }

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,14 @@ import (
 // checksums lists the files that bt wrote, as sha256sum does. It is how a folder is known to be replaceable.
 const checksums = ".checksums"
 
-// File is one file of a folder of results.
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// SafeName makes a name that the user chose fit to be part of a file's.
+func SafeName(name string) string {
+	return fmt.Sprintf("%.60s", unsafeInName.ReplaceAllString(name, "-"))
+}
+
+// File is one file of a folder of results. Its name may hold slashes.
 type File struct {
 	Name  string
 	Write func(io.Writer) error
@@ -38,8 +46,7 @@ func Text(name string, text []byte) File {
 
 // CheckTarget refuses a folder that holds anything but an earlier run's unchanged files.
 func CheckTarget(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.ReadDir(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return framework.Inputf("cannot use --out %s: %v; name a new folder", dir, err)
@@ -49,12 +56,15 @@ func CheckTarget(dir string) error {
 		return framework.Inputf("--out %s is the working directory, which cannot be replaced; name a new folder", dir)
 	}
 	listed, _ := os.ReadFile(filepath.Join(dir, checksums)) // without the list, no file is ours
-	for _, entry := range entries {
-		if name := entry.Name(); name != checksums && !(entry.Type().IsRegular() && isListed(dir, name, string(listed))) {
-			return framework.Inputf("--out %s holds %s, which bt did not write or which has been changed; name a new folder, or move that file", dir, name)
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == "." || name == checksums:
+			return err
+		case entry.IsDir() && strings.Contains(string(listed), "  "+name+"/"), entry.Type().IsRegular() && isListed(dir, name, string(listed)):
+			return nil
 		}
-	}
-	return nil
+		return framework.Inputf("--out %s holds %s, which bt did not write or which has been changed; name a new folder, or move that file", dir, name)
+	})
 }
 
 func isListed(dir, name, listed string) bool {
@@ -135,7 +145,11 @@ func swap(draft, dir string) error {
 
 // writeFile returns the file's line of the checksums.
 func writeFile(dir string, file File) (string, error) {
-	out, err := os.Create(filepath.Join(dir, file.Name))
+	path := filepath.Join(dir, filepath.FromSlash(file.Name))
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", err
+	}
+	out, err := os.Create(path)
 	if err != nil {
 		return "", err
 	}

@@ -1,10 +1,12 @@
 package runfolder
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/portfolio"
 )
 
@@ -17,11 +19,23 @@ type Run struct {
 	// Accounts has each model's simulation, which runs from the step First to the end of the calendar.
 	Accounts config.Named[*portfolio.Result]
 	First    int
+	// Calls has each model's calls, in order of time.
+	Calls     [][]Call
+	Benchmark portfolio.Benchmark
+	Repairs   []market.Repair
 }
 
 // Files returns the contents of the run's folder.
 func (r *Run) Files() ([]File, error) {
 	files, err := Describe(r.Config, r.Summary)
+	if winner := r.Winner(); err == nil && r.Config.Searches() {
+		var text []byte
+		text, err = winner.YAML()
+		files = append(files, Text(WinnerFile, text))
+	}
+	if len(r.Repairs) > 0 {
+		files = append(files, File{"repairs.csv", r.writeRepairs})
+	}
 	return append(files, File{"predictions.parquet", r.writePredictions}, File{"equity.csv", r.writeEquity}, File{"trades.csv", r.writeTrades}), err
 }
 
@@ -43,6 +57,14 @@ func (r *Run) writeTrades(w io.Writer) error {
 		for t := range account.Value.Trades {
 			out.Row([]string{times[t.Step], account.Name, r.Market.Instrument(int(t.Symbol)).Symbol}, t.Shares, t.Price, t.Cost)
 		}
+	}
+	return out.Flush()
+}
+
+func (r *Run) writeRepairs(w io.Writer) error {
+	out := NewCSV(w, "date", "symbol", "kind", "done", "detail", "source", "overrule")
+	for _, repair := range r.Repairs {
+		out.Row([]string{repair.Time.String(), repair.Symbol, fmt.Sprint(repair.Kind), fmt.Sprint(repair.Done), repair.Detail, repair.Source, repair.Overrule})
 	}
 	return out.Flush()
 }

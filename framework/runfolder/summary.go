@@ -3,6 +3,8 @@ package runfolder
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
@@ -29,11 +31,23 @@ type Header struct {
 // Summary is a run's summary.json.
 type Summary struct {
 	Header
+	Findings
 	Folds     []Fold              `json:"folds"`
 	Benchmark Benchmark           `json:"benchmark"`
 	Models    config.Named[Model] `json:"models"`
-	// Failed gives the error of each model that has no results.
-	Failed config.Named[string] `json:"failed,omitempty"`
+	Failed    Failures            `json:"failed,omitempty"`
+}
+
+// Failures gives the error of each model that has no results.
+type Failures = config.Named[string]
+
+// Failure joins the errors of the models that failed.
+func Failure(failed Failures) error {
+	var failures []error
+	for _, model := range failed {
+		failures = append(failures, fmt.Errorf("model %s failed: %s", model.Name, model.Value))
+	}
+	return errors.Join(failures...)
 }
 
 // Patterns is a candlestick study's summary.json.
@@ -48,8 +62,14 @@ func Describe(c *config.Config, summary any) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
+	file, err := SummaryFile(summary)
+	return []File{Text("config.yaml", resolved), file}, err
+}
+
+// SummaryFile is summary.json.
+func SummaryFile(summary any) (File, error) {
 	text, err := json.MarshalIndent(summary, "", "  ")
-	return []File{Text("config.yaml", resolved), Text("summary.json", append(text, '\n'))}, err
+	return Text("summary.json", append(text, '\n')), err
 }
 
 // Data describes the market.
@@ -73,12 +93,14 @@ type Period [2]framework.Time
 
 // Fold is one division of the calendar. A part that it does not have is null.
 type Fold struct {
-	Train             *Period `json:"train"`
-	Validation        *Period `json:"validation"`
-	Test              *Period `json:"test"`
-	TrainSamples      int     `json:"train_samples"`
-	ValidationSamples int     `json:"validation_samples"`
-	TestSamples       int     `json:"test_samples"`
+	// Start is when the test period begins, whether or not there is a bar then.
+	Start             framework.Time `json:"start"`
+	Train             *Period        `json:"train"`
+	Validation        *Period        `json:"validation"`
+	Test              *Period        `json:"test"`
+	TrainSamples      int            `json:"train_samples"`
+	ValidationSamples int            `json:"validation_samples"`
+	TestSamples       int            `json:"test_samples"`
 	// Boundary is the return above which a label is up.
 	Boundary float64 `json:"boundary"`
 }
@@ -96,7 +118,9 @@ type Model struct {
 	Calls         Calls                `json:"calls"`
 	Portfolio     Portfolio            `json:"portfolio"`
 	// Curve is accuracy against the threshold, on the test scores.
-	Curve []stats.CurvePoint `json:"curve"`
+	Curve    []stats.CurvePoint `json:"curve"`
+	Evidence Evidence           `json:"evidence"`
+	Search   *Search            `json:"search,omitempty"`
 	Breakdown
 	Folds []ModelFold `json:"folds"`
 }
@@ -116,6 +140,12 @@ type ModelFold struct {
 	// TrainSamples is the number fitted on, and Epochs the passes that each seed made over them.
 	TrainSamples int   `json:"train_samples"`
 	Epochs       []int `json:"epochs,omitempty"`
+	// Trial is the place in the search's trials of the design that was used.
+	Trial *int `json:"trial,omitempty"`
+	// Weights are those of a weighted ensemble's members.
+	Weights []float64 `json:"weights,omitempty"`
+	// SeedAUCs has the test AUC of each seed alone, if there are several.
+	SeedAUCs []stats.Figure `json:"seed_aucs,omitempty"`
 	// Collapsed says that the model gave every sample the same score, and so made no calls.
 	Collapsed bool `json:"collapsed,omitempty"`
 }

@@ -79,7 +79,7 @@ func TestKeepEarlierMatchesKeepOnEachPrefix(t *testing.T) {
 }
 
 func TestMeanNeedsEveryMember(t *testing.T) {
-	got := Mean{}.Combine([]Column{column(0.25, 0.5), column(0.75, math.NaN())}).Scores
+	got := Mean{}.Combine([]Column{column(0.25, 0.5), column(0.75, math.NaN())}, nil, nil).Scores
 	if got[0] != 0.5 || !math.IsNaN(got[1]) {
 		t.Errorf("got %v", got)
 	}

@@ -32,20 +32,23 @@ func (s *Span) UnmarshalText(text []byte) error {
 // MarshalText implements encoding.TextMarshaler.
 func (s Span) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d%c", s.Count, s.Unit), nil }
 
-// shift returns the first step that is the given number of spans after a time.
-func (s Span) shift(market *framework.Market, from framework.Time, spans int) int {
+// shift returns the time that is the given number of spans after another.
+func (s Span) shift(market *framework.Market, from framework.Time, spans int) framework.Time {
 	n := s.Count * spans
 	switch s.Unit {
 	case 'b':
-		return min(max(0, market.StepAt(from)+n), len(market.Calendar))
+		if step := max(0, market.StepAt(from)+n); step < len(market.Calendar) {
+			return market.Calendar[step]
+		}
+		return market.Calendar[len(market.Calendar)-1] + 1
 	case 'y':
-		return market.StepAt(addMonths(from, 12*n))
+		return addMonths(from, 12*n)
 	case 'm':
-		return market.StepAt(addMonths(from, n))
+		return addMonths(from, n)
 	case 'w':
 		n *= 7
 	}
-	return market.StepAt(from + framework.Time(n)*framework.Day)
+	return from + framework.Time(n)*framework.Day
 }
 
 // addMonths stops at the end of a shorter month, where time.AddDate would run into the next.

@@ -14,12 +14,18 @@ import (
 // ends after their period does.
 type Fold struct {
 	Train, Validation, Test dataset.Range
+	// Start is when the test period begins, whether or not there is a bar then. It identifies the fold.
+	Start framework.Time
 }
 
 // Splitter makes folds whose test periods follow one another to the end of the calendar.
 type Splitter interface {
 	// Folds is told how many steps after its sample a label becomes known.
 	Folds(market *framework.Market, reach int) ([]Fold, error)
+	// Start is when the first test period begins.
+	Start(market *framework.Market) (framework.Time, error)
+	// Before is the training and validation parts of a fold that starts at any time.
+	Before(market *framework.Market, start framework.Time, reach int) Fold
 	// Validates reports whether folds have a validation part.
 	Validates() bool
 }
@@ -53,7 +59,8 @@ func (h Holdout) Folds(market *framework.Market, reach int) ([]Fold, error) {
 	return WalkForward{h, Span{len(market.Calendar), 'b'}}.Folds(market, reach)
 }
 
-func (h Holdout) testFrom(market *framework.Market) (framework.Time, error) {
+// Start implements Splitter.
+func (h Holdout) Start(market *framework.Market) (framework.Time, error) {
 	first, last := market.Calendar[0], market.Calendar[len(market.Calendar)-1]
 	if h.TestFrom != nil {
 		if *h.TestFrom <= first || *h.TestFrom > last {
@@ -76,33 +83,35 @@ type WalkForward struct {
 
 // Folds implements Splitter.
 func (w WalkForward) Folds(market *framework.Market, reach int) ([]Fold, error) {
-	origin, err := w.testFrom(market)
+	origin, err := w.Start(market)
 	if err != nil {
 		return nil, err
 	}
 	var folds []Fold
-	for period, from := 1, market.StepAt(origin); from < len(market.Calendar); period++ {
-		to := w.Test.shift(market, origin, period)
-		if to == from {
-			continue
+	for period, start := 1, origin; market.StepAt(start) < len(market.Calendar); period++ {
+		end := w.Test.shift(market, origin, period)
+		if test := (dataset.Range{From: market.StepAt(start), To: market.StepAt(end)}); test.Len() > 0 {
+			if len(folds) == maxFolds {
+				return nil, framework.Inputf("split.test makes more than %d folds; lengthen it, or move split.test_from later", maxFolds)
+			}
+			fold := w.Before(market, start, reach)
+			fold.Test = test
+			folds = append(folds, fold)
 		}
-		if len(folds) == maxFolds {
-			return nil, framework.Inputf("split.test makes more than %d folds; lengthen it, or move split.test_from later", maxFolds)
-		}
-		folds = append(folds, w.fold(market, dataset.Range{From: from, To: to}, reach))
-		from = to
+		start = end
 	}
 	return folds, nil
 }
 
-func (h Holdout) fold(market *framework.Market, test dataset.Range, reach int) Fold {
-	start := 0
+// Before implements Splitter.
+func (h Holdout) Before(market *framework.Market, start framework.Time, reach int) Fold {
+	first, end := 0, market.StepAt(start)
 	if h.Train.Count > 0 {
-		start = h.Train.shift(market, market.Calendar[test.From], -1)
+		first = market.StepAt(h.Train.shift(market, start, -1))
 	}
-	validation := test.From - int(math.Round(h.Validation*float64(test.From-start)))
+	validation := end - int(math.Round(h.Validation*float64(end-first)))
 	purged := func(from, to int) dataset.Range { return dataset.Range{From: from, To: max(from, to-reach)} }
-	return Fold{purged(start, validation), purged(validation, test.From), test}
+	return Fold{Train: purged(first, validation), Validation: purged(validation, end), Start: start}
 }
 
 // Block is one fold of a cross-validation: Test is scored by a model that is not trained on Purged.

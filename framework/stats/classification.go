@@ -1,6 +1,9 @@
 package stats
 
-import "math"
+import (
+	"bytes"
+	"math"
+)
 
 // Outcomes are scores beside what happened, in order of time.
 type Outcomes struct {
@@ -13,22 +16,24 @@ type Outcomes struct {
 	// Horizon is the number of steps that a return spans.
 	Horizon int
 
+	// These are worked out on first use.
 	order []int32
+	ranks []float64
 }
 
 // Add appends a sample.
 func (o *Outcomes) Add(score float64, class uint8, forward float64, step int32) {
 	o.Scores, o.Classes = append(o.Scores, score), append(o.Classes, class)
-	o.Returns, o.Steps, o.order = append(o.Returns, forward), append(o.Steps, step), nil
+	o.Returns, o.Steps = append(o.Returns, forward), append(o.Steps, step)
 }
 
 // NewOutcomes makes room for n samples.
 func NewOutcomes(n, horizon int) *Outcomes {
-	return &Outcomes{make([]float64, 0, n), make([]uint8, 0, n), make([]float64, 0, n), make([]int32, 0, n), horizon, nil}
+	return &Outcomes{make([]float64, 0, n), make([]uint8, 0, n), make([]float64, 0, n), make([]int32, 0, n), horizon, nil, nil}
 }
 
 func (o *Outcomes) byScore() []int32 {
-	if o.order == nil {
+	if len(o.order) != len(o.Scores) {
 		o.order = Order(o.Scores)
 	}
 	return o.order
@@ -46,6 +51,10 @@ type Classification struct {
 	// Up has the same figures for the up class alone.
 	Up  ClassFigures `json:"up"`
 	AUC Figure       `json:"auc"`
+	// AUCEstimate can be paired with another model's.
+	AUCEstimate Estimate `json:"-"`
+	// AUCInterval is clustered by step.
+	AUCInterval Interval `json:"auc_interval"`
 	// Z is the Mann-Whitney Z, which takes every sample as independent, and P its one-sided p-value.
 	Z Figure `json:"z"`
 	P Figure `json:"p"`
@@ -78,20 +87,15 @@ func (o *Outcomes) Classify() Classification {
 	c := Classification{
 		N: n, UpShare: share, Accuracy: Ratio(counts[0][0]+counts[1][1], n),
 		Precision: weighted(up.Precision, down.Precision), Recall: weighted(up.Recall, down.Recall), F1: weighted(up.F1, down.F1),
-		Up: up, AUC: Undefined(), Z: Undefined(), ZByDay: Undefined(),
+		Up: up,
 	}
 	if n == 0 {
 		c.Up = ClassFigures{Undefined(), Undefined(), Undefined()}
 	}
-	if ups > 0 && ups < n {
-		auc, byStep := o.influence(float64(ups), float64(n-ups))
-		c.AUC = Figure(auc)
-		c.Z = Figure((auc - 0.5) / math.Sqrt(float64(n+1)/(12*float64(ups)*float64(n-ups))))
-		// Rounding leaves a trace of variance where there is none, as when all samples share one step.
-		if variance := NeweyWest(byStep, OverlapLags(o.Horizon)); variance > 1e-24 {
-			c.ZByDay = Figure((auc - 0.5) / math.Sqrt(variance))
-		}
-	}
+	auc := o.AUC()
+	c.AUC, c.ZByDay = auc.Value, auc.Z(0.5)
+	c.Z = (c.AUC - 0.5) / Figure(math.Sqrt(float64(n+1)/(12*float64(ups)*float64(n-ups))))
+	c.AUCEstimate, c.AUCInterval = auc, auc.Measured().Interval
 	c.P, c.PByDay = UpperTail(c.Z), UpperTail(c.ZByDay)
 	return c
 }
@@ -101,11 +105,25 @@ func classFigures(hits, falseAlarms, misses int) ClassFigures {
 	return ClassFigures{share(hits, hits+falseAlarms), share(hits, hits+misses), share(2*hits, 2*hits+falseAlarms+misses)}
 }
 
-// influence returns the AUC, a tie counting half, and for each step from the first the sum of its samples'
-// DeLong influence values.
-func (o *Outcomes) influence(ups, downs float64) (auc float64, byStep []float64) {
-	first := o.Steps[0]
-	steps := o.Steps[len(o.Steps)-1] - first + 1
+// Accuracy estimates the share of right predictions.
+func (o *Outcomes) Accuracy() Estimate {
+	right := make([]float64, len(o.Scores))
+	for i, score := range o.Scores {
+		if (score > 0) == (o.Classes[i] == 1) {
+			right[i] = 1
+		}
+	}
+	return Mean(right, o.Steps, o.Horizon)
+}
+
+// AUC counts a tie as half. A step's share of its error is the sum of its samples' DeLong influence values.
+func (o *Outcomes) AUC() Estimate {
+	ups := float64(bytes.Count(o.Classes, []byte{1}))
+	downs := float64(len(o.Classes)) - ups
+	if ups == 0 || downs == 0 {
+		return Estimate{Value: Undefined()}
+	}
+	steps, auc := o.Steps[len(o.Steps)-1]+1, 0.0
 	// A sample's placement is the share of the other class that it is correctly ordered against.
 	placements, counts := make([][2]float64, steps), make([][2]float64, steps)
 	var below [2]float64
@@ -116,7 +134,7 @@ func (o *Outcomes) influence(ups, downs float64) (auc float64, byStep []float64)
 		}
 		placement := [2]float64{1 - (below[1]+tied[1]/2)/ups, (below[0] + tied[0]/2) / downs}
 		for _, i := range run {
-			step, class := o.Steps[i]-first, o.Classes[i]
+			step, class := o.Steps[i], o.Classes[i]
 			placements[step][class] += placement[class]
 			counts[step][class]++
 		}
@@ -124,11 +142,11 @@ func (o *Outcomes) influence(ups, downs float64) (auc float64, byStep []float64)
 		below[0], below[1] = below[0]+tied[0], below[1]+tied[1]
 	})
 	auc /= ups * downs
-	byStep = make([]float64, steps)
+	byStep := make([]float64, steps)
 	for step, sum := range placements {
 		byStep[step] = (sum[0]-auc*counts[step][0])/downs + (sum[1]-auc*counts[step][1])/ups
 	}
-	return auc, byStep
+	return Estimate{Figure(auc), byStep, OverlapLags(o.Horizon)}
 }
 
 // OverlapLags is the number of lags for returns that span a horizon. They overlap for horizon - 1 steps, but

@@ -102,9 +102,7 @@ func Compare(returns, benchmark []float64, barsPerYear float64) Relative {
 	if len(returns) < 2 {
 		return Relative{Undefined(), Undefined(), Undefined()}
 	}
-	beta := Beta(returns, benchmark)
-	alpha := Figure(barsPerYear) * (Figure(stat.Mean(returns, nil)) - beta*Figure(stat.Mean(benchmark, nil)))
-	return Relative{alpha, beta, Sharpe(floats.SubTo(make([]float64, len(returns)), returns, benchmark), barsPerYear)}
+	return Relative{Figure(barsPerYear) * Alpha(returns, benchmark).Value, Beta(returns, benchmark), Sharpe(floats.SubTo(make([]float64, len(returns)), returns, benchmark), barsPerYear)}
 }
 
 // Beta is cov(returns, benchmark) / var(benchmark).

@@ -4,40 +4,85 @@ import "gonum.org/v1/gonum/stat"
 
 // RankIC is the mean over steps of the Spearman correlation of scores and returns across symbols.
 // A step at which either is constant is skipped.
-func (o *Outcomes) RankIC() Figure {
+func (o *Outcomes) RankIC() Estimate {
 	if len(o.Steps) == 0 {
-		return Undefined()
+		return Estimate{Value: Undefined()}
 	}
-	scoreRanks, returnRanks := o.ranksByStep(o.Scores, o.byScore()), o.ranksByStep(o.Returns, Order(o.Returns))
-	var sum, steps float64
-	for from := 0; from < len(o.Steps); {
-		to := from + 1
+	scoreRanks, returnRanks := o.scoreRanks(), RanksByStep(o.Returns, Order(o.Returns), o.Steps)
+	var ics []float64
+	var steps []int32
+	for from, to := range o.byStep {
+		if ic := stat.Correlation(scoreRanks[from:to], returnRanks[from:to], nil); Figure(ic).Defined() {
+			ics, steps = append(ics, ic), append(steps, o.Steps[from])
+		}
+	}
+	return Mean(ics, steps, o.Horizon)
+}
+
+// TimingAndPicking splits skill in two: the AUC of each step's mean score, and that of pairs within one step.
+func (o *Outcomes) TimingAndPicking() (timing, picking Figure) {
+	if len(o.Steps) == 0 {
+		return Undefined(), Undefined()
+	}
+	var wins, pairs float64
+	var means []float64
+	var counts [][2]float64
+	ranks := o.scoreRanks()
+	for from, to := range o.byStep {
+		var count [2]float64
+		for i := from; i < to; i++ {
+			count[o.Classes[i]]++
+			wins += float64(o.Classes[i]) * ranks[i]
+		}
+		wins, pairs = wins-count[1]*(count[1]+1)/2, pairs+count[0]*count[1]
+		means, counts = append(means, stat.Mean(o.Scores[from:to], nil)), append(counts, count)
+	}
+	var timed, downs, ups float64
+	ties(means, Order(means), func(run []int32) {
+		var tied [2]float64
+		for _, step := range run {
+			tied[0], tied[1] = tied[0]+counts[step][0], tied[1]+counts[step][1]
+		}
+		timed, downs, ups = timed+tied[1]*(downs+tied[0]/2), downs+tied[0], ups+tied[1]
+	})
+	return Ratio(timed, ups*downs), Ratio(wins, pairs)
+}
+
+// byStep yields the range of the samples of each step.
+func (o *Outcomes) byStep(yield func(from, to int) bool) {
+	for from, to := 0, 0; from < len(o.Steps); from = to {
 		for to < len(o.Steps) && o.Steps[to] == o.Steps[from] {
 			to++
 		}
-		if ic := stat.Correlation(scoreRanks[from:to], returnRanks[from:to], nil); Figure(ic).Defined() {
-			sum, steps = sum+ic, steps+1
+		if !yield(from, to) {
+			return
 		}
-		from = to
 	}
-	return Ratio(sum, steps)
 }
 
-// ranksByStep ranks each value among those of its own step, from 1; ties share their mean rank.
-func (o *Outcomes) ranksByStep(values []float64, order []int32) []float64 {
-	steps := o.Steps[len(o.Steps)-1] + 1
-	below, tied := make([]int32, steps), make([]int32, steps)
+func (o *Outcomes) scoreRanks() []float64 {
+	if len(o.ranks) != len(o.Scores) {
+		o.ranks = RanksByStep(o.Scores, o.byScore(), o.Steps)
+	}
+	return o.ranks
+}
+
+// RanksByStep ranks each value among those of its own step, from 1; ties share their mean rank.
+// It is given the values' Order, and their steps, which must not fall.
+func RanksByStep(values []float64, order, steps []int32) []float64 {
+	n := steps[len(steps)-1] + 1
+	below, tied := make([]int32, n), make([]int32, n)
 	ranks := make([]float64, len(values))
 	ties(values, order, func(run []int32) {
 		for _, i := range run {
-			tied[o.Steps[i]]++
+			tied[steps[i]]++
 		}
 		for _, i := range run {
-			ranks[i] = float64(below[o.Steps[i]]) + float64(tied[o.Steps[i]]+1)/2
+			ranks[i] = float64(below[steps[i]]) + float64(tied[steps[i]]+1)/2
 		}
 		for _, i := range run {
-			below[o.Steps[i]]++
-			tied[o.Steps[i]] = 0
+			below[steps[i]]++
+			tied[steps[i]] = 0
 		}
 	})
 	return ranks

@@ -54,7 +54,7 @@ func TestUndefinedFiguresAreNull(t *testing.T) {
 		constant.Add(0.1, class, float64(i), int32(i/2))
 		oneClass.Add(float64(i), 1, 0, int32(i))
 	}
-	if c := constant.Classify(); c.AUC != 0.5 || c.ZByDay.Defined() || constant.RankIC().Defined() {
+	if c := constant.Classify(); c.AUC != 0.5 || c.ZByDay.Defined() || constant.RankIC().Value.Defined() {
 		t.Errorf("a constant score gave %+v", c)
 	}
 	if c := oneClass.Classify(); c.AUC.Defined() || c.Z.Defined() {
@@ -111,13 +111,13 @@ func TestRankIC(t *testing.T) {
 	for i := range scoresP {
 		tied.Add(scoresP[i], 0, scoresQ[i], 3)
 	}
-	near(t, "with ties", tied.RankIC(), -0.1056338)
+	near(t, "with ties", tied.RankIC().Value, -0.1056338)
 	for day := 1; day < len(g); day++ {
 		for k := range 5 {
 			lagged.Add(g[day-1][k], 0, g[day][k], int32(day))
 		}
 	}
-	near(t, "mean", lagged.RankIC(), 0.20292887)
+	near(t, "mean", lagged.RankIC().Value, 0.20292887)
 }
 
 func TestQuantileIsType7(t *testing.T) {

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/runfolder"
+)
+
+func searchCommand() *cobra.Command {
+	return jobCommand(&cobra.Command{
+		Use:     "search CONFIG...",
+		Short:   "Rank a model's candidate settings, and write the winner as a config",
+		Long:    "Run a config whose models have a search, rank the trials on the validation parts, and write the winner as a config.",
+		Example: `  bt search demo.yaml --set 'models.cnn1.search={filters: [2, 8], dropout: [0.2, 0.5]}'`,
+	}, func(ctx context.Context, j *job) error {
+		c, err := j.doc.Resolve(ctx, j.env.Registry)
+		if err != nil {
+			return err
+		}
+		if !c.Searches() {
+			return framework.Inputf("no model has a search; add one, as in models: {cnn1: {use: tacnn/cnn, search: {filters: [4, 8, 16]}}}")
+		}
+		return j.run(ctx, c, func(w io.Writer, run *runfolder.Run) {
+			printRun(w, run)
+			for _, model := range run.Summary.Models {
+				if model.Value.Search != nil {
+					printRanking(w, model.Name, model.Value.Search)
+				}
+			}
+			fmt.Fprintln(w)
+			printProse(w, "", fmt.Sprintf("The winner has the fewest weights of the trials within 1.96 standard errors of the best. It is in %s, and has seen the data up to %v. "+
+				"The ranking flatters, since the best of many was picked: the first table, where each fold chose before its test, does not.", runfolder.WinnerFile, run.Winner().Searched.Until))
+		})
+	})
+}
+
+func printRanking(w io.Writer, name string, search *runfolder.Search) {
+	const shown = 20
+	order := make([]int, len(search.Trials))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(search.Trials[b].Value, search.Trials[a].Value) })
+	var rows [][]string
+	for rank, i := range order {
+		trial, mark := search.Trials[i], ""
+		if i == search.Winner {
+			mark = "winner"
+		} else if trial.Error != "" {
+			mark = "failed"
+		} else if rank >= shown {
+			continue
+		}
+		rows = append(rows, []string{
+			fmt.Sprint(rank + 1), config.Describe(trial.Settings), plusMinus(trial.Measured, 4), decimals(trial.ZBehindBest, 1), thousands(trial.Parameters), fmt.Sprint(trial.Chosen), mark,
+		})
+	}
+	printTitle(w, fmt.Sprintf("%s: the best of %s, on the validation parts.", name, counted(len(order), "trial")))
+	printTable(w, 2, []string{"", "settings", search.Metric, "errors\nbehind", "weights", "folds\nchose it", ""}, rows)
+}

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/orders"
+	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/tabular"
+)
+
+// signalReport is what `bt signal --json` prints.
+type signalReport struct {
+	Model     string `json:"model"`
+	Synthetic bool   `json:"synthetic"`
+	*orders.Sheet
+	Warnings []string `json:"warnings"`
+}
+
+func signalCommand() *cobra.Command {
+	var model, holdings string
+	var cash float64
+	var asCSV bool
+	cmd := &cobra.Command{
+		Use:   "signal CONFIG...",
+		Short: "Give the calls, weights and orders for the next bar",
+		Long:  "Run the backtest to the latest bar, and give its calls, its target weights, and the orders that take your holdings there.",
+		Example: `  bt signal demo.yaml
+  bt signal mine.yaml --holdings holdings.csv --cash 25000 --csv`,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&model, "model", "", "the `NAME` of the model to follow (default the ensemble, or the only model)")
+	flags.StringVar(&holdings, "holdings", "", "a `FILE` of symbol and shares, negative for shorts")
+	flags.Float64Var(&cash, "cash", 0, "the cash beside the holdings (default what makes the equity execution.capital)")
+	flags.BoolVar(&asCSV, "csv", false, "print CSV in place of the table")
+	configCommand(cmd, new(job), func(ctx context.Context, j *job) (err error) {
+		var account orders.Account
+		if flags.Changed("cash") {
+			account.Cash = &cash
+		}
+		if math.IsNaN(cash) || math.IsInf(cash, 0) || asCSV && j.json {
+			return framework.Inputf("give --cash a number, and only one of --csv and --json")
+		}
+		if holdings != "" {
+			if account.Holdings, err = market.ReadHoldings(ctx, holdings, tabular.Format{}); err != nil {
+				return err
+			}
+		}
+		report, err := j.signal(ctx, model, account)
+		j.console.Close()
+		switch {
+		case err != nil:
+			return err
+		case j.json:
+			return printJSON(j.stdout, report)
+		case asCSV:
+			return printSignalCSV(j.stdout, report)
+		}
+		printSignal(j.stdout, report)
+		return nil
+	})
+	return cmd
+}
+
+func (j *job) signal(ctx context.Context, model string, account orders.Account) (*signalReport, error) {
+	c, err := j.doc.Resolve(ctx, j.env.Registry)
+	if err != nil {
+		return nil, err
+	}
+	if c.Threshold.From == signal.FromTest {
+		return nil, framework.Inputf("threshold.from: test uses scores that have not happened yet, so it cannot be traded; use validation, train or cv")
+	}
+	report := &signalReport{Warnings: []string{}}
+	if report.Model, err = c.Only(model); err != nil {
+		return nil, err
+	}
+	data, err := experiment.Open(ctx, c, j.env)
+	if err != nil {
+		return nil, err
+	}
+	setup, output, err := data.Signals(ctx)
+	if err != nil {
+		return nil, err
+	}
+	warn := func(warning string) {
+		report.Warnings = append(report.Warnings, warning)
+		j.console.Warn(warning)
+	}
+	if report.Synthetic = setup.Market.Synthetic; report.Synthetic {
+		warn("The market is synthetic.")
+	}
+	if stale := orders.Staleness(setup.Market, time.Now()); stale != "" {
+		warn(stale)
+	}
+	if setup.Timing == framework.SameClose {
+		warn("The backtest fills at the same close, which has passed; these orders cannot get its prices.")
+	}
+	if report.Sheet, err = orders.Make(ctx, setup, output.Neutral(), account, warn); err == nil && report.Scored == 0 {
+		warn(fmt.Sprintf("No symbol has a score on %v, so the orders only close positions.", report.Date))
+	}
+	return report, err
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func scoreOf(line orders.Line) float64 {
+	if line.Score == nil {
+		return math.NaN()
+	}
+	return *line.Score
+}
+
+func printSignalCSV(w io.Writer, report *signalReport) error {
+	out := runfolder.NewCSV(w, "date", "symbol", "score", "call", "weight", "price", "held", "target", "order")
+	for _, line := range report.Lines {
+		out.Row([]string{report.Date.String(), line.Symbol}, scoreOf(line), float64(line.Call), line.Weight, line.Price, line.Held, line.Target, line.Order)
+	}
+	return out.Flush()
+}
+
+func printSignal(w io.Writer, report *signalReport) {
+	shares := func(n float64) string { return strconv.FormatFloat(math.Round(n*1e4)/1e4+0, 'f', -1, 64) }
+	var rows [][]string
+	for _, line := range report.Lines {
+		order := map[bool]string{true: "buy ", false: "sell "}[line.Order > 0] + shares(math.Abs(line.Order))
+		if line.Order == 0 {
+			order = ""
+		}
+		rows = append(rows, []string{
+			line.Symbol, []string{"short", "", "long"}[line.Call+1], decimals(stats.Figure(scoreOf(line)), 4), percent(stats.Figure(line.Weight)),
+			fmt.Sprintf("%.6g", line.Price), shares(line.Held), shares(line.Target), order,
+		})
+	}
+	printTitle(w, fmt.Sprintf("%s at the close of %v: %s scored. Orders are for %s fills and an equity of %s.",
+		report.Model, report.Date, counted(report.Scored, "symbol"), report.Timing, thousands(int(report.Equity))))
+	if len(rows) == 0 {
+		fmt.Fprintln(w, "There are no calls, and nothing to trade.")
+	} else {
+		printTable(w, 2, []string{"symbol", "call", "score", "weight", "last close", "held", "target", "order"}, rows)
+	}
+	for _, warning := range report.Warnings {
+		printProse(w, "  - ", warning)
+	}
+}

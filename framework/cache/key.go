@@ -1,0 +1,155 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
+)
+
+// keyer hashes jobs. A key depends on what a model is shown, and not on where that lies in a table, so that new
+// bars change the key of no earlier job.
+type keyer struct {
+	plugins Plugins
+	backEnd string
+	// models has each ModelRef's hash, and windows the hash of the window that ends at each row of the latest tables.
+	models  map[[2]string]modelHash
+	windows map[*framework.Table][]uint64
+}
+
+type modelHash struct {
+	sum xxh3.Uint128
+	err error
+}
+
+func bytesOf[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+}
+
+// model hashes the back end, the plugin's code, the parameters, and the files that they name.
+func (k *keyer) model(ctx context.Context, ref framework.ModelRef) modelHash {
+	id := [2]string{ref.Use, string(ref.Params)}
+	if known, ok := k.models[id]; ok {
+		return known
+	}
+	family, name, _ := strings.Cut(ref.Use, "/")
+	code, err := k.plugins.Fingerprint(ctx, family)
+	hash := xxh3.New()
+	fmt.Fprintf(hash, "%q", []string{k.backEnd, code, ref.Use, string(ref.Params)})
+	infos, _ := k.plugins.Models(ctx, family) // if this fails, so will the job
+	for _, info := range infos {
+		var params any
+		if info.Name == name && err == nil && json.Unmarshal(ref.Params, &params) == nil {
+			err = hashPaths(hash, framework.Param{Kind: framework.Object, Fields: info.Params}, params)
+		}
+	}
+	k.models[id] = modelHash{hash.Sum128(), err}
+	return k.models[id]
+}
+
+func hashPaths(hash io.Writer, p framework.Param, value any) (err error) {
+	switch value := value.(type) {
+	case string:
+		if p.Kind == framework.Path {
+			return hashTree(hash, value)
+		}
+	case []any:
+		for i := 0; i < len(value) && err == nil && p.Elem != nil; i++ {
+			err = hashPaths(hash, *p.Elem, value[i])
+		}
+	case map[string]any:
+		for _, field := range p.Fields {
+			err = cmp.Or(err, hashPaths(hash, field, value[field.Name]))
+		}
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if p.Elem != nil {
+				err = cmp.Or(err, hashPaths(hash, *p.Elem, value[name]))
+			}
+		}
+	}
+	return err
+}
+
+func hashTree(hash io.Writer, root string) error {
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		size, err := io.Copy(hash, file)
+		fmt.Fprintf(hash, "%q %d", path, size)
+		return err
+	})
+}
+
+// prepare hashes the windows of the tables, and forgets any others.
+func (k *keyer) prepare(tables []*framework.Table) {
+	windows := map[*framework.Table][]uint64{}
+	for _, table := range tables {
+		if earlier, known := k.windows[table]; known {
+			windows[table] = earlier
+		}
+		if table == nil || windows[table] != nil {
+			continue
+		}
+		channels := len(table.Channels)
+		hashes := make([]uint64, len(table.Values)/channels)
+		parallel.Each(len(hashes), func(row int) {
+			hashes[row] = xxh3.Hash(bytesOf(table.Values[max(0, row+1-table.Window)*channels : (row+1)*channels]))
+		})
+		windows[table] = hashes
+	}
+	k.windows = windows
+}
+
+func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
+	if fmt.Fprintln(hash, s.Len()); s.Len() == 0 {
+		return
+	}
+	fmt.Fprintf(hash, "%#v", s.Layout)
+	for rows := range slices.Chunk(s.Rows, 1<<12) {
+		_, _ = hash.Write(bytesOf(framework.Pick(k.windows[s.Table], rows)))
+	}
+	for _, array := range [][]byte{bytesOf(s.Shift), bytesOf(s.Scale), bytesOf(s.Times), bytesOf(s.Symbols)} {
+		_, _ = hash.Write(array)
+	}
+}
+
+func (k *keyer) fit(model xxh3.Uint128, job framework.FitJob) string {
+	hash := xxh3.New()
+	fmt.Fprintln(hash, model, job.Data.Seed, job.Data.Boundary)
+	for _, examples := range []framework.Examples{job.Data.Train, job.Data.Validation} {
+		k.writeSamples(hash, examples.Samples)
+		_, _ = hash.Write(examples.Classes)
+		_, _ = hash.Write(bytesOf(examples.Returns))
+	}
+	return fmt.Sprintf("fit-%x", hash.Sum128().Bytes())
+}
+
+func (k *keyer) score(model xxh3.Uint128, job framework.ScoreJob) string {
+	hash := xxh3.New()
+	fmt.Fprintln(hash, model, xxh3.Hash128(job.State))
+	k.writeSamples(hash, job.Samples)
+	return fmt.Sprintf("scores-%x", hash.Sum128().Bytes())
+}

@@ -1,0 +1,104 @@
+// Package cache keeps the results of jobs, keyed by everything that went into them.
+package cache
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Store is a folder of entries, which several processes may use at once. An entry appears whole, by renaming,
+// and ends with a checksum of its key and contents; one that fails that is as good as missing.
+type Store struct {
+	Dir string
+	// Limit is the size in bytes to which a Runner prunes the store.
+	Limit int64
+}
+
+// entries is a subfolder, so that pruning cannot touch anything else that Dir holds.
+func (s Store) entries() string { return filepath.Join(s.Dir, "jobs") }
+
+var entryName = regexp.MustCompile(`^(fit|scores)-[0-9a-f]{32}(\.\d+)?$`)
+
+func checksum(key string, data []byte) []byte {
+	sum := xxh3.Hash128Seed(data, xxh3.HashString(key)).Bytes()
+	return sum[:]
+}
+
+func (s Store) get(key string) ([]byte, bool) {
+	path := filepath.Join(s.entries(), key)
+	file, err := os.ReadFile(path)
+	end := len(file) - len(checksum("", nil))
+	if err != nil || end < 0 || !bytes.Equal(file[end:], checksum(key, file[:end])) {
+		return nil, false
+	}
+	_ = os.Chtimes(path, time.Now(), time.Now()) // only the order of pruning depends on it
+	return file[:end], true
+}
+
+func (s Store) put(key string, data []byte) error {
+	// A fitted model may run code when it is loaded, so no other user may write here.
+	if err := os.MkdirAll(s.entries(), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(s.entries(), key+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, dataErr := draft.Write(data)
+	_, sumErr := draft.Write(checksum(key, data))
+	if err := errors.Join(dataErr, sumErr, draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), filepath.Join(s.entries(), key))
+}
+
+// Usage is what a store holds.
+type Usage struct {
+	Fits   int   `json:"fits"`
+	Scores int   `json:"scores"`
+	Bytes  int64 `json:"bytes"`
+}
+
+// Prune removes the entries least recently used until the rest fit a size, and returns what is left.
+func (s Store) Prune(size int64) (Usage, error) {
+	var usage Usage
+	listed, err := os.ReadDir(s.entries())
+	if errors.Is(err, fs.ErrNotExist) {
+		return usage, nil
+	}
+	var files []fs.FileInfo
+	for _, entry := range listed {
+		// Another process may have removed it since.
+		if info, err := entry.Info(); err == nil && entryName.MatchString(entry.Name()) {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for _, file := range files {
+		parts := entryName.FindStringSubmatch(file.Name())
+		isDraft := parts[2] != ""
+		if isDraft && time.Since(file.ModTime()) < time.Hour { // perhaps still being written
+			continue
+		}
+		if total += file.Size(); total > size || isDraft {
+			if failure := os.Remove(filepath.Join(s.entries(), file.Name())); !errors.Is(failure, fs.ErrNotExist) {
+				err = errors.Join(err, failure)
+			}
+		} else if usage.Bytes += file.Size(); parts[1] == "fit" {
+			usage.Fits++
+		} else {
+			usage.Scores++
+		}
+	}
+	return usage, err
+}

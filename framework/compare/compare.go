@@ -1,0 +1,175 @@
+// Package compare runs one recipe on several markets, and tests what one market's models do on another.
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/runfolder"
+)
+
+// Result is a comparison, with each market's own run.
+type Result struct {
+	Summary runfolder.Comparison
+	Runs    []*runfolder.Run
+}
+
+// Run takes configs that differ only as config.ReadWithMarket allows, each with a market name of its own.
+func Run(ctx context.Context, configs []*config.Config, env experiment.Env) (*Result, error) {
+	start := time.Now()
+	markets, err := open(ctx, configs, env)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{}
+	for _, data := range markets {
+		run, err := data.Run(ctx, experiment.Teaching{})
+		if err != nil {
+			return nil, fmt.Errorf("market %s: %w", data.Market().Name, err)
+		}
+		r.Runs = append(r.Runs, run)
+		r.Summary.Markets = append(r.Summary.Markets, config.Entry[runfolder.Summary]{Name: data.Market().Name, Value: run.Summary})
+	}
+	if r.Summary.Common, err = commonPeriod(r.Runs); err != nil {
+		return nil, err
+	}
+	own := make([][]measured, len(r.Runs))
+	for i, run := range r.Runs {
+		own[i] = measure(run, r.Summary.Common)
+		for _, m := range own[i] {
+			r.Summary.Rows = append(r.Summary.Rows, m.row())
+		}
+	}
+	r.Summary.Differences, r.Summary.Unlike = differences(own), unlike(r.Runs)
+	for _, kind := range configs[0].Compare.Transfer {
+		if err := r.transfer(ctx, kind, markets, own); err != nil {
+			return nil, fmt.Errorf("compare.transfer: %s: %w", kind, err)
+		}
+	}
+	runfolder.Correct(r.Summary.Transfers, func(t *runfolder.Transfer) *runfolder.Difference { return &t.Gain })
+	r.Summary.Header = r.header(configs[0].Name, time.Since(start))
+	return r, nil
+}
+
+// open reads the markets, and gives them all one first test date: the latest of their defaults, if none is set.
+func open(ctx context.Context, configs []*config.Config, env experiment.Env) (markets []*experiment.Data, err error) {
+	var testFrom framework.Time
+	folders := map[string]bool{}
+	for _, c := range configs {
+		name := c.Market.Name
+		if folders[strings.ToLower(runfolder.SafeName(name))] {
+			return nil, framework.Inputf("two markets are called %s; give each its own market.name", name)
+		}
+		folders[strings.ToLower(runfolder.SafeName(name))] = true
+		labelled := env
+		labelled.Observer = experiment.Prefixed(env.Observer, name)
+		data, err := experiment.Open(ctx, c, labelled)
+		if err != nil {
+			return nil, fmt.Errorf("market %s: %w", name, err)
+		}
+		if markets = append(markets, data); c.Trains() {
+			from, err := data.TestFrom()
+			if err != nil {
+				return nil, fmt.Errorf("market %s: %w", name, err)
+			}
+			if len(markets) == 1 || from > testFrom {
+				testFrom = from
+			}
+		}
+	}
+	for _, c := range configs {
+		if c.Trains() {
+			err = errors.Join(err, c.SetTestFrom(testFrom))
+		}
+	}
+	return markets, err
+}
+
+// transfer tests each market's dates with what was learned elsewhere.
+func (r *Result) transfer(ctx context.Context, kind string, markets []*experiment.Data, own [][]measured) error {
+	if c := markets[0].Config(); !c.Trains() || kind == "architecture" && !c.Searches() {
+		return framework.Inputf("the recipe has nothing to transfer; it needs a model that is trained, and for architecture one with a search")
+	}
+	for to, target := range markets {
+		for from, source := range markets {
+			teaching, origin := experiment.Teaching{Designs: r.Runs[from]}, source.Market().Name
+			switch {
+			case kind == "pooled" && from == 0:
+				teaching.Sources, origin = markets, "all"
+			case kind == "pooled" || from == to:
+				continue
+			case kind == "weights":
+				teaching.Sources = []*experiment.Data{source}
+			}
+			run, err := target.Run(ctx, teaching)
+			if err != nil {
+				return fmt.Errorf("from %s to %s: %w", origin, target.Market().Name, err)
+			}
+			for _, failed := range run.Summary.Failed {
+				failed.Name = fmt.Sprintf("%s (%s from %s to %s)", failed.Name, kind, origin, target.Market().Name)
+				r.Summary.Failed = append(r.Summary.Failed, failed)
+			}
+			for _, m := range measure(run, r.Summary.Common) {
+				if at := slices.IndexFunc(own[to], func(native measured) bool { return native.model == m.model }); at >= 0 && m.summary.Use != config.UseScores {
+					r.Summary.Transfers = append(r.Summary.Transfers, runfolder.Transfer{Kind: kind, From: origin, Row: m.row(), Gain: difference(m.auc, own[to][at].auc, 0)})
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// header gathers the markets' caveats and warnings, naming the markets unless all share one.
+func (r *Result) header(name string, took time.Duration) runfolder.Header {
+	h := r.Runs[0].Summary.Header
+	h.Name, h.Seconds, h.Data = name, runfolder.Seconds{Total: took.Seconds()}, runfolder.Data{Name: name, Period: h.Data.Period}
+	gather := func(list func(runfolder.Header) []string) []string {
+		texts, holders := []string{}, map[string][]string{}
+		for _, market := range r.Summary.Markets {
+			for _, text := range list(market.Value.Header) {
+				if holders[text] = append(holders[text], market.Name); len(holders[text]) == 1 {
+					texts = append(texts, text)
+				}
+			}
+		}
+		for i, text := range texts {
+			if len(holders[text]) < len(r.Runs) {
+				texts[i] = strings.Join(holders[text], ", ") + ": " + text
+			}
+		}
+		return texts
+	}
+	h.Caveats, h.Warnings = gather(func(h runfolder.Header) []string { return h.Caveats }), gather(func(h runfolder.Header) []string { return h.Warnings })
+	for _, market := range r.Summary.Markets {
+		data := market.Value.Data
+		h.Data.Symbols, h.Data.Bars, h.Data.Synthetic = h.Data.Symbols+data.Symbols, h.Data.Bars+data.Bars, h.Data.Synthetic || data.Synthetic
+		h.Data.Period = runfolder.Period{min(h.Data.Period[0], data.Period[0]), max(h.Data.Period[1], data.Period[1])}
+		h.Seconds.Load += market.Value.Seconds.Load
+		for _, failed := range market.Value.Failed {
+			r.Summary.Failed = append(r.Summary.Failed, config.Entry[string]{Name: failed.Name + " (" + market.Name + ")", Value: failed.Value})
+		}
+	}
+	return h
+}
+
+// Files returns the comparison's folder, which has a whole run folder for each market.
+func (r *Result) Files() ([]runfolder.File, error) {
+	summary, err := runfolder.SummaryFile(r.Summary)
+	files := []runfolder.File{summary}
+	for _, run := range r.Runs {
+		inner, innerErr := run.Files()
+		for _, file := range inner {
+			file.Name = runfolder.SafeName(run.Market.Name) + "/" + file.Name
+			files = append(files, file)
+		}
+		err = errors.Join(err, innerErr)
+	}
+	return files, err
+}

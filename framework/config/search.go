@@ -1,0 +1,228 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/features"
+	"github.com/candlebench/candlebench/framework/part"
+)
+
+const maxTrials = 1000
+
+// Search is a model's `search`.
+type Search struct {
+	SearchSettings
+	// Candidates are the designs to try.
+	Candidates []Design
+	// written is the search as a config gives it.
+	written Named[any]
+}
+
+// SearchSettings sit beside the parameters that are searched.
+type SearchSettings struct {
+	Method string `json:"method" choices:"grid,random" help:"grid, unless trials is set or a range has no steps"`
+	Trials int    `json:"trials" min:"1" max:"1000" help:"candidates in a random search"`
+	Metric string `json:"metric" choices:"auc,accuracy,rank_ic,mean_bps" help:"what candidates are judged by, on the validation part"`
+}
+
+// Design is a model's parameters and features.
+type Design struct {
+	Params   json.RawMessage
+	Features features.Settings
+	// Searched lists the values that a search chose.
+	Searched Named[any]
+}
+
+// String gives the values that a search chose.
+func (d Design) String() string { return Describe(d.Searched) }
+
+// Describe writes settings on one line.
+func Describe(settings Named[any]) string {
+	var words []string
+	for _, setting := range settings {
+		value, _ := json.Marshal(setting.Value) // it came from JSON
+		words = append(words, setting.Name+"="+strings.ReplaceAll(string(value), `"`, ""))
+	}
+	return strings.Join(words, " ")
+}
+
+// Searched records that a config's settings came from a search.
+type Searched struct {
+	Until  framework.Time `json:"until" required:"true" help:"the last date that the search saw"`
+	Trials int            `json:"trials" min:"0" help:"how many candidates were tried"`
+}
+
+// span is a range of numbers to search.
+type span struct {
+	From  float64 `json:"from" required:"true" help:"the least value"`
+	To    float64 `json:"to" required:"true" help:"the greatest value"`
+	Log   bool    `json:"log" help:"space the values by ratio"`
+	Steps *int    `json:"steps" min:"2" max:"1000" help:"the number of values; by default any, in a random search"`
+}
+
+// dimension is one searched parameter: a list of values, or a continuous range.
+type dimension struct {
+	name    string
+	feature bool
+	values  []any
+	at      func(share float64) any
+}
+
+// SearchSpan declares the keys of a range.
+func SearchSpan() []framework.Param { return part.Params(span{}) }
+
+func (d *Document) search(k key, value any, spec framework.Spec, base Design, seed uint64) *Search {
+	before := d.faults
+	s := &Search{SearchSettings: SearchSettings{Trials: 20, Metric: "auc"}}
+	values, _ := d.asMap(k, value)
+	settings := paramNames(part.Params(s.SearchSettings))
+	params := slices.DeleteFunc(slices.Clone(spec.Params), func(p framework.Param) bool { return slices.Contains(settings, p.Name) || p.Name == "output" })
+	section(d, k, values, &s.SearchSettings, append(paramNames(params), "features")...)
+	var space []dimension
+	s.written, space = d.dimensions(k, values, params, false)
+	if nested, _ := d.asMap(k.child("features"), values["features"]); nested != nil {
+		declared := part.Params(base.Features)
+		d.object(k.child("features"), nested, nil, paramNames(declared)...)
+		written, more := d.dimensions(k.child("features"), nested, declared, true)
+		s.written, space = append(s.written, Entry[any]{"features", written}), append(space, more...)
+	}
+	if d.faults > before {
+		return nil
+	}
+
+	combinations := 1.0
+	for _, dim := range space {
+		combinations *= float64(len(dim.values))
+	}
+	if s.Method == "" {
+		s.Method = map[bool]string{true: "grid", false: "random"}[combinations > 0 && values["trials"] == nil]
+	}
+	switch {
+	case len(space) == 0:
+		d.problem(k, "list values or a range for a parameter, as in search: {filters: [4, 8, 16]}")
+	case s.Method == "random":
+		s.written = append(s.written, Entry[any]{"trials", s.Trials})
+		s.Candidates = d.designs(k, base, space, randomPoints(space, s.Trials, seed))
+	case combinations == 0:
+		d.problem(k, "a grid needs steps in each range; add them, or set method: random")
+	case combinations > maxTrials:
+		d.problem(k, "the grid has %.0f points and the limit is %d; list fewer values, or set trials for a random search", combinations, maxTrials)
+	default:
+		s.Candidates = d.designs(k, base, space, gridPoints(space))
+	}
+	s.written = append(s.written, Entry[any]{"method", s.Method}, Entry[any]{"metric", s.Metric})
+	return s
+}
+
+func (d *Document) dimensions(k key, values map[string]any, params []framework.Param, feature bool) (written Named[any], space []dimension) {
+	for _, p := range params {
+		value, searched := values[p.Name]
+		if !searched {
+			continue
+		}
+		k, dim := k.child(p.Name), dimension{name: p.Name, feature: feature}
+		if _, isMap := value.(map[string]any); isMap && (p.Kind == framework.Int || p.Kind == framework.Float) {
+			var r span
+			if section(d, k, value, &r) {
+				d.fill(k, &dim, r, p)
+			}
+			written = append(written, Entry[any]{p.Name, r})
+		} else {
+			if dim.values, _ = d.list(k, value, p).([]any); dim.values != nil && len(dim.values) == 0 {
+				d.problem(k, "list at least one value")
+			}
+			written = append(written, Entry[any]{p.Name, dim.values})
+		}
+		space = append(space, dim)
+	}
+	return written, space
+}
+
+// fill gives a dimension the values of a range.
+func (d *Document) fill(k key, dim *dimension, r span, p framework.Param) {
+	for _, end := range []float64{r.From, r.To} {
+		d.check(k, bare(strconv.FormatFloat(end, 'f', -1, 64)), p)
+	}
+	if r.From >= r.To || r.Log && r.From <= 0 {
+		d.problem(k, "from must be less than to, and above 0 with log")
+	}
+	dim.at = func(share float64) any {
+		x := r.From + share*(r.To-r.From)
+		if r.Log {
+			x = r.From * math.Pow(r.To/r.From, share)
+		}
+		if p.Kind == framework.Int {
+			return int64(math.Round(x))
+		}
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
+		return max(r.From, min(r.To, rounded))
+	}
+	for i := 0; r.Steps != nil && i < *r.Steps; i++ {
+		dim.values = append(dim.values, dim.at(float64(i)/float64(*r.Steps-1)))
+	}
+}
+
+func gridPoints(space []dimension) [][]any {
+	points := [][]any{nil}
+	for _, dim := range space {
+		var longer [][]any
+		for _, point := range points {
+			for _, value := range dim.values {
+				longer = append(longer, append(slices.Clip(point), value))
+			}
+		}
+		points = longer
+	}
+	return distinct(points, len(points))
+}
+
+// randomPoints gives fewer than n if the space is that small.
+func randomPoints(space []dimension, n int, seed uint64) [][]any {
+	random, points := rand.New(rand.NewPCG(seed, 0)), make([][]any, 20*n)
+	for i := range points {
+		for _, dim := range space {
+			if dim.values != nil {
+				points[i] = append(points[i], dim.values[random.IntN(len(dim.values))])
+			} else {
+				points[i] = append(points[i], dim.at(random.Float64()))
+			}
+		}
+	}
+	return distinct(points, n)
+}
+
+func distinct(points [][]any, most int) (kept [][]any) {
+	seen := map[string]bool{}
+	for _, point := range points {
+		if text := fmt.Sprintf("%#v", point); !seen[text] && len(kept) < most {
+			seen[text], kept = true, append(kept, point)
+		}
+	}
+	return kept
+}
+
+func (d *Document) designs(k key, base Design, space []dimension, points [][]any) []Design {
+	designs := make([]Design, len(points))
+	for i, point := range points {
+		var params, settings map[string]any
+		d.decode(k, base.Params, &params)
+		d.decode(k, base.Features, &settings)
+		for j, dim := range space {
+			into, name := params, dim.name
+			if dim.feature {
+				into, name = settings, "features."+name
+			}
+			into[dim.name], designs[i].Searched = point[j], append(designs[i].Searched, Entry[any]{name, point[j]})
+		}
+		d.decode(k, params, &designs[i].Params)
+		d.decode(k, settings, &designs[i].Features)
+	}
+	return designs
+}

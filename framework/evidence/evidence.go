@@ -1,0 +1,159 @@
+// Package evidence says how much of a run's result could be luck.
+package evidence
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+const (
+	resamples = 2000
+	// leastBars is the shortest test from which anything is inferred.
+	leastBars = 40
+	// mostRows bounds the cost of resampling: longer series are summed in groups of bars.
+	mostRows  = 5000
+	mostPairs = 12
+)
+
+// Weigh fills in the run's findings, and each model's evidence. It is told whether the run's fills, costs or
+// choices could not have been had.
+func Weigh(run *runfolder.Run, flattered bool) {
+	models, findings := run.Summary.Models, &run.Summary.Findings
+	aucs := make([]stats.Estimate, len(models))
+	for i, model := range models {
+		aucs[i] = model.Value.All.AUCEstimate
+	}
+	*findings = runfolder.Findings{Trials: countTrials(run), Overfitting: stats.Undefined(), SPA: stats.Undefined(), Pairs: pairs(run, aucs)}
+	periods := len(run.Market.Calendar) - run.First - 1
+	returns, relative := make([][]float64, len(models)), make([][]float64, len(models))
+	tracks, aucPs, alphaPs := make([]stats.Track, len(models)), make([]stats.Figure, len(models)), make([]stats.Figure, len(models))
+	parallel.Each(len(models), func(i int) {
+		account, evidence := run.Accounts[i].Value, &models[i].Value.Evidence
+		tracks[i], returns[i] = stats.NewTrack(account.Excess()), padded(account.Excess(), periods)
+		if account.Ruined && !account.Additive || periods < leastBars {
+			tracks[i].Sharpe = math.NaN()
+		}
+		ours, theirs := run.Benchmark.Align(returns[i], run.First)
+		relative[i] = grouped(floats.SubTo(make([]float64, len(ours)), ours, theirs))
+		aucPs[i], alphaPs[i] = stats.UpperTail(aucs[i].Z(0.5)), stats.UpperTail(stats.Alpha(ours, theirs).Z(0))
+		intervals(run, i, evidence)
+		evidence.BestDaysShare, evidence.ReturnWithoutBestDays = bestDays(run, i)
+	})
+
+	// Similar models have almost the same Sharpe ratio, which would hide the luck in choosing among the trials.
+	var sharpes []float64
+	for _, track := range tracks {
+		if !math.IsNaN(track.Sharpe) {
+			sharpes = append(sharpes, track.Sharpe)
+		}
+	}
+	variance := 1 / float64(periods-1)
+	if len(sharpes) > 1 {
+		variance = max(variance, stat.Variance(sharpes, nil))
+	}
+	aucPs, alphaPs = stats.Holm(aucPs), stats.Holm(alphaPs)
+	for i, track := range tracks {
+		evidence := &models[i].Value.Evidence
+		evidence.ProbabilisticSharpe, evidence.DeflatedSharpe = track.Above(0), track.Above(stats.LuckiestSharpe(findings.Trials, variance))
+		evidence.AUCPHolm, evidence.AlphaPHolm = aucPs[i], alphaPs[i]
+	}
+	if len(models) > 0 && len(relative[0]) >= leastBars {
+		findings.Overfitting, findings.SPA = stats.Overfitting(returns, 16), bootstrap(run, relative...).SPA(relative)
+	}
+	findings.Verdict = verdict(run, periods, flattered)
+}
+
+func countTrials(run *runfolder.Run) int {
+	trials := len(run.Summary.Models) + len(run.Summary.Failed)
+	for _, model := range run.Config.Models {
+		if search := model.Value.Search; search != nil {
+			trials += len(search.Candidates)
+		}
+	}
+	if searched := run.Config.Searched; searched != nil {
+		trials += searched.Trials
+	}
+	return trials
+}
+
+// padded gives a ruined account returns of zero to the end.
+func padded(returns []float64, periods int) []float64 {
+	return append(returns, make([]float64, periods-len(returns))...)
+}
+
+func grouped(series []float64) []float64 {
+	var sums []float64
+	for group := range slices.Chunk(series, groupSize(len(series))) {
+		sums = append(sums, floats.Sum(group))
+	}
+	return sums
+}
+
+func groupSize(bars int) int { return max(1, (bars+mostRows-1)/mostRows) }
+
+// bootstrap takes the longest block that any of the series needs, and at least twice the time that a call is held.
+func bootstrap(run *runfolder.Run, series ...[]float64) stats.Bootstrap {
+	b := stats.Bootstrap{Block: max(1, float64(2*run.Config.Label.Horizon-1)/float64(groupSize(len(run.Market.Calendar)-run.First-1))), Resamples: resamples, Seed: framework.Seed(run.Config.Seed, "bootstrap")}
+	for _, x := range series {
+		b.Block = max(b.Block, stats.BlockLength(x))
+	}
+	return b
+}
+
+func pairs(run *runfolder.Run, aucs []stats.Estimate) []runfolder.Pair {
+	var best []int
+	for i, auc := range aucs {
+		if auc.Value.Defined() {
+			best = append(best, i)
+		}
+	}
+	slices.SortStableFunc(best, func(a, b int) int { return cmp.Compare(aucs[b].Value, aucs[a].Value) })
+	best, found := best[:min(len(best), mostPairs)], []runfolder.Pair{}
+	for rank, a := range best {
+		for _, b := range best[rank+1:] {
+			found = append(found, runfolder.Pair{Models: [2]string{run.Summary.Models[a].Name, run.Summary.Models[b].Name}, AUC: runfolder.NewDifference(aucs[a].Plus(-1, aucs[b]))})
+		}
+	}
+	runfolder.Correct(found, func(p *runfolder.Pair) *runfolder.Difference { return &p.AUC })
+	return found
+}
+
+func bestDays(run *runfolder.Run, model int) (share, without stats.Figure) {
+	const count = 10
+	account := run.Accounts[model].Value
+	join := func(a, b float64) float64 {
+		if account.Additive {
+			return a + b
+		}
+		return a + b + a*b
+	}
+	var days []float64
+	for i, r := range account.Returns() {
+		if step := run.First + i + 1; i > 0 && run.Market.Calendar[step]/framework.Day == run.Market.Calendar[step-1]/framework.Day {
+			days[len(days)-1] = join(days[len(days)-1], r)
+		} else {
+			days = append(days, r)
+		}
+	}
+	if len(days) < leastBars {
+		return stats.Undefined(), stats.Undefined()
+	}
+	slices.Sort(days)
+	rest := 0.0
+	for _, r := range days[:len(days)-count] {
+		rest = join(rest, r)
+	}
+	if share = stats.Undefined(); floats.Sum(days) > 0 && account.Final() > account.Capital {
+		share = stats.Ratio(floats.Sum(days[len(days)-count:]), floats.Sum(days))
+	}
+	return share, stats.Figure(rest)
+}

@@ -1,0 +1,119 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/features"
+	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/split"
+)
+
+// Data is a config's market, read and labelled. It can be run several times, one after another.
+type Data struct {
+	Env
+	config  *config.Config
+	market  *framework.Market
+	report  market.Report
+	loading time.Duration
+	grid    *dataset.Grid
+	labels  *dataset.Labels
+	// sets holds the samples of each features setting that has been used.
+	sets map[string]sampleSets
+}
+
+// sampleSets is the samples of one features setting: all of them, and those with a label.
+type sampleSets struct{ all, labelled dataset.Set }
+
+// Open reads a config's market.
+func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
+	if env.Observer == nil {
+		env.Observer = unobserved{}
+	}
+	env.Observer.Stage("Reading the market")
+	start := time.Now()
+	loaded, report, err := market.Load(ctx, c.Market, uint64(c.Seed))
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range report.Warnings {
+		env.Observer.Warn(warning)
+	}
+	if enter, _ := c.Label.Timing.Points(1); enter.Open && loaded.CloseOnly {
+		return nil, framework.Inputf("label.timing: %s needs opening prices, and the data has only closes; use same-close or next-close", c.Label.Timing)
+	}
+	if c.Label.Boundary == dataset.DayMedian && len(loaded.Series) < 2 {
+		return nil, framework.Inputf("label.boundary: day-median compares symbols, and the market has one; use median or zero")
+	}
+	return (&Data{Env: env, config: c, report: report, loading: time.Since(start)}).With(loaded), nil
+}
+
+// Market returns the prices, which must not be changed.
+func (d *Data) Market() *framework.Market { return d.market }
+
+// Config returns the config that the data was opened with.
+func (d *Data) Config() *config.Config { return d.config }
+
+// With returns the same experiment on other prices.
+func (d *Data) With(m *framework.Market) *Data {
+	other := *d
+	other.market, other.grid, other.sets = m, dataset.NewGrid(m), map[string]sampleSets{}
+	other.labels = dataset.NewLabels(other.grid, d.config.Label, d.config.Seed)
+	return &other
+}
+
+// Labelled returns the same data, with a label before what its observer is told.
+func (d *Data) Labelled(label string) *Data {
+	other := *d
+	other.Observer = Prefixed(d.Observer, label)
+	return &other
+}
+
+func (d *Data) splitter() (split.Splitter, error) {
+	return split.Parts.New(d.config.Split.Use, d.config.Split.Params)
+}
+
+// TestFrom returns the date from which the config tests, given or by default.
+func (d *Data) TestFrom() (framework.Time, error) {
+	splitter, err := d.splitter()
+	if err != nil {
+		return 0, err
+	}
+	return splitter.Start(d.market)
+}
+
+func settingsKey(settings features.Settings) string { return fmt.Sprintf("%#v", settings) }
+
+func (d *Data) samples(ctx context.Context, settings features.Settings) (sampleSets, error) {
+	key := settingsKey(settings)
+	if sets, made := d.sets[key]; made {
+		return sets, nil
+	}
+	if err := settings.Check(d.market); err != nil {
+		return sampleSets{}, err
+	}
+	columns, err := market.ReadColumns(ctx, d.config.Market, d.market, settings.Columns)
+	if err != nil {
+		return sampleSets{}, fmt.Errorf("features.columns: %w", err)
+	}
+	all := dataset.NewSet(d.grid, features.Build(d.market, settings, columns), settings.Reach())
+	d.sets[key] = sampleSets{all, all.Where(d.labels.Known)}
+	return d.sets[key], nil
+}
+
+// exampleRows lists the labelled rows of some steps that the config's own window allows. They set the class
+// boundary, so that all models have the same classes.
+func (d *Data) exampleRows(steps dataset.Range) []int32 {
+	within := d.grid.Rows(steps)
+	rows := make([]int32, 0, within.Len())
+	for row, reach := within.From, d.config.Features.Reach(); row < within.To; row++ {
+		if d.labels.Known(row) && d.grid.HasWindow(row, reach) {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}

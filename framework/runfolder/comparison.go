@@ -1,0 +1,76 @@
+package runfolder
+
+import (
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+// Comparison is the summary.json of one recipe on several markets.
+type Comparison struct {
+	Header
+	// Markets has each market's own run, over all its test dates.
+	Markets config.Named[Summary] `json:"markets"`
+	// Common is the dates that all the tests cover, and that all the figures below are for.
+	Common      Period             `json:"common"`
+	Rows        []Row              `json:"rows"`
+	Differences []MarketDifference `json:"differences"`
+	Transfers   []Transfer         `json:"transfers,omitempty"`
+	// Unlike has each way in which the markets differ, by market.
+	Unlike config.Named[config.Named[string]] `json:"unlike"`
+	Failed Failures                           `json:"failed,omitempty"`
+}
+
+// Row is one model on one market.
+type Row struct {
+	Market     string         `json:"market"`
+	Model      string         `json:"model"`
+	Parameters int            `json:"parameters"`
+	AUC        stats.Measured `json:"auc"`
+	Calls      int            `json:"calls"`
+	MeanBPS    stats.Measured `json:"mean_bps"`
+	Sharpe     stats.Measured `json:"sharpe"`
+	CAGR       stats.Figure   `json:"cagr"`
+	// BreakEvenBPS alone is for all the market's test dates.
+	BreakEvenBPS stats.Figure `json:"break_even_bps"`
+}
+
+// Difference is a paired test, clustered by date. PHolm allows for all the tests of the same figure.
+type Difference struct {
+	stats.Measured
+	P     stats.Figure `json:"p"`
+	PHolm stats.Figure `json:"p_holm"`
+}
+
+// NewDifference tests whether an estimate differs from zero.
+func NewDifference(gap stats.Estimate) Difference {
+	return Difference{Measured: gap.Measured(), P: stats.TwoSided(gap.Z(0))}
+}
+
+// Correct applies Holm's correction across one test of each item.
+func Correct[T any](items []T, test func(*T) *Difference) {
+	values := make([]stats.Figure, len(items))
+	for i := range items {
+		values[i] = test(&items[i]).P
+	}
+	for i, adjusted := range stats.Holm(values) {
+		test(&items[i]).PHolm = adjusted
+	}
+}
+
+// MarketDifference is one model on the first market, less the same on the second.
+type MarketDifference struct {
+	Model   string     `json:"model"`
+	Markets [2]string  `json:"markets"`
+	AUC     Difference `json:"auc"`
+	MeanBPS Difference `json:"mean_bps"`
+	Sharpe  Difference `json:"sharpe"`
+}
+
+// Transfer is a model tested on one market, with its weights or its architecture from another, or pooled from all.
+type Transfer struct {
+	Kind string `json:"kind"`
+	From string `json:"from"`
+	Row
+	// Gain is its AUC less that of the market's own model.
+	Gain Difference `json:"auc_gain"`
+}

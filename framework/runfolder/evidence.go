@@ -1,0 +1,65 @@
+package runfolder
+
+import "github.com/candlebench/candlebench/framework/stats"
+
+// Findings is what a run shows as a whole.
+type Findings struct {
+	Verdict Verdict `json:"verdict"`
+	// Trials counts the models, and the candidates of this run's searches and of any that its config came from.
+	Trials int `json:"trials"`
+	// Overfitting is the probability that the model which did best in half the test is no better than the median in the rest.
+	Overfitting stats.Figure `json:"overfitting"`
+	// SPA is Hansen's p-value for no model's mean return being above the benchmark's.
+	SPA stats.Figure `json:"spa_p"`
+	// Pairs compares the AUCs of each two of the best twelve models.
+	Pairs []Pair `json:"pairs"`
+}
+
+// Verdict says whether a model has an edge after costs.
+type Verdict struct {
+	Level Level `json:"level"`
+	// Model is the one that the verdict is about, or "" if all failed.
+	Model string `json:"model"`
+	// Headline is one sentence, and Detail the figures behind it.
+	Headline string `json:"headline"`
+	Detail   string `json:"detail"`
+}
+
+// Level is a verdict in one word.
+type Level string
+
+// The levels of a verdict.
+const (
+	Edge      Level = "edge"       // profit after costs that neither luck nor the market explains
+	Flattered Level = "flattered"  // the same, but under fills, costs or a threshold that could not be had
+	SkillOnly Level = "skill-only" // the scores rank the moves, but no such profit is shown
+	NoEdge    Level = "none"
+	TooShort  Level = "too-short"
+)
+
+// Pair is the first model's AUC less the second's.
+type Pair struct {
+	Models [2]string  `json:"models"`
+	AUC    Difference `json:"auc"`
+}
+
+// Evidence is how sure one model's results are. Intervals are 95%, from a stationary bootstrap.
+type Evidence struct {
+	Sharpe       stats.Measured `json:"sharpe"`
+	CAGR         stats.Measured `json:"cagr"`
+	MeanBPS      stats.Measured `json:"mean_bps"`
+	BreakEvenBPS stats.Measured `json:"break_even_bps"`
+	// ProbabilisticSharpe is the confidence that the true ratio is above 0, and DeflatedSharpe that it is above
+	// the best that luck would give in as many trials.
+	ProbabilisticSharpe stats.Figure `json:"probabilistic_sharpe"`
+	DeflatedSharpe      stats.Figure `json:"deflated_sharpe"`
+	// AUCPHolm and AlphaPHolm are one-sided, and allow for the number of models.
+	AUCPHolm   stats.Figure `json:"auc_p_holm"`
+	AlphaPHolm stats.Figure `json:"alpha_p_holm"`
+	// BestDaysShare is the share of the summed returns that the ten best days made; undefined for a loss.
+	BestDaysShare         stats.Figure `json:"best_days_share"`
+	ReturnWithoutBestDays stats.Figure `json:"return_without_best_days"`
+	// TimingAUC is that of each date's mean score, and PickingAUC that of pairs within one date.
+	TimingAUC  stats.Figure `json:"timing_auc"`
+	PickingAUC stats.Figure `json:"picking_auc"`
+}

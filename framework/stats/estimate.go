@@ -1,0 +1,93 @@
+package stats
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Estimate is a statistic with each step's share of its error. Samples of one step move together, so only
+// those shares can be taken as independent, and only once Lags apart.
+type Estimate struct {
+	Value  Figure
+	ByStep []float64
+	Lags   int
+}
+
+// Error is the standard error, undefined if there is no variation to judge it from.
+func (e Estimate) Error() Figure {
+	// Rounding leaves a trace of variance where there is none, as when all samples share one step.
+	if variance := NeweyWest(e.ByStep, e.Lags); variance > 1e-24 && e.Value.Defined() {
+		return Figure(math.Sqrt(variance))
+	}
+	return Undefined()
+}
+
+// Z is the distance from a value, in standard errors.
+func (e Estimate) Z(from Figure) Figure { return (e.Value - from) / e.Error() }
+
+// Plus is the estimate of e + weight × other, for two estimates on one calendar.
+func (e Estimate) Plus(weight float64, other Estimate) Estimate {
+	sum := make([]float64, max(len(e.ByStep), len(other.ByStep)))
+	copy(sum, e.ByStep)
+	floats.AddScaled(sum[:len(other.ByStep)], weight, other.ByStep)
+	return Estimate{e.Value + Figure(weight)*other.Value, sum, max(e.Lags, other.Lags)}
+}
+
+// Measured is an estimate as results give it.
+type Measured struct {
+	Value    Figure   `json:"value"`
+	Interval Interval `json:"interval"`
+}
+
+// Measured adds the 95% interval to the value.
+func (e Estimate) Measured() Measured { return Measured{e.Value, NormalInterval(e.Value, e.Error())} }
+
+// TwoSided is the chance that a standard normal is as far from zero as z.
+func TwoSided(z Figure) Figure { return 2 * UpperTail(max(z, -z)) }
+
+// Mean estimates the mean of values that fall on the given steps, in order, and each span a horizon.
+func Mean(values []float64, steps []int32, horizon int) Estimate {
+	if len(values) == 0 {
+		return Estimate{Value: Undefined()}
+	}
+	mean, byStep := stat.Mean(values, nil), make([]float64, steps[len(steps)-1]+1)
+	for i, value := range values {
+		byStep[steps[i]] += (value - mean) / float64(len(values))
+	}
+	return Estimate{Figure(mean), byStep, OverlapLags(horizon)}
+}
+
+// SharpeEstimate estimates the Sharpe ratio of returns, the first of which falls on the given step.
+// Its error is by the delta method, which allows for skew and fat tails.
+func SharpeEstimate(returns []float64, first int, barsPerYear float64) Estimate {
+	n := float64(len(returns))
+	e := Estimate{Sharpe(returns, barsPerYear), make([]float64, first+len(returns)), usualLags(len(returns))}
+	if e.Value.Defined() {
+		mean, spread := stat.MeanStdDev(returns, nil)
+		for i, r := range returns {
+			z := (r - mean) / spread
+			e.ByStep[first+i] = math.Sqrt(barsPerYear) * (z - mean/spread/2*(z*z-1)) / n
+		}
+	}
+	return e
+}
+
+// usualLags is Newey and West's rule of thumb for a series of returns.
+func usualLags(n int) int { return int(4 * math.Pow(float64(n)/100, 2.0/9)) }
+
+// Alpha estimates the intercept, for one period, of the regression of returns on a benchmark's.
+func Alpha(returns, benchmark []float64) Estimate {
+	if len(returns) < 3 {
+		return Estimate{Value: Undefined()}
+	}
+	beta, n := float64(Beta(returns, benchmark)), float64(len(returns))
+	mean, variance := stat.PopMeanVariance(benchmark, nil)
+	alpha := stat.Mean(returns, nil) - beta*mean
+	e := Estimate{Figure(alpha), make([]float64, len(returns)), usualLags(len(returns))}
+	for i, r := range returns {
+		e.ByStep[i] = (r - alpha - beta*benchmark[i]) * (1 - mean*(benchmark[i]-mean)/variance) / n
+	}
+	return e
+}
