@@ -47,7 +47,31 @@ type Fitted struct {
 	Epochs []Epoch
 	// Notes are shown to the user as warnings.
 	Notes []string
+	// Exhibits are what the model learned, for the report to draw.
+	Exhibits []Exhibit
 }
+
+// Exhibit is a grid of bars by channels that shows something a model learned.
+type Exhibit struct {
+	Name string      `json:"name"`
+	Kind ExhibitKind `json:"kind"`
+	// Channels names the grid's columns, usually as the samples' Layout does.
+	Channels []string `json:"channels"`
+	// Values holds the grid bar by bar, oldest first. An importance of the channels alone has one bar.
+	Values []float64 `json:"values"`
+}
+
+// Bars counts the grid's rows.
+func (e Exhibit) Bars() int { return len(e.Values) / len(e.Channels) }
+
+// ExhibitKind says what an exhibit's values mean.
+type ExhibitKind string
+
+// The kinds of exhibit.
+const (
+	Filter     ExhibitKind = "filter"     // signed weights
+	Importance ExhibitKind = "importance" // sizes, none negative
+)
 
 // Epoch is one pass over the training examples.
 type Epoch struct {
