@@ -46,7 +46,9 @@ func (r *rogue) Load([]byte) (sdk.Scorer, error) {
 		os.Exit(7)
 	case "kill":
 		self, _ := os.FindProcess(os.Getpid())
-		_ = self.Kill()
+		if err := self.Kill(); err != nil {
+			return nil, err
+		}
 		fallthrough
 	case "hang":
 		time.Sleep(time.Minute)

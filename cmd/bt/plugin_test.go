@@ -54,7 +54,7 @@ func TestANewGoPluginWorksAndCanBecomeANet(t *testing.T) {
 	test := []string{"go", "test", "-v", "."}
 	wantExit(t, dir, 0, test, "pass learns a planted effect")
 
-	backwards := strings.Replace(string(summary{dir: dir}.file(t, "main.go")), "= w.up(samples, i)", "= 1 - w.up(samples, i)", 1)
+	backwards := strings.Replace(string(summary{dir: dir}.file(t, "main.go")), "= w.up(window)", "= 1 - w.up(window)", 1)
 	rewrite(t, dir, backwards)
 	wantExit(t, dir, 1, test, "FAIL learns a planted effect")
 

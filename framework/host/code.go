@@ -49,20 +49,32 @@ func (p Plugin) code() (c code, err error) {
 		}
 		c.files = append(c.files, program)
 	}
+	runsModule := slices.Contains(p.Command, "-m")
 	for _, argument := range p.Command[1:] {
-		if info, err := os.Stat(inDir(argument)); err == nil && info.Mode().IsRegular() && (len(c.files) == 0 || sourceFile.MatchString(argument)) {
+		mayBeScript := sourceFile.MatchString(argument) || len(c.files) == 0 && !runsModule
+		if info, err := os.Stat(inDir(argument)); err == nil && info.Mode().IsRegular() && mayBeScript {
 			c.files = append(c.files, inDir(argument))
 		}
 	}
 	for _, file := range c.files {
-		if target, err := filepath.EvalSymlinks(file); err == nil && sourceFile.MatchString(target) {
+		if target, err := filepath.EvalSymlinks(file); err == nil && (sourceFile.MatchString(target) || hasShebang(target)) {
 			c.folders = append(c.folders, filepath.Dir(target))
 		}
 	}
-	if len(c.files) == 0 || slices.Contains(p.Command, "-m") {
+	if len(c.files) == 0 || runsModule {
 		c.folders = append(c.folders, inDir("."))
 	}
 	return c, nil
+}
+
+func hasShebang(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
+	return string(start) == "#!"
 }
 
 func (p Plugin) cannotRun(err error) error {

@@ -28,10 +28,17 @@ func write(t *testing.T, dir, name, text string) {
 }
 
 func TestAFingerprintFollowsThePluginsOwnCodeAndNothingElse(t *testing.T) {
-	files := strings.Fields("mine.exe go.mod main.go app/plugin.py app/nets/deep.py app/prices.csv app/.cache/old.py app/venv/pyvenv.cfg app/venv/bin/python.exe app/venv/lib/six.py")
+	files := strings.Fields("mine.exe go.mod main.go app/start.bat app/plugin.py app/nets/deep.py app/prices.csv app/.cache/old.py app/venv/pyvenv.cfg app/venv/bin/python.exe app/venv/lib/six.py")
+	content := func(name, text string) string {
+		if name == "app/start.bat" {
+			return "#!/bin/sh\n" + text
+		}
+		return text
+	}
 	for command, want := range map[string]string{
 		"./mine.exe --fast":                     "mine.exe",
 		"./mine.exe main.go":                    "mine.exe go.mod main.go app/plugin.py app/nets/deep.py",
+		"app/start.bat":                         "app/start.bat app/plugin.py app/nets/deep.py",
 		"python3 -u app/plugin.py":              "app/plugin.py app/nets/deep.py",
 		"app/venv/bin/python.exe app/plugin.py": "app/plugin.py app/nets/deep.py",
 		"python3 -m app.plugin":                 "go.mod main.go app/plugin.py app/nets/deep.py",
@@ -39,7 +46,7 @@ func TestAFingerprintFollowsThePluginsOwnCodeAndNothingElse(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		for _, name := range files {
-			write(t, dir, name, "before")
+			write(t, dir, name, content(name, "before"))
 		}
 		plugins := only(host.Plugin{Command: strings.Fields(command), Dir: dir})
 		h := start(t, host.Options{Plugins: plugins})
@@ -47,7 +54,7 @@ func TestAFingerprintFollowsThePluginsOwnCodeAndNothingElse(t *testing.T) {
 		var noticed []string
 		last := first
 		for _, name := range files {
-			write(t, dir, name, "after")
+			write(t, dir, name, content(name, "after"))
 			if now := must(start(t, host.Options{Plugins: plugins}).Fingerprint(t.Context(), "test")); now != last {
 				noticed, last = append(noticed, name), now
 			}
@@ -75,6 +82,7 @@ func TestOnlyThePinnedFileIsRun(t *testing.T) {
 	wantError(t, models(self("serve"), nil), true, "plugins.test.sha256", "was not run")
 	dir := t.TempDir()
 	write(t, dir, "plugin.py", "abc")
+	write(t, dir, "settings.yaml", "")
 	wantError(t, models(host.Plugin{Command: []string{"python3", "-u", "plugin.py"}, Dir: dir}, nil), true, "plugin.py is ba7816bf8f01cfea")
-	wantError(t, models(host.Plugin{Command: []string{"python3", "-m", "plugin"}, Dir: dir}, nil), true, "pins one file")
+	wantError(t, models(host.Plugin{Command: []string{"python3", "-m", "plugin", "settings.yaml"}, Dir: dir}, nil), true, "pins one file")
 }

@@ -63,7 +63,7 @@ func (c *checker) learns() Result {
 			p = c.split(trial)
 			fitted = c.fit(c.home, p)
 		}
-		auc, err := c.auc(fitted, p)
+		auc, err := c.auc(fitted, p.test)
 		market := fmt.Sprintf("the %s market with a window of %d", trial.Pattern, trial.Window)
 		if err != nil {
 			return conclude(Fail, "Make it work on %s, or refuse that layout in Check. It ended with: %v", market, err)
@@ -78,7 +78,16 @@ func (c *checker) learns() Result {
 }
 
 func (c *checker) findsNothing() Result {
-	auc, err := c.auc(c.fit(c.home, c.noise), c.noise)
+	fitted := c.fit(c.home, c.noise)
+	auc, err := c.auc(fitted, c.noise.test)
+	if err == nil && math.Abs(auc-0.5) > luckInNoise {
+		// Luck fades over a longer test, and look-ahead does not.
+		longer := c.trials[0]
+		seen := longer.Days * symbols
+		longer.Effect, longer.Days = 0, longer.Days+10*testDays
+		later := longer.examples(c.Features)
+		auc, err = c.auc(fitted, Slice(later, seen, later.Len()))
+	}
 	if err != nil {
 		return conclude(Fail, "Make it work where there is nothing to learn. It ended with: %v", err)
 	}
@@ -88,13 +97,13 @@ func (c *checker) findsNothing() Result {
 	return conclude(Pass, "AUC %.2f", auc)
 }
 
-func (c *checker) auc(fitted framework.FitResult, p parts) (float64, error) {
+func (c *checker) auc(fitted framework.FitResult, test framework.Examples) (float64, error) {
 	if fitted.Err != nil {
 		return 0, fitted.Err
 	}
-	scores, err := c.score(c.home, fitted.State, p.test.Samples)
+	scores, err := c.score(c.home, fitted.State, test.Samples)
 	if err != nil {
 		return 0, err
 	}
-	return AUC(scores, p.test.Classes), nil
+	return AUC(scores, test.Classes), nil
 }
