@@ -17,8 +17,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/testing/protocmp"
+	"google.golang.org/protobuf/types/descriptorpb"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/protocol"
 )
 
 var missingPython = sync.OnceValue(func() error {
@@ -44,6 +51,21 @@ func pythonFile(t *testing.T, name string) string {
 	}
 	t.Setenv("PYTHONPATH", sdk)
 	return filepath.Join(sdk, name)
+}
+
+func TestPythonMessagesAreUpToDate(t *testing.T) {
+	const dump = "import sys, candlebench.plugin_pb2 as pb; sys.stdout.buffer.write(pb.DESCRIPTOR.serialized_pb)"
+	cmd := exec.CommandContext(t.Context(), "python3", "-c", dump)
+	cmd.Dir = pythonFile(t, ".")
+	out, err := cmd.Output()
+	var got descriptorpb.FileDescriptorProto
+	if err != nil || proto.Unmarshal(out, &got) != nil {
+		t.Fatal("cannot read Python's descriptor:", err)
+	}
+	want := protodesc.ToFileDescriptorProto(protocol.File_plugin_proto)
+	if diff := cmp.Diff(want.MessageType, got.MessageType, protocmp.Transform(), protocmp.IgnoreFields(&descriptorpb.FieldDescriptorProto{}, "json_name")); diff != "" {
+		t.Errorf("run go generate ./framework/sdk/python:\n%s", diff)
+	}
 }
 
 // raggedExamples has over 1 MiB of symbols that start late and skip dates, with a channel that is not scaled.
@@ -135,7 +157,7 @@ func TestPythonAdapterConforms(t *testing.T) {
 
 func faultyPython(t *testing.T, settings ...string) *exec.Cmd {
 	t.Helper()
-	args := []string{"run", pythonFile(t, "tests/config.yaml"), "--out", filepath.Join(t.TempDir(), "out"), "--set", "models.m.use=py/faulty"}
+	args := []string{"run", pythonFile(t, "tests/config.yaml"), "--no-cache", "--out", filepath.Join(t.TempDir(), "out"), "--set", "models.m.use=py/faulty"}
 	for _, setting := range settings {
 		args = append(args, "--set", setting)
 	}

@@ -146,7 +146,7 @@ class _Estimator(Model):
             if hasattr(fitted, "decision_function"):
                 # Unlike the logistic function, this keeps large margins apart.
                 margin = np.asarray(fitted.decision_function(features), np.float64)
-                return 0.5 + 0.5 * margin / (1 + np.abs(margin))
+                return np.asarray(0.5 + 0.5 * margin / (1 + np.abs(margin)))
             return np.asarray(fitted.predict(features))
 
         return score
