@@ -50,7 +50,9 @@ type Graph struct {
 	chunk int
 	// fixed describes the layers that learn nothing.
 	fixed []string
-	err   error
+	// filters is the weights of the first convolution of the window, if there is one.
+	filters *Weight
+	err     error
 }
 
 // Signal is what flows between layers: a matrix with one row a sample. Channel c of step s is in column

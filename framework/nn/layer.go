@@ -22,9 +22,14 @@ func (g *Graph) Linear(x Signal, units int) Signal {
 }
 
 // Conv adds filters that each span some steps and all the channels, with stride 1 and no padding, then ReLU
-// and dropout.
+// and dropout. The first filters that read the window itself are the fit's exhibits.
 func (g *Graph) Conv(x Signal, filters, span int, dropout float64) Signal {
-	return g.affine("conv", x, span, &Layer{Units: filters, ReLU: true, Dropout: dropout})
+	next := len(g.Weights)
+	y := g.affine("conv", x, span, &Layer{Units: filters, ReLU: true, Dropout: dropout})
+	if g.err == nil && g.filters == nil && x.Node == g.Input {
+		g.filters = g.Weights[next]
+	}
+	return y
 }
 
 // Filtering is the parameters of learned filters, for a model to embed.

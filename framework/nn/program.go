@@ -8,6 +8,7 @@ import (
 
 	"gorgonia.org/gorgonia"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
@@ -136,18 +137,18 @@ func runAll(steps []func() error) error {
 
 // run computes the graph on some of a table's windows; rows beyond them keep earlier windows. Between nodes
 // it prefetches the windows that come next, a few at a time so that the cache misses overlap the arithmetic.
-func (p *program) run(ctx context.Context, table []float32, windows, next []simd.View) error {
+func (p *program) run(ctx context.Context, table *framework.Table, windows, next []simd.View) error {
 	width := p.graph.Layout.Width()
 	input := p.slots[p.graph.Input].data
-	simd.Gather(input, table, windows, width)
-	for i := 0; i < len(windows) && p.graph.Layout.Unscaled > 0; i++ {
-		p.graph.Layout.Restore(input[i*width:], table[windows[i].Start:][:width])
+	simd.Gather(input, table.Values, windows, width)
+	for i := 0; i < len(windows) && table.Unscaled > 0; i++ {
+		table.Restore(input[i*width:], table.Values[windows[i].Start:][:width])
 	}
 	for i, step := range p.steps {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		simd.Prefetch(table, next[len(next)*i/len(p.steps):len(next)*(i+1)/len(p.steps)], width)
+		simd.Prefetch(table.Values, next[len(next)*i/len(p.steps):len(next)*(i+1)/len(p.steps)], width)
 		if err := step(); err != nil {
 			return err
 		}

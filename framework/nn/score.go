@@ -52,7 +52,7 @@ func (s *scorer) margins(ctx context.Context, samples framework.Samples, visit f
 	for from := 0; from < n; from += g.Rows {
 		rows := min(g.Rows, n-from)
 		s.views = appendViews(s.views[:0], samples, from, min(from+2*g.Rows, n))
-		if err := s.program.run(ctx, samples.Values, s.views[:rows], s.views[rows:]); err != nil {
+		if err := s.program.run(ctx, samples.Table, s.views[:rows], s.views[rows:]); err != nil {
 			return err
 		}
 		for row := range rows {

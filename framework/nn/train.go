@@ -77,7 +77,7 @@ func (t *trainer) fit(ctx context.Context) (framework.Fitted, error) {
 		}
 	}
 	t.data.Progress(1)
-	return framework.Fitted{State: newState(t.graph, kept).encode(), Parameters: t.graph.Parameters(), Epochs: curve}, nil
+	return framework.Fitted{State: newState(t.graph, kept).encode(), Parameters: t.graph.Parameters(), Epochs: curve, Exhibits: t.graph.exhibits(kept)}, nil
 }
 
 // warmEpochs is the number of first epochs that do not count against patience.
@@ -133,7 +133,7 @@ func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
 		for row, class := range t.classes[from:end] {
 			t.labels[row] = float32(class)
 		}
-		if err := t.program.run(ctx, t.data.Train.Values, t.views[from:end], t.views[end:next]); err != nil {
+		if err := t.program.run(ctx, t.data.Train.Table, t.views[from:end], t.views[end:next]); err != nil {
 			return 0, err
 		}
 		loss += float64(t.loss[0])

@@ -62,15 +62,23 @@ func (p *Parcel) PutFitted(f framework.Fitted) *Result {
 	epochs := each(f.Epochs, func(e framework.Epoch) *Epoch {
 		return &Epoch{TrainLoss: e.TrainLoss, ValidationLoss: e.ValidationLoss}
 	})
-	return &Result{State: Put(p, f.State), Parameters: int64(f.Parameters), Epochs: epochs, Notes: each(f.Notes, validText)}
+	return &Result{
+		State: Put(p, f.State), Parameters: int64(f.Parameters), Epochs: epochs, Notes: each(f.Notes, validText),
+		Exhibits: p.putExhibits(f.Exhibits),
+	}
 }
 
-// Fitted reverses PutFitted.
+// Fitted reverses PutFitted. Unsound exhibits are left out, with a note.
 func (p *Payload) Fitted(r *Result) framework.Fitted {
 	epochs := each(r.Epochs, func(e *Epoch) framework.Epoch {
 		return framework.Epoch{TrainLoss: e.TrainLoss, ValidationLoss: e.ValidationLoss}
 	})
-	return framework.Fitted{State: View[uint8](p, r.State), Parameters: int(r.Parameters), Epochs: epochs, Notes: r.Notes}
+	fitted := framework.Fitted{State: View[uint8](p, r.State), Parameters: int(r.Parameters), Epochs: epochs, Notes: r.Notes}
+	var err error
+	if fitted.Exhibits, err = p.exhibits(r.Exhibits); err != nil {
+		fitted.Notes = append(fitted.Notes, fmt.Sprintf("Not every exhibit will be drawn: %v.", err))
+	}
+	return fitted
 }
 
 // CountError says that a model gave the wrong number of scores for some samples.

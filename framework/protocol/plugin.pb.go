@@ -1371,7 +1371,9 @@ type Result struct {
 	Parameters int64    `protobuf:"varint,6,opt,name=parameters,proto3" json:"parameters,omitempty"`
 	Epochs     []*Epoch `protobuf:"bytes,7,rep,name=epochs,proto3" json:"epochs,omitempty"`
 	// Warnings for the user.
-	Notes         []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
+	// uint8: a serialised Exhibits. The host leaves out what is unsound, with a warning, and the fit stands.
+	Exhibits      *Array `protobuf:"bytes,9,opt,name=exhibits,proto3" json:"exhibits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1462,6 +1464,129 @@ func (x *Result) GetNotes() []string {
 	return nil
 }
 
+func (x *Result) GetExhibits() *Array {
+	if x != nil {
+		return x.Exhibits
+	}
+	return nil
+}
+
+// Exhibits is at most 1,024 exhibits in at most 2 MiB.
+type Exhibits struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Exhibits      []*Exhibit             `protobuf:"bytes,1,rep,name=exhibits,proto3" json:"exhibits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Exhibits) Reset() {
+	*x = Exhibits{}
+	mi := &file_plugin_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Exhibits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Exhibits) ProtoMessage() {}
+
+func (x *Exhibits) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Exhibits.ProtoReflect.Descriptor instead.
+func (*Exhibits) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Exhibits) GetExhibits() []*Exhibit {
+	if x != nil {
+		return x.Exhibits
+	}
+	return nil
+}
+
+// Exhibit is a grid of bars by channels that shows something a model learned. A name has at most 200 bytes.
+type Exhibit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// "filter" (signed weights) or "importance" (sizes, none negative).
+	Kind     string   `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Channels []string `protobuf:"bytes,3,rep,name=channels,proto3" json:"channels,omitempty"`
+	// Finite, and bar by bar, oldest first. An importance of the channels alone has one bar.
+	Values        []float64 `protobuf:"fixed64,4,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Exhibit) Reset() {
+	*x = Exhibit{}
+	mi := &file_plugin_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Exhibit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Exhibit) ProtoMessage() {}
+
+func (x *Exhibit) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Exhibit.ProtoReflect.Descriptor instead.
+func (*Exhibit) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Exhibit) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Exhibit) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Exhibit) GetChannels() []string {
+	if x != nil {
+		return x.Channels
+	}
+	return nil
+}
+
+func (x *Exhibit) GetValues() []float64 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type Epoch struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	TrainLoss float64                `protobuf:"fixed64,1,opt,name=train_loss,json=trainLoss,proto3" json:"train_loss,omitempty"`
@@ -1473,7 +1598,7 @@ type Epoch struct {
 
 func (x *Epoch) Reset() {
 	*x = Epoch{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1485,7 +1610,7 @@ func (x *Epoch) String() string {
 func (*Epoch) ProtoMessage() {}
 
 func (x *Epoch) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1498,7 +1623,7 @@ func (x *Epoch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Epoch.ProtoReflect.Descriptor instead.
 func (*Epoch) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Epoch) GetTrainLoss() float64 {
@@ -1617,7 +1742,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x04jobs\x18\x02 \x03(\v2\x17.candlebench.v1.SamplesR\x04jobs\"0\n" +
 	"\bProgress\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\rR\x03job\x12\x12\n" +
-	"\x04done\x18\x02 \x01(\x01R\x04done\"\xa8\x02\n" +
+	"\x04done\x18\x02 \x01(\x01R\x04done\"\xdb\x02\n" +
 	"\x06Result\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\rR\x03job\x121\n" +
 	"\afailure\x18\x02 \x01(\v2\x17.candlebench.v1.FailureR\afailure\x12\x18\n" +
@@ -1628,7 +1753,15 @@ const file_plugin_proto_rawDesc = "" +
 	"parameters\x18\x06 \x01(\x03R\n" +
 	"parameters\x12-\n" +
 	"\x06epochs\x18\a \x03(\v2\x15.candlebench.v1.EpochR\x06epochs\x12\x14\n" +
-	"\x05notes\x18\b \x03(\tR\x05notes\"O\n" +
+	"\x05notes\x18\b \x03(\tR\x05notes\x121\n" +
+	"\bexhibits\x18\t \x01(\v2\x15.candlebench.v1.ArrayR\bexhibits\"?\n" +
+	"\bExhibits\x123\n" +
+	"\bexhibits\x18\x01 \x03(\v2\x17.candlebench.v1.ExhibitR\bexhibits\"e\n" +
+	"\aExhibit\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1a\n" +
+	"\bchannels\x18\x03 \x03(\tR\bchannels\x12\x16\n" +
+	"\x06values\x18\x04 \x03(\x01R\x06values\"O\n" +
 	"\x05Epoch\x12\x1d\n" +
 	"\n" +
 	"train_loss\x18\x01 \x01(\x01R\ttrainLoss\x12'\n" +
@@ -1650,7 +1783,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: candlebench.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 1: candlebench.v1.DescribeReply
@@ -1672,13 +1805,15 @@ var file_plugin_proto_goTypes = []any{
 	(*ScoreRequest)(nil),    // 17: candlebench.v1.ScoreRequest
 	(*Progress)(nil),        // 18: candlebench.v1.Progress
 	(*Result)(nil),          // 19: candlebench.v1.Result
-	(*Epoch)(nil),           // 20: candlebench.v1.Epoch
-	(*structpb.Value)(nil),  // 21: google.protobuf.Value
+	(*Exhibits)(nil),        // 20: candlebench.v1.Exhibits
+	(*Exhibit)(nil),         // 21: candlebench.v1.Exhibit
+	(*Epoch)(nil),           // 22: candlebench.v1.Epoch
+	(*structpb.Value)(nil),  // 23: google.protobuf.Value
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: candlebench.v1.DescribeReply.models:type_name -> candlebench.v1.ModelInfo
 	3,  // 1: candlebench.v1.ModelInfo.params:type_name -> candlebench.v1.Param
-	21, // 2: candlebench.v1.Param.default:type_name -> google.protobuf.Value
+	23, // 2: candlebench.v1.Param.default:type_name -> google.protobuf.Value
 	3,  // 3: candlebench.v1.Param.elem:type_name -> candlebench.v1.Param
 	3,  // 4: candlebench.v1.Param.fields:type_name -> candlebench.v1.Param
 	4,  // 5: candlebench.v1.CheckRequest.model:type_name -> candlebench.v1.Model
@@ -1713,18 +1848,20 @@ var file_plugin_proto_depIdxs = []int32{
 	8,  // 34: candlebench.v1.Result.failure:type_name -> candlebench.v1.Failure
 	10, // 35: candlebench.v1.Result.scores:type_name -> candlebench.v1.Array
 	10, // 36: candlebench.v1.Result.state:type_name -> candlebench.v1.Array
-	20, // 37: candlebench.v1.Result.epochs:type_name -> candlebench.v1.Epoch
-	0,  // 38: candlebench.v1.Family.Describe:input_type -> candlebench.v1.DescribeRequest
-	6,  // 39: candlebench.v1.Family.Check:input_type -> candlebench.v1.CheckRequest
-	9,  // 40: candlebench.v1.Family.Run:input_type -> candlebench.v1.Frame
-	1,  // 41: candlebench.v1.Family.Describe:output_type -> candlebench.v1.DescribeReply
-	7,  // 42: candlebench.v1.Family.Check:output_type -> candlebench.v1.CheckReply
-	9,  // 43: candlebench.v1.Family.Run:output_type -> candlebench.v1.Frame
-	41, // [41:44] is the sub-list for method output_type
-	38, // [38:41] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	22, // 37: candlebench.v1.Result.epochs:type_name -> candlebench.v1.Epoch
+	10, // 38: candlebench.v1.Result.exhibits:type_name -> candlebench.v1.Array
+	21, // 39: candlebench.v1.Exhibits.exhibits:type_name -> candlebench.v1.Exhibit
+	0,  // 40: candlebench.v1.Family.Describe:input_type -> candlebench.v1.DescribeRequest
+	6,  // 41: candlebench.v1.Family.Check:input_type -> candlebench.v1.CheckRequest
+	9,  // 42: candlebench.v1.Family.Run:input_type -> candlebench.v1.Frame
+	1,  // 43: candlebench.v1.Family.Describe:output_type -> candlebench.v1.DescribeReply
+	7,  // 44: candlebench.v1.Family.Check:output_type -> candlebench.v1.CheckReply
+	9,  // 45: candlebench.v1.Family.Run:output_type -> candlebench.v1.Frame
+	43, // [43:46] is the sub-list for method output_type
+	40, // [40:43] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1747,7 +1884,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -15,6 +15,7 @@ type (
 	Training = framework.Training
 	Fitted   = framework.Fitted
 	Epoch    = framework.Epoch
+	Exhibit  = framework.Exhibit
 	Samples  = framework.Samples
 	Examples = framework.Examples
 	Layout   = framework.Layout
@@ -25,6 +26,12 @@ type (
 const (
 	Probability = framework.Probability
 	Return      = framework.Return
+)
+
+// The kinds of exhibit.
+const (
+	Filter     = framework.Filter
+	Importance = framework.Importance
 )
 
 // Definition is a model as a plugin offers it.

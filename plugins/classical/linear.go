@@ -147,6 +147,10 @@ func (p plane) save(link platt) []byte {
 	return state{width: len(p) - 1, scalars: []float64{link.a, link.b}, weights: p}.encode()
 }
 
+func (p plane) exhibits(layout sdk.Layout) []sdk.Exhibit {
+	return []sdk.Exhibit{{Name: "weights", Kind: sdk.Filter, Channels: layout.Channels, Values: p[:len(p)-1]}}
+}
+
 func (planeModel) Load(data []byte) (sdk.Scorer, error) {
 	saved, err := decode(data, 2)
 	if err != nil || len(saved.weights) != saved.width+1 {
@@ -166,5 +170,5 @@ func (l logistic) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 	if oneClass(data.Train.Classes) {
 		link = baseRate(data.Train.Classes)
 	}
-	return sdk.Fitted{State: p.save(link), Parameters: len(p)}, err
+	return sdk.Fitted{State: p.save(link), Parameters: len(p), Exhibits: p.exhibits(data.Train.Layout)}, err
 }

@@ -26,7 +26,7 @@ func (m linearSVM) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, erro
 		return sdk.Fitted{}, err
 	}
 	link, notes, err := calibrate(ctx, data, p, planeLearner(ctx, data.Train, c), stage(data.Progress, 0.5, 1))
-	return sdk.Fitted{State: p.save(link), Parameters: len(p) + 2, Notes: notes}, err
+	return sdk.Fitted{State: p.save(link), Parameters: len(p) + 2, Notes: notes, Exhibits: p.exhibits(data.Train.Layout)}, err
 }
 
 func planeLearner(ctx context.Context, e sdk.Examples, c float64) learner {

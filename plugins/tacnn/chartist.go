@@ -11,6 +11,8 @@ import (
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
+var prices = []string{"open", "high", "low", "close"}
+
 // Chartist follows doctrine and learns nothing. Its score is the similarity of the template that best matches
 // the latest bars, positive if that is bullish and negative if bearish.
 type Chartist struct{ Selection }
@@ -21,7 +23,7 @@ func (s Selection) Check(layout sdk.Layout) error {
 	if err != nil {
 		return err
 	}
-	if layout.Encoding != "standardised" || len(layout.Channels) < 4 || !slices.Equal(layout.Channels[:4], []string{"open", "high", "low", "close"}) {
+	if layout.Encoding != "standardised" || len(layout.Channels) < 4 || !slices.Equal(layout.Channels[:4], prices) {
 		return fmt.Errorf("templates are matched against candles, so features.encoding must be standardised, not %s", layout.Encoding)
 	}
 	for _, template := range templates {
@@ -33,7 +35,18 @@ func (s Selection) Check(layout sdk.Layout) error {
 }
 
 // Fit implements sdk.Model.
-func (Chartist) Fit(context.Context, sdk.Training) (sdk.Fitted, error) { return sdk.Fitted{}, nil }
+func (c Chartist) Fit(context.Context, sdk.Training) (sdk.Fitted, error) {
+	return c.exhibiting(sdk.Fitted{})
+}
+
+// exhibiting adds the templates to a fit.
+func (s Selection) exhibiting(fitted sdk.Fitted) (sdk.Fitted, error) {
+	templates, err := s.Choose()
+	for _, template := range templates {
+		fitted.Exhibits = append(fitted.Exhibits, sdk.Exhibit{Name: template.Name, Kind: sdk.Filter, Channels: prices, Values: template.Shape()})
+	}
+	return fitted, err
+}
 
 // Load implements sdk.Model.
 func (c Chartist) Load([]byte) (sdk.Scorer, error) {

@@ -42,7 +42,11 @@ func (m ChartistMLP) Check(layout sdk.Layout) error {
 
 // Fit trains the dense layers.
 func (m ChartistMLP) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
-	return m.net().Fit(ctx, data)
+	fitted, err := m.net().Fit(ctx, data)
+	if err != nil {
+		return fitted, err
+	}
+	return m.exhibiting(fitted)
 }
 
 // Load reads a fitted net.

@@ -70,6 +70,7 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 	e := &ensemble{link: o.link, width: len(binnings), base: o.base}
 	validationRows := make([]int32, data.Validation.Len())
 	var epochs []sdk.Epoch
+	var gains [][]float64
 	kept, stopping := 0, b.Patience > 0 && data.Validation.Len() > 0
 	train.measure(team)
 	for n := 1; n <= b.Trees && (!stopping || n-kept <= b.Patience); n++ {
@@ -79,7 +80,7 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 		}
 		validation.add(team, t, countUp(validationRows))
 		epoch := sdk.Epoch{TrainLoss: train.measure(team), ValidationLoss: validation.measure(team)}
-		e.trees, epochs = append(e.trees, t), append(epochs, epoch)
+		e.trees, epochs, gains = append(e.trees, t), append(epochs, epoch), append(gains, g.gains)
 		// The first trees are always kept: on noisy data their losses cannot tell a weak signal from none.
 		if !stopping || n <= b.Patience || epoch.ValidationLoss < epochs[kept-1].ValidationLoss {
 			kept = n
@@ -88,7 +89,7 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 	}
 	e.trees = e.trees[:kept]
 	fitted, err := e.fitted()
-	fitted.Epochs = epochs
+	fitted.Epochs, fitted.Exhibits = epochs, splitGain(data.Train.Layout, gains[:kept])
 	return fitted, err
 }
 

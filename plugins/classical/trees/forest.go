@@ -30,7 +30,7 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 	l := limits{depth: f.Depth, features: cmp.Or(f.Features, int(math.Sqrt(float64(m.width()))))}
 	growers := sync.Pool{New: func() any { return newGrower(m, l, &crew{threads: 1}) }}
 	var reporting sync.Mutex
-	done := 0
+	done, gains := 0, make([][]float64, f.Trees)
 	newCrew().each(f.Trees, func(i int) {
 		if ctx.Err() != nil {
 			return
@@ -39,6 +39,7 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 		defer growers.Put(g)
 		g.random = rand.New(rand.NewPCG(data.Seed, uint64(i+1)))
 		e.trees[i] = f.growOne(ctx, g, data.Train.Classes)
+		gains[i] = g.gains
 		reporting.Lock()
 		defer reporting.Unlock()
 		done++
@@ -47,7 +48,9 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 	if err := ctx.Err(); err != nil {
 		return sdk.Fitted{}, err
 	}
-	return e.fitted()
+	fitted, err := e.fitted()
+	fitted.Exhibits = splitGain(data.Train.Layout, gains)
+	return fitted, err
 }
 
 // growOne grows a tree on a bootstrap sample.

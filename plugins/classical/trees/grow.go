@@ -32,6 +32,8 @@ type grower struct {
 	random  *rand.Rand
 	targets []tally // by row; zero for those that a tree is not grown on
 	rows    []int32 // room for the caller to list the others
+	// gains is what the last tree gained from each feature. Each tree has a new one.
+	gains []float64
 
 	// The histograms of the last root, and its targets. The next root tallies only what has changed.
 	root        []histogram
@@ -56,6 +58,7 @@ func newGrower(m *matrix, l limits, c *crew) *grower {
 // grow reorders rows, and returns a tree whose leaves have yet to be given values. It stops short if ctx ends.
 func (g *grower) grow(ctx context.Context, rows []int32) (tree, []*leaf) {
 	countUp(g.order)
+	g.gains = make([]float64, g.matrix.width())
 	root := &leaf{rows: rows}
 	for _, row := range rows {
 		root.total += g.targets[row]
@@ -74,6 +77,7 @@ func (g *grower) grow(ctx context.Context, rows []int32) (tree, []*leaf) {
 			continue
 		}
 		s := parent.best
+		g.gains[s.feature] += s.gain
 		t[parent.node] = node{Feature: int32(s.feature), Left: int32(len(t)), Value: g.matrix.binnings[s.feature].edges[s.bin]}
 		n := g.matrix.divide(g.crew, t[parent.node], parent.rows, g.spare)
 		small := &leaf{node: len(t), depth: parent.depth + 1, rows: parent.rows[:n], total: s.left}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
@@ -29,6 +31,23 @@ func checkSize(train sdk.Examples) error {
 		return framework.Inputf("trees fit on at most %d examples, and there are %d: set train_samples", maxRows, n)
 	}
 	return nil
+}
+
+// splitGain is each feature's share of what all the trees' splits gained, or nothing if there was no split.
+func splitGain(layout sdk.Layout, byTree [][]float64) []sdk.Exhibit {
+	shares := make([]float64, layout.Width())
+	for _, gains := range byTree {
+		floats.Add(shares, gains)
+	}
+	total := 0.0
+	for _, gain := range shares { // floats.Sum rounds differently according to where a slice lies.
+		total += gain
+	}
+	if total == 0 {
+		return nil
+	}
+	floats.Scale(1/total, shares)
+	return []sdk.Exhibit{{Name: "split gain", Kind: sdk.Importance, Channels: layout.Channels, Values: shares}}
 }
 
 // eachBlock gives work the samples a block at a time, as one column of to-from values a feature.

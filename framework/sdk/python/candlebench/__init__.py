@@ -2,7 +2,7 @@
 
 from . import _startup  # noqa: F401  It must run before the libraries are loaded.
 from ._estimator import estimator
-from ._model import Definition, Epoch, Fitted, InputError, Model, Scorer, Training, define
+from ._model import Definition, Epoch, Exhibit, Fitted, InputError, Model, Scorer, Training, define
 from ._params import param
 from ._samples import Examples, Layout, Samples
 from ._serve import serve
@@ -11,6 +11,7 @@ __all__ = [
     "Definition",
     "Epoch",
     "Examples",
+    "Exhibit",
     "Fitted",
     "InputError",
     "Layout",

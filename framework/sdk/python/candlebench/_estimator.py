@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from . import _params
 from . import plugin_pb2 as pb
-from ._model import Definition, Fitted, Model, Scorer, Training
+from ._model import Definition, Exhibit, Fitted, Model, Scorer, Training
 from ._samples import Samples
 
 # These come from the job, or mean something else in a config.
@@ -110,6 +110,22 @@ def _read(kind: str, value: Any) -> Any:
     return float(value) if kind == "float" else value
 
 
+def _exhibits(fitted: Any, width: int) -> list[Exhibit]:
+    """Return importances or weights, if the estimator has one for each value of a window."""
+    # A missing attribute may raise anything, and no picture is worth a fit.
+    with suppress(Exception):
+        if hasattr(fitted, "steps"):
+            # Steps such as PCA make features of their own, which have no place in the window.
+            names = [f"x{i}" for i in range(width)]
+            if len(fitted) > 1 and list(fitted[:-1].get_feature_names_out(names)) != names:
+                return []
+            return _exhibits(fitted[-1], width)
+        if hasattr(fitted, "feature_importances_"):
+            return [Exhibit("importance", "importance", np.maximum(fitted.feature_importances_, 0).reshape(width))]
+        return [Exhibit("weights", "filter", np.asarray(fitted.coef_, np.float64).reshape(width))]
+    return []
+
+
 @dataclass
 class _Estimator(Model):
     prototype: Any
@@ -131,7 +147,7 @@ class _Estimator(Model):
             warnings.simplefilter("always", UserWarning)
             fitted.fit(data.train.features(), np.array(data.train.classes if self.classifies else data.train.returns))
         notes = dict.fromkeys(str(warning.message).strip().partition("\n")[0] for warning in caught)
-        return Fitted(pickle.dumps(fitted), notes=list(notes))
+        return Fitted(pickle.dumps(fitted), notes=list(notes), exhibits=_exhibits(fitted, data.train.layout.width))
 
     def load(self, state: bytes) -> Scorer:
         if not state:

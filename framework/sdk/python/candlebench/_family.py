@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import plugin_pb2 as pb
 from ._libraries import limit_threads, seed_globals
-from ._model import Definition, Fitted, InputError, Model, Scorer, Training
+from ._model import Definition, Exhibit, Fitted, InputError, Model, Scorer, Training
 from ._samples import Samples
 from ._wire import Message, RollingWindows, join, layout_of, split
 
@@ -81,17 +81,25 @@ class Family:
         request = message.header.fit
         job = request.jobs[number]
         train, validation = message.examples(job.train, request), message.examples(job.validation, request)
-        result, state, began = pb.Result(job=number), b"", time.perf_counter()
+        result, payload, began = pb.Result(job=number), b"", time.perf_counter()
         with _reported(result.failure):
             model, threads = self._start(job.model, request.threads, job.seed)
             fitted = model.fit(Training(train, validation, job.boundary, job.seed, threads, _reporter(number, send)))
             if not isinstance(fitted, Fitted) or not isinstance(fitted.state, bytes):
                 raise TypeError("fit must return Fitted(state), where state is bytes, as from pickle.dumps")
-            state, result.state.count, result.parameters = fitted.state, len(fitted.state), int(fitted.parameters)
+            result.state.count, result.parameters = len(fitted.state), int(fitted.parameters)
             result.epochs.extend(pb.Epoch(train_loss=float(a), validation_loss=float(b)) for a, b in fitted.epochs)
             result.notes.extend(_valid(note) for note in fitted.notes)
+            exhibits = b""
+            try:
+                exhibits = _serialised(fitted.exhibits, train.layout.channels)
+            except Exception as error:
+                result.notes.append(_valid(f"No exhibit will be drawn: {error}."))
+            padding = bytes(-len(fitted.state) % 8)
+            result.exhibits.offset, result.exhibits.count = len(fitted.state) + len(padding), len(exhibits)
+            payload = b"".join((fitted.state, padding, exhibits))
         result.seconds = time.perf_counter() - began
-        send(split(pb.Frame(result=result), state))
+        send(split(pb.Frame(result=result), payload))
 
     def _score(self, message: Message, jobs: list[_Scoring], threads: int, send: Send) -> None:
         dated = message.header.HasField("advance")
@@ -110,6 +118,17 @@ class Family:
                     progress((start + batch) / len(samples))
             result.seconds = time.perf_counter() - began
             send(split(pb.Frame(result=result), scores.tobytes()))
+
+
+def _serialised(exhibits: Sequence[Exhibit], usual_channels: Sequence[str]) -> bytes:
+    message = pb.Exhibits()
+    for exhibit in exhibits:
+        values, channels = np.asarray(exhibit.values, np.float64), list(exhibit.channels) or usual_channels
+        # The host sees only the flattened values, so it could not tell that they were transposed.
+        if values.shape[1:] not in ((), (len(channels),)):
+            raise ValueError(f"{exhibit.name!r} has the shape {values.shape}; it must be (bars, {len(channels)})")
+        message.exhibits.add(name=exhibit.name, kind=exhibit.kind, channels=channels, values=values.ravel().tolist())
+    return message.SerializeToString()
 
 
 def _scores(scorer: Scorer, samples: Samples) -> NDArray[np.float64]:

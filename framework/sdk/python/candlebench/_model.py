@@ -44,6 +44,19 @@ class Epoch(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Exhibit:
+    """Something that a model learned, for the report to draw."""
+
+    name: str
+    kind: Literal["filter", "importance"]
+    """A filter has signed weights. An importance has sizes, none negative."""
+    values: ArrayLike
+    """A row for each bar, oldest first, and a column for each channel. It may be flattened."""
+    channels: Sequence[str] = ()
+    """By default, those of the samples."""
+
+
+@dataclass(frozen=True)
 class Fitted:
     """The result of a fit."""
 
@@ -53,6 +66,7 @@ class Fitted:
     epochs: Sequence[Epoch] = ()
     notes: Sequence[str] = ()
     """Warnings for the user."""
+    exhibits: Sequence[Exhibit] = ()
 
 
 class Model(ABC):

@@ -46,6 +46,24 @@ class Epoch(_message.Message):
     validation_loss: float
     def __init__(self, train_loss: _Optional[float] = ..., validation_loss: _Optional[float] = ...) -> None: ...
 
+class Exhibit(_message.Message):
+    __slots__ = ["channels", "kind", "name", "values"]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    kind: str
+    name: str
+    values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Exhibits(_message.Message):
+    __slots__ = ["exhibits"]
+    EXHIBITS_FIELD_NUMBER: _ClassVar[int]
+    exhibits: _containers.RepeatedCompositeFieldContainer[Exhibit]
+    def __init__(self, exhibits: _Optional[_Iterable[_Union[Exhibit, _Mapping]]] = ...) -> None: ...
+
 class Failure(_message.Message):
     __slots__ = ["input", "message"]
     INPUT_FIELD_NUMBER: _ClassVar[int]
@@ -191,8 +209,9 @@ class Progress(_message.Message):
     def __init__(self, job: _Optional[int] = ..., done: _Optional[float] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ["epochs", "failure", "job", "notes", "parameters", "scores", "seconds", "state"]
+    __slots__ = ["epochs", "exhibits", "failure", "job", "notes", "parameters", "scores", "seconds", "state"]
     EPOCHS_FIELD_NUMBER: _ClassVar[int]
+    EXHIBITS_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
@@ -201,6 +220,7 @@ class Result(_message.Message):
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     epochs: _containers.RepeatedCompositeFieldContainer[Epoch]
+    exhibits: Array
     failure: Failure
     job: int
     notes: _containers.RepeatedScalarFieldContainer[str]
@@ -208,7 +228,7 @@ class Result(_message.Message):
     scores: Array
     seconds: float
     state: Array
-    def __init__(self, job: _Optional[int] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., seconds: _Optional[float] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[int] = ..., epochs: _Optional[_Iterable[_Union[Epoch, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, job: _Optional[int] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., seconds: _Optional[float] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[int] = ..., epochs: _Optional[_Iterable[_Union[Epoch, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., exhibits: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class Samples(_message.Message):
     __slots__ = ["classes", "fresh", "returns", "rows", "scale", "shift", "symbols", "table", "times"]

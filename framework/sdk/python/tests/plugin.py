@@ -50,6 +50,19 @@ class Rank(cb.Model):
 
 
 @dataclass
+class Show(Rank):
+    """Exhibits the numbers from 0, in a shape."""
+
+    bars: int = 2
+    columns: int = 3
+
+    def fit(self, data):
+        values = np.arange(self.bars * self.columns).reshape(self.bars, self.columns)
+        alone = cb.Exhibit("b", "importance", [1], ["x"])
+        return cb.Fitted(b"odd", exhibits=[cb.Exhibit("a", "filter", values), alone])
+
+
+@dataclass
 class Faulty(cb.Model):
     fault: str = cb.param(choices=["layout", "raise", "exit", "input", "crash", "state", "nan", "count", "hang"])
     port: int = 0
@@ -91,5 +104,6 @@ cb.serve(
     cb.define("bulk", "", Weigh, output="return", independent=True, threaded=True),
     cb.define("dated", "", Weigh, output="return"),
     cb.define("rank", "", Rank, output="return", unthresholded=True, caveat="Ranks are rough."),
+    cb.define("show", "", Show),
     cb.define("faulty", "", Faulty),
 )

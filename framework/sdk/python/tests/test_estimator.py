@@ -3,6 +3,7 @@ import unittest
 
 import candlebench as cb
 import numpy as np
+from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -68,6 +69,16 @@ class EstimatorTest(unittest.TestCase):
         fitted, scores = fit(LogisticRegression(), train=TRAIN[TRAIN.classes == 1])
         self.assertEqual(set(scores), {0.5})
         self.assertIn("one class", fitted.notes[0])
+
+    def test_exhibits_lie_on_the_value_that_matters(self):
+        scaled = make_pipeline(StandardScaler(), LogisticRegression())
+        for prototype, kind in ((ExtraTreesClassifier(9), "importance"), (Ridge(), "filter"), (scaled, "filter")):
+            (exhibit,) = fit(prototype)[0].exhibits
+            self.assertEqual((exhibit.kind, np.argmax(exhibit.values)), (kind, 7))
+
+    def test_there_is_no_exhibit_of_other_features(self):
+        for prototype in (make_pipeline(PCA(8), Ridge()), Mean()):
+            self.assertFalse(fit(prototype)[0].exhibits)
 
     def test_warnings_become_notes(self):
         self.assertIn("failed to converge", fit(LogisticRegression(max_iter=1))[0].notes[0])
