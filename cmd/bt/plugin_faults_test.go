@@ -141,7 +141,7 @@ models:
 	}
 	// The run's own config keeps the time limits, and needs no command for a built-in family.
 	wantExit(t, dir, 0, strings.Fields("bt run out/config.yaml --set models.crash=null --set models.hang=null --set models.kill=null --set models.nan=null"))
-	wantExit(t, dir, 1, []string{"bt", "run", "config.yaml", "--set", "plugins.bad.command=[bt, serve-version-2]"}, "model crash", "protocol version 1", "last words")
+	wantExit(t, dir, 1, []string{"bt", "run", "config.yaml", "--set", "plugins.bad.command=[bt, serve-version-2]"}, "model crash failed: before its first fold", "protocol version 1", "last words")
 	wantExit(t, dir, 2, strings.Fields("bt run config.yaml --set plugins.bad.timeout=10"), "plugins.bad.timeout", "10m")
 	wantExit(t, dir, 2, strings.Fields("bt run config.yaml --set plugins.classical.sha256="+strings.Repeat("0", 64)), "was not run")
 }

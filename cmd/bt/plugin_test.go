@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework/markettest"
 )
 
@@ -15,7 +16,7 @@ func TestEveryBuiltInModelConforms(t *testing.T) {
 	t.Parallel()
 	// The default size of golearn's forest would take as long as all the rest.
 	small := writeConfig(t, "models: {small: {use: classical/golearn-forest, trees: 3}}")
-	for family, models := range families {
+	for family, models := range backtest.Families {
 		command := []string{"bt", "plugin", "test", family}
 		for _, model := range models() {
 			if model.Info.Name == "golearn-forest" {

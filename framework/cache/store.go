@@ -90,7 +90,10 @@ func (s Store) Prune(size int64) (Usage, error) {
 		if isDraft && time.Since(file.ModTime()) < time.Hour { // perhaps still being written
 			continue
 		}
-		if total += file.Size(); total > size || isDraft {
+		if !isDraft {
+			total += file.Size()
+		}
+		if total > size || isDraft {
 			if failure := os.Remove(filepath.Join(s.entries(), file.Name())); !errors.Is(failure, fs.ErrNotExist) {
 				err = errors.Join(err, failure)
 			}

@@ -90,6 +90,8 @@ type Model struct {
 	Info framework.ModelInfo
 	// Search is nil for a model that has one design.
 	Search *Search
+	// Broken is why the model's plugin could not be asked about it. Such a model fails, and the others run.
+	Broken error
 }
 
 // Fitting is the harness's settings for a model that is trained.

@@ -142,7 +142,8 @@ func TestIncludesComeFirstAndOwnTheirPaths(t *testing.T) {
 func TestResolvedConfigResolvesToItself(t *testing.T) {
 	first := mustLoad(t, []string{"ensemble={of: [a, '007']}", "split.test_from=1 Feb 2005", "costs={}", "name='null'"}, "a.yaml", `
 market: {path: prices, symbols: [NA, NaN, TRUE, NULL, 0700], to: 2015-12-31}
-models: {a: {use: fake/net, rate: 0.00000001, features: {window: 5}}, 007: {use: scores, path: s.csv}, c.d: {use: fake/plain, train_samples: 0}}
+models: {a: {use: fake/net, rate: 0.00000001, search: {epochs: {from: 1, to: 9}, trials: 3, features: {window: [2, 3]}}, features: {window: 5}}, 007: {use: scores, path: s.csv}, c.d: {use: fake/plain, train_samples: 0}}
+searched: {until: 2001-02-03}
 plugins: {mine: {command: [./run, --fast]}}`)
 	if want := []string{"NA", "NaN", "TRUE", "NULL", "0700"}; !slices.Equal(first.Market.Symbols, want) {
 		t.Errorf("the symbols are %q", first.Market.Symbols)
@@ -211,6 +212,11 @@ func TestRefusals(t *testing.T) {
 		"a.yaml:4: threshold: alpha and keep":        base + "threshold: {alpha: 0.6, keep: 0.1}",
 		"a.yaml:4: threshold.alpha: the confidence":  base + "threshold: {alpha: 55}",
 		"a.yaml:5: threshold.from: split.validation": base + "split: {validation: 0}\nthreshold: {from: validation}",
+		"a.yaml:4: models.b.search.epoch: unknown":   base + "  b: {use: fake/net, search: {epoch: [1]}}",
+		"search.rate: must be above 0":               base + "  b: {use: fake/net, search: {rate: {from: 0, to: 1}}}",
+		"a grid needs steps":                         base + "  b: {use: fake/net, search: {method: grid, rate: {from: 1, to: 2}}}",
+		"the grid has 1000000 points":                base + "  b: {use: fake/net, search: {rate: {from: 1, to: 2, steps: 1000}, epochs: {from: 1, to: 9, steps: 1000}}}",
+		"a search needs a validation part":           base + "  b: {use: fake/net, search: {epochs: [1, 2]}}\nsplit: {validation: 0}",
 		"cannot be averaged":                         base + "  b: {use: fake/plain}\nensemble: {}",
 		"each cost needs a name":                     base + "costs: {use: proportional}",
 		"a.yaml:4: models.b: no family other":        base + "  b: {use: other/net}",
@@ -250,4 +256,37 @@ func FuzzConfig(f *testing.F) {
 			t.Errorf("%s became %s", asJSON(c), asJSON(again))
 		}
 	})
+}
+
+func TestSearchCandidates(t *testing.T) {
+	candidates := func(search string) (texts []string) {
+		for _, design := range mustLoad(t, []string{"models.a.search=" + search}, "a.yaml", base).Models[0].Value.Search.Candidates {
+			texts = append(texts, design.String())
+		}
+		return texts
+	}
+	want := []string{"hidden=[8] rate=0.01", "hidden=[8] rate=0.1", "hidden=[8] rate=1", "hidden=[4,4] rate=0.01", "hidden=[4,4] rate=0.1", "hidden=[4,4] rate=1"}
+	if got := candidates("{hidden: [8, [4, 4]], rate: {from: 0.01, to: 1, log: true, steps: 3}}"); !slices.Equal(got, want) {
+		t.Errorf("the grid is %q", got)
+	}
+	few, many := candidates("{trials: 5, rate: {from: 1, to: 2}}"), candidates("{trials: 9, rate: {from: 1, to: 2}}")
+	if small := candidates("{trials: 50, epochs: {from: 1, to: 3}}"); len(many) != 9 || !slices.Equal(few, many[:5]) || len(small) != 3 {
+		t.Errorf("got %q, %q and %q", few, many, small)
+	}
+}
+
+func TestAMarketFileSetsOnlyWhatIsTheMarkets(t *testing.T) {
+	mustLoad(t, nil, "recipe.yaml", base+"costs: {old: {use: proportional}}", "fees.yaml", "costs: {a: {use: proportional}}\nseed: 2",
+		"good.yaml", "market: {path: here}\ncosts: {new: {use: proportional}}\nexecution: {lot_size: 100}", "bad.yaml", "include: [fees.yaml]\nexecution:\n  timing: same-close")
+	doc, err := ReadWithMarket([]string{"recipe.yaml"}, "good.yaml", []string{"seed=4"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c, err := doc.Resolve(t.Context(), registry); err != nil || len(c.Costs) != 1 || c.Costs[0].Name != "new" || c.Seed != 4 {
+		t.Errorf("got %s, %v", asJSON(c), err)
+	}
+	_, err = ReadWithMarket([]string{"recipe.yaml"}, "bad.yaml", nil)
+	if !framework.IsInput(err) || !strings.Contains(err.Error(), "bad.yaml:3: execution.timing: a market file") || !strings.Contains(err.Error(), "fees.yaml:2: seed: a market file") {
+		t.Errorf("got %v", err)
+	}
 }

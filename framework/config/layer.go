@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -21,6 +22,14 @@ const (
 // bare is a scalar written without quotes. It stays text until its declared type is known, which is what
 // keeps the symbols 0700, TRUE and NULL as they were typed.
 type bare string
+
+// MarshalJSON is for settings that have no declared type: it writes a number or a truth value as one.
+func (b bare) MarshalJSON() ([]byte, error) {
+	if json.Valid([]byte(b)) {
+		return []byte(b), nil
+	}
+	return json.Marshal(string(b))
+}
 
 // layer is one file, or one --set. Its values are maps, lists, bare, string (quoted) and nil.
 type layer struct {

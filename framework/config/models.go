@@ -3,6 +3,7 @@ package config
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ var ScoresInfo = framework.ModelInfo{Spec: framework.Spec{
 	Name: UseScores, Help: "Scores made elsewhere, read from a file.", Params: part.Params(ScoresFile{Output: framework.Probability}),
 }}
 
-// models returns an error only for a failure that is not the config's fault.
+// models returns an error only if it is cancelled.
 func (d *Document) models(ctx context.Context, c *Config, value any, runner framework.Runner) error {
 	k := key{"models"}
 	values, ok := d.asMap(k, value)
@@ -41,8 +42,10 @@ func (d *Document) models(ctx context.Context, c *Config, value any, runner fram
 		model, ok, err := d.model(ctx, c, k.child(name), values[name], runner)
 		if framework.IsInput(err) {
 			d.problem(k.child(name), "%v", err)
+		} else if ctx.Err() != nil {
+			return ctx.Err()
 		} else if err != nil {
-			return fmt.Errorf("model %s: %w", name, err)
+			c.Models = append(c.Models, Entry[Model]{name, d.broken(k.child(name), values[name], err)})
 		} else if ok {
 			c.Models = append(c.Models, Entry[Model]{name, model})
 		}
@@ -82,7 +85,7 @@ func (d *Document) model(ctx context.Context, c *Config, k key, value any, runne
 		spec.Params = slices.Clone(spec.Params)
 		spec.Params[at].Default = c.Templates
 	}
-	fitting := Fitting{Seeds: 1, TrainSamples: model.Info.TrainSamples, Features: c.Features}
+	fitting := c.fitting(model.Info)
 	if model.Part, ok = withParams(d, k, values, spec, part.Params(fitting), fitting, "search"); !ok {
 		return model, false, nil
 	}
@@ -107,6 +110,21 @@ func (d *Document) model(ctx context.Context, c *Config, k key, value any, runne
 	return model, true, nil
 }
 
+// broken keeps a model's settings as they were written, since there is nothing to check them against.
+func (d *Document) broken(k key, value any, err error) Model {
+	written := maps.Clone(value.(map[string]any))
+	model := Model{Broken: err}
+	model.Use, _ = scalarText(written["use"])
+	delete(written, "use")
+	d.decode(k, written, &model.Params)
+	return model
+}
+
+// fitting is the default settings of a model that is trained.
+func (c *Config) fitting(info framework.ModelInfo) Fitting {
+	return Fitting{Seeds: 1, TrainSamples: info.TrainSamples, Features: c.Features}
+}
+
 func checkDesign(ctx context.Context, runner framework.Runner, use string, design Design) error {
 	if err := design.Features.Validate(); err != nil {
 		return framework.InputError{Err: err}
@@ -119,7 +137,7 @@ func (d *Document) ensemble(c *Config, value, models any) {
 	k := key{EnsembleName}
 	written, _ := models.(map[string]any)
 	names := d.names(key{"models"}, written)
-	ensemble, built := usePart(d, k, value, signal.Ensembles, "mean", Members{Of: slices.Clone(names)})
+	ensemble, built := usePart(d, k, value, signal.Ensembles, usualEnsemble, Members{Of: slices.Clone(names)})
 	if built == nil {
 		return
 	}
@@ -130,7 +148,9 @@ func (d *Document) ensemble(c *Config, value, models any) {
 	outputs := map[framework.Output]string{}
 	for i, member := range ensemble.Harness.Of {
 		if at := slices.IndexFunc(c.Models, func(m Entry[Model]) bool { return m.Name == member }); at >= 0 {
-			outputs[c.Models[at].Value.Output()] = member
+			if c.Models[at].Value.Broken == nil {
+				outputs[c.Models[at].Value.Output()] = member
+			}
 			if _, weighs := built.(*signal.Weighted); weighs && c.Models[at].Value.Outside() {
 				d.problem(k, "%s has no validation scores to fit a weight on; use mean or rank-mean", member)
 			}

@@ -80,7 +80,7 @@ func (n Named[T]) MarshalJSON() ([]byte, error) {
 
 // MarshalJSON leaves out the settings for training where nothing is trained.
 func (m Model) MarshalJSON() ([]byte, error) {
-	if m.Outside() {
+	if m.Outside() || m.Broken != nil {
 		return json.Marshal(Part[struct{}]{Use: m.Use, Params: m.Params})
 	}
 	type harness struct {

@@ -50,7 +50,10 @@ func (e *experiment) listModels(context.Context) (err error) {
 		e.models = append(e.models, m)
 	}
 	for _, entry := range e.config.Models {
-		add(&model{name: entry.Name, Model: entry.Value, output: entry.Value.Output()})
+		m := &model{name: entry.Name, Model: entry.Value, output: entry.Value.Output()}
+		if add(m); m.Broken != nil {
+			m.fail(fmt.Errorf("before its first fold: %w", m.Broken))
+		}
 	}
 	if ensemble := e.config.Ensemble; ensemble != nil {
 		m := &model{name: config.EnsembleName}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"github.com/candlebench/candlebench/framework"
@@ -88,5 +89,22 @@ func TestMeanNeedsEveryMember(t *testing.T) {
 func TestConstant(t *testing.T) {
 	if !column(0.51, math.NaN(), 0.51000001).Constant() || column(0.51, 0.511).Constant() || column(0.51).Constant() || column(1e-9, 2e-9).Constant() {
 		t.Error("a collapse is several scores that differ only by rounding")
+	}
+}
+
+func TestRankMeanIgnoresScale(t *testing.T) {
+	got := RankMean{}.Combine([]Column{column(0.1, 0.9, 0.5, 0.5, 0.7), column(-30, 20, math.NaN(), 7, 3)}, []int32{0, 0, 0, 1, 1}, nil).Scores
+	if got[0] != -0.25 || got[1] != 0.25 || !math.IsNaN(got[2]) || got[3] != 0 || got[4] != 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestWeightsRecoverAMixture(t *testing.T) {
+	members := []Column{column(1, 0, 0, 2), column(0, 1, 0, -1), column(0, 0, 1, 5), column(9, 9, 9, 9)}
+	target := func(row int) float64 { return 0.75*members[0].Scores[row] + 0.25*members[1].Scores[row] }
+	for shrink, want := range map[float64][]float64{0: {0.75, 0.25, 0, 0}, 0.2: {0.65, 0.25, 0.05, 0.05}} {
+		if got := (Weighted{Shrink: shrink}).Weigh(members, target); !floats.EqualApprox(got, want, 1e-6) {
+			t.Errorf("got %v, want %v", got, want)
+		}
 	}
 }
