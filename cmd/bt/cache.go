@@ -6,46 +6,13 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework/cache"
-	"github.com/candlebench/candlebench/framework/nn/simd"
 )
-
-func openStore() (store cache.Store, err error) {
-	if store.Dir = os.Getenv("BT_CACHE"); store.Dir == "" {
-		// With no home there is no such folder, and the cache goes beside the runs.
-		user, _ := os.UserCacheDir()
-		store.Dir = filepath.Join(cmp.Or(user, "runs"), "candlebench")
-	}
-	store.Limit, err = parseSize("BT_CACHE_LIMIT", cmp.Or(os.Getenv("BT_CACHE_LIMIT"), "5GB"))
-	return store, err
-}
-
-func parseSize(source, text string) (int64, error) {
-	size, err := humanize.ParseBytes(text)
-	if err != nil {
-		return 0, framework.Inputf("%s is %q; write a size such as 500MB or 20GB", source, text)
-	}
-	return int64(min(size, math.MaxInt64)), nil
-}
-
-// backEnd is what can change a result besides a job and its plugin's code: the kernels, and the variables meant for plugins.
-func backEnd() string {
-	settings := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return !strings.HasPrefix(entry, "BT_") || strings.HasPrefix(entry, "BT_CACHE")
-	})
-	slices.Sort(settings)
-	return fmt.Sprintf("%q", append(settings, runtime.GOARCH, simd.Name()))
-}
 
 func reportReuse(w io.Writer, reuse cache.Reuse) {
 	if reuse.Reused > 0 {
@@ -58,7 +25,7 @@ func cacheCommand() *cobra.Command {
 	var size string
 	prune := func(to func(cache.Store) (int64, error)) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, _ []string) error {
-			store, err := openStore()
+			store, err := backtest.OpenStore()
 			if err != nil {
 				return err
 			}
@@ -87,7 +54,7 @@ func cacheCommand() *cobra.Command {
 	trim := &cobra.Command{
 		Use: "prune", Short: "Remove what was least recently used", Args: cobra.NoArgs, Example: "  bt cache prune --to 1GB",
 		RunE: prune(func(store cache.Store) (int64, error) {
-			return parseSize("--to", cmp.Or(size, fmt.Sprint(store.Limit)))
+			return backtest.ParseSize("--to", cmp.Or(size, fmt.Sprint(store.Limit)))
 		}),
 	}
 	trim.Flags().StringVar(&size, "to", "", "the `SIZE` to leave (default the limit)")

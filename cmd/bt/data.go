@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/market"
@@ -30,7 +31,7 @@ func marketCommand(cmd *cobra.Command, work func(io.Writer, *framework.Market, m
 		if err != nil {
 			return err
 		}
-		c, err := doc.ResolveStudy(cmd.Context(), registry(nil))
+		c, err := doc.ResolveStudy(cmd.Context(), backtest.Registry(nil))
 		if err != nil {
 			return err
 		}

@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/fetch"
 )
 
 func fetchCommand() *cobra.Command {
-	job := fetch.Job{UserAgent: "candlebench/" + version()}
+	job := fetch.Job{UserAgent: "candlebench/" + backtest.Version()}
 	var lists []string
 	cmd := &cobra.Command{
 		Use: "fetch SYMBOL... --out DIR", Short: "Download daily prices from Yahoo or Tiingo",

@@ -1,40 +1,44 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/configs"
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 )
 
 func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "init DIR", Short: "Write starter configs", Example: "  bt init work", Args: cobra.ExactArgs(1),
-		Long: "Write starter configs into DIR. A file that is already there is kept.",
+		Long: "Write starter configs into DIR, with the schema by which editors complete them. A file that is already there is kept.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dir, written := args[0], 0
-			err := fs.WalkDir(configs.Files, ".", func(name string, entry fs.DirEntry, err error) error {
-				target := filepath.Join(dir, filepath.FromSlash(name))
-				if err != nil || entry.IsDir() {
-					return errors.Join(err, os.MkdirAll(target, 0o777))
-				}
-				if _, err := os.Lstat(target); err == nil {
-					fmt.Fprintln(cmd.ErrOrStderr(), "kept", target)
-					return nil
-				}
-				text, err := configs.Files.ReadFile(name)
-				written++
-				return errors.Join(err, os.WriteFile(target, text, 0o666))
-			})
+			files, err := starterFiles()
 			if err != nil {
 				return err
+			}
+			dir, written := args[0], 0
+			for _, name := range slices.Sorted(maps.Keys(files)) {
+				target := filepath.Join(dir, filepath.FromSlash(name))
+				if _, err := os.Lstat(target); err == nil {
+					fmt.Fprintln(cmd.ErrOrStderr(), "kept", target)
+					continue
+				}
+				if err := cmp.Or(os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, files[name], 0o666)); err != nil {
+					return err
+				}
+				written++
 			}
 			in := func(name string) string { return shellWord(filepath.Join(dir, name)) }
 			fmt.Fprintf(cmd.OutOrStdout(), `Wrote %s to %s.
@@ -52,6 +56,34 @@ Or your own folder of price files:
 			return nil
 		},
 	}
+}
+
+const schemaFile = "candlebench.schema.json"
+
+// starterFiles is the schema of the built-in parts, and the configs, each with a line that leads editors to it.
+func starterFiles() (map[string][]byte, error) {
+	families := map[string][]framework.ModelInfo{}
+	for family, models := range backtest.Families {
+		for _, model := range models() {
+			families[family] = append(families[family], model.Info)
+		}
+	}
+	schema, err := config.Schema(backtest.Registry(nil), families)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{schemaFile: schema}
+	return files, fs.WalkDir(configs.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if strings.HasSuffix(name, ".yaml") {
+			files[name] = []byte("# yaml-language-server: $schema=" + strings.Repeat("../", strings.Count(name, "/")) + schemaFile + "\n")
+		}
+		text, err := configs.Files.ReadFile(name)
+		files[name] = append(files[name], text...)
+		return err
+	})
 }
 
 var plainWord = regexp.MustCompile(`^[\w./:-]+$`)

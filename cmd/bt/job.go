@@ -10,11 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/cache"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
-	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
@@ -66,21 +65,12 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 		}
 		j.stdout, j.console = cmd.OutOrStdout(), newConsole(os.Stderr)
 		defer j.console.Close()
-		runner, err := newHost(host.Options{Workers: j.workers, Plugins: j.doc.Plugins(), Log: j.console.Log})
+		session, err := backtest.Open(j.doc, backtest.Options{Workers: j.workers, NoCache: j.noCache, Observer: j.console, Log: j.console.Log})
 		if err != nil {
 			return err
 		}
-		defer runner.Close()
-		j.env = experiment.Env{Registry: registry(runner), Observer: j.console, Version: version()}
-		if !j.noCache {
-			store, err := openStore()
-			if err != nil {
-				return err
-			}
-			cached := cache.NewRunner(runner, store, backEnd(), j.console.Warn)
-			defer func() { j.console.Close(); reportReuse(j.console.out, cached.Close()) }()
-			j.env.Runner = cached
-		}
+		defer func() { j.console.Close(); reportReuse(j.console.out, session.Close()) }()
+		j.env = session.Env
 		return work(cmd.Context(), j)
 	}
 	return cmd

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 )
 
@@ -24,7 +24,7 @@ func execute() int {
 
 	understood := false
 	root := &cobra.Command{
-		Use: "bt", Short: "Backtest models that predict stock moves from candlesticks", Version: version(),
+		Use: "bt", Short: "Backtest models that predict stock moves from candlesticks", Version: backtest.Version(),
 		Example:      "  bt init work\n  bt run work/demo.yaml",
 		SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -33,7 +33,7 @@ func execute() int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), searchCommand(), compareCommand(), signalCommand(), auditCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), serveCommand())
+	root.AddCommand(runCommand(), searchCommand(), compareCommand(), signalCommand(), auditCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), schemaCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -57,11 +57,4 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
 	return cmd
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
 }

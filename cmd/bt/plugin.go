@@ -1,45 +1,72 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/signal"
 )
 
 func pluginCommand() *cobra.Command {
 	return group("plugin", "Work with model plugins", pluginNewCommand(), pluginTestCommand(), &cobra.Command{
-		Use: "list [CONFIG...]", Short: "Show every model with its parameters", Example: "  bt plugin list",
-		Long: "Show every model with its parameters: those built in, those on PATH, and those that the configs name.",
+		Use: "list [CONFIG...]", Short: "Show every model, strategy, cost and ensemble with its parameters", Example: "  bt plugin list",
+		Long: "Show every model with its parameters: those built in, those on PATH, and those that the configs name.\n" +
+			"The strategies, costs and ensembles follow.",
 		RunE: func(cmd *cobra.Command, files []string) error {
-			doc, err := config.Read(files, nil)
-			if err != nil {
+			families, err := describeFamilies(cmd.Context(), files)
+			if families == nil {
 				return err
 			}
-			runner, err := newHost(host.Options{Plugins: doc.Plugins()})
-			if err != nil {
-				return err
-			}
-			defer runner.Close()
-			var failures []error
-			for _, family := range runner.Families() {
-				models, err := runner.Models(cmd.Context(), family)
-				failures = append(failures, err)
-				for _, model := range models {
-					printSpec(cmd.OutOrStdout(), family+"/", model.Spec)
+			w, registry := cmd.OutOrStdout(), backtest.Registry(nil)
+			for _, family := range slices.Sorted(maps.Keys(families)) {
+				for _, model := range families[family] {
+					printSpec(w, family+"/", model.Spec)
 				}
 			}
-			printSpec(cmd.OutOrStdout(), "", config.ScoresInfo.Spec)
-			return errors.Join(failures...)
+			printSpec(w, "", config.ScoresInfo.Spec)
+			for _, kind := range []config.Entry[[]framework.Spec]{
+				{Name: "strategy ", Value: registry.Strategies.Specs()}, {Name: "cost ", Value: registry.Costs.Specs()}, {Name: "ensemble ", Value: signal.Ensembles.Specs()},
+			} {
+				for _, spec := range kind.Value {
+					printSpec(w, kind.Name, spec)
+				}
+			}
+			return err
 		},
 	})
+}
+
+// describeFamilies asks every plugin for its models. Those that fail to answer are in the error, and stop no other.
+func describeFamilies(ctx context.Context, files []string) (map[string][]framework.ModelInfo, error) {
+	doc, err := config.Read(files, nil)
+	if err != nil {
+		return nil, err
+	}
+	plugins, err := backtest.Plugins(doc)
+	if err != nil {
+		return nil, err
+	}
+	runner := host.New(host.Options{Plugins: plugins})
+	defer runner.Close()
+	families := map[string][]framework.ModelInfo{}
+	var failures []error
+	for _, family := range runner.Families() {
+		families[family], err = runner.Models(ctx, family)
+		failures = append(failures, err)
+	}
+	return families, errors.Join(failures...)
 }
 
 func printSpec(w io.Writer, prefix string, spec framework.Spec) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/features"
@@ -46,7 +47,7 @@ func findSubjects(ctx context.Context, wanted string, files []string) (subjects 
 	if err != nil {
 		return nil, err
 	}
-	plugins, err := withBuiltIn(doc.Plugins())
+	plugins, err := backtest.Plugins(doc)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func findSubjects(ctx context.Context, wanted string, files []string) (subjects 
 	}
 	runner := start(1)
 	defer runner.Close()
-	c, err := doc.Resolve(ctx, registry(runner))
+	c, err := doc.Resolve(ctx, backtest.Registry(runner))
 	if err != nil {
 		return nil, err
 	}

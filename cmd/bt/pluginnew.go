@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/scaffold"
 )
@@ -22,7 +23,7 @@ func pluginNewCommand() *cobra.Command {
 	folder := cmd.Flags().String("dir", "", "write it to `DIR` (default NAME)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		name, dir := args[0], cmp.Or(*folder, args[0])
-		if families[name] != nil {
+		if backtest.Families[name] != nil {
 			return framework.Inputf("%s is a built-in family; choose another name", name)
 		}
 		files, err := scaffold.New(name, *language)

@@ -35,10 +35,18 @@ type Document struct {
 
 // Read merges files from left to right, each after its own includes, and then KEY=VALUE settings.
 // It fails if one cannot be read as YAML; what they say is checked by Resolve.
-func Read(files, sets []string) (*Document, error) {
+func Read(files, sets []string) (*Document, error) { return ReadWithText(files, "", sets) }
+
+// ReadWithText is Read, with YAML between the files and the settings. Its paths are relative to the working directory.
+func ReadWithText(files []string, text string, sets []string) (*Document, error) {
 	d := &Document{merged: koanf.New("\x00"), origins: map[string]origin{}, name: "run"}
 	for _, file := range files {
 		d.readFile(file, origin{}, nil)
+	}
+	if len(text) > maxFileBytes {
+		d.problems.add(origin{}, nil, "the config's text is larger than the limit of %d bytes", maxFileBytes)
+	} else if text != "" {
+		d.load(d.parseLayer(origin{source: "text", dir: "."}, []byte(text)), ".", nil)
 	}
 	for _, set := range sets {
 		d.readSet(set)
@@ -67,15 +75,20 @@ func (d *Document) readFile(path string, named origin, includers []string) {
 	case d.files > maxFiles:
 		d.problems.add(origin{}, key{"include"}, "more than %d files are included", maxFiles)
 	default:
-		l := d.newLayer(origin{source: path, dir: filepath.Dir(absolute)}, true)
-		if root := l.parse(text); root != nil {
-			var isMap bool
-			if l.values, isMap = l.convert(root, nil, 0, new(maxValues)).(map[string]any); !isMap {
-				d.problems.add(l.at(root), nil, "a config is a map of `key: value` lines, such as `market: {path: prices}`")
-			}
-		}
+		l := d.parseLayer(origin{source: path, dir: filepath.Dir(absolute)}, text)
 		d.load(l, filepath.Dir(path), append(slices.Clip(includers), absolute))
 	}
+}
+
+func (d *Document) parseLayer(source origin, text []byte) *layer {
+	l := d.newLayer(source, true)
+	if root := l.parse(text); root != nil {
+		var isMap bool
+		if l.values, isMap = l.convert(root, nil, 0, new(maxValues)).(map[string]any); !isMap {
+			d.problems.add(l.at(root), nil, "a config is a map of `key: value` lines, such as `market: {path: prices}`")
+		}
+	}
+	return l
 }
 
 func readAtMost(path string, limit int) ([]byte, error) {

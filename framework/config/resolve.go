@@ -46,12 +46,24 @@ func (d *Document) ResolveStudy(ctx context.Context, registry Registry) (*Config
 	return d.resolve(ctx, registry, false)
 }
 
+func defaults() *Config {
+	return &Config{
+		General: General{Seed: 1, Device: "auto"}, Features: features.Default, Label: dataset.DefaultLabel, Execution: portfolio.DefaultExecution,
+		Report: Report{ReportSettings: ReportSettings{SweepBPS: []float64{0, 1, 2, 5, 10, 20}}},
+	}
+}
+
+// The parts that are used if none is named.
+const (
+	usualSplit    = "walk-forward"
+	usualEnsemble = "mean"
+	usualStrategy = "equal-weight"
+)
+
 func (d *Document) resolve(ctx context.Context, registry Registry, withModels bool) (*Config, error) {
 	values := d.merged.Raw()
-	c := &Config{
-		General:  General{Name: d.name, Seed: 1, Device: "auto"},
-		Features: features.Default, Label: dataset.DefaultLabel, Execution: portfolio.DefaultExecution, Plugins: d.Plugins(),
-	}
+	c := defaults()
+	c.Name, c.Plugins = d.name, d.Plugins()
 	d.findHomes(c, registry)
 	section(d, nil, values, &c.General, append([]string{"include"}, sections...)...)
 	if c.Device == "cuda" {
@@ -72,14 +84,14 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		c.Label.Boundary = dataset.Zero
 	}
 	var splitter split.Splitter
-	c.Split, splitter = usePart(d, key{"split"}, values["split"], split.Parts, "walk-forward", struct{}{})
+	c.Split, splitter = usePart(d, key{"split"}, values["split"], split.Parts, usualSplit, struct{}{})
 	if value, ok := values["ensemble"]; ok {
 		d.ensemble(c, value, values["models"])
 	}
 	if section(d, key{"threshold"}, values["threshold"], &c.Threshold) {
 		d.threshold(c, splitter == nil || splitter.Validates())
 	}
-	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, "equal-weight", portfolio.DefaultLimits)
+	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, usualStrategy, portfolio.DefaultLimits)
 	if splitter != nil && !splitter.Validates() {
 		d.needValidation(c)
 	}
@@ -147,10 +159,9 @@ func (d *Document) threshold(c *Config, validates bool) {
 
 func (d *Document) report(c *Config, value any, registry Registry) {
 	k := key{"report"}
-	c.Report.SweepBPS = []float64{0, 1, 2, 5, 10, 20}
 	section(d, k, value, &c.Report.ReportSettings, "beside")
 	if values, _ := value.(map[string]any); values["beside"] != nil {
-		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, "equal-weight", portfolio.DefaultLimits)
+		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, usualStrategy, portfolio.DefaultLimits)
 		c.Report.Beside = &beside
 	}
 }

@@ -75,15 +75,19 @@ type dimension struct {
 	at      func(share float64) any
 }
 
-// SearchSpan declares the keys of a range.
-func SearchSpan() []framework.Param { return part.Params(span{}) }
+var usualSearch = SearchSettings{Trials: 20, Metric: "auc"}
+
+// searchable lists the parameters of a model that a search may vary.
+func searchable(spec framework.Spec) []framework.Param {
+	settings := paramNames(part.Params(usualSearch))
+	return slices.DeleteFunc(slices.Clone(spec.Params), func(p framework.Param) bool { return slices.Contains(settings, p.Name) || p.Name == "output" })
+}
 
 func (d *Document) search(k key, value any, spec framework.Spec, base Design, seed uint64) *Search {
 	before := d.faults
-	s := &Search{SearchSettings: SearchSettings{Trials: 20, Metric: "auc"}}
+	s := &Search{SearchSettings: usualSearch}
 	values, _ := d.asMap(k, value)
-	settings := paramNames(part.Params(s.SearchSettings))
-	params := slices.DeleteFunc(slices.Clone(spec.Params), func(p framework.Param) bool { return slices.Contains(settings, p.Name) || p.Name == "output" })
+	params := searchable(spec)
 	section(d, k, values, &s.SearchSettings, append(paramNames(params), "features")...)
 	var space []dimension
 	s.written, space = d.dimensions(k, values, params, false)

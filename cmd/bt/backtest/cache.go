@@ -1,0 +1,47 @@
+package backtest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/cache"
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
+// OpenStore finds the cache, by BT_CACHE and BT_CACHE_LIMIT.
+func OpenStore() (store cache.Store, err error) {
+	if store.Dir = os.Getenv("BT_CACHE"); store.Dir == "" {
+		// With no home there is no such folder, and the cache goes beside the runs.
+		user, _ := os.UserCacheDir()
+		store.Dir = filepath.Join(cmp.Or(user, "runs"), "candlebench")
+	}
+	store.Limit, err = ParseSize("BT_CACHE_LIMIT", cmp.Or(os.Getenv("BT_CACHE_LIMIT"), "5GB"))
+	return store, err
+}
+
+// ParseSize reads a number of bytes. Its error names the source of the text.
+func ParseSize(source, text string) (int64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil {
+		return 0, framework.Inputf("%s is %q; write a size such as 500MB or 20GB", source, text)
+	}
+	return int64(min(size, math.MaxInt64)), nil
+}
+
+// backEnd is what can change a result besides a job and its plugin's code: the kernels, and the variables meant for plugins.
+func backEnd() string {
+	settings := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return !strings.HasPrefix(entry, "BT_") || strings.HasPrefix(entry, "BT_CACHE")
+	})
+	slices.Sort(settings)
+	return fmt.Sprintf("%q", append(settings, runtime.GOARCH, simd.Name()))
+}

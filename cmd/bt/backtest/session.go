@@ -1,0 +1,82 @@
+package backtest
+
+import (
+	"cmp"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/cache"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/part"
+)
+
+// Session is the parts, plugins and cache that packages such as experiment, compare and audit are handed.
+type Session struct {
+	experiment.Env
+	host   *host.Host
+	cached *cache.Runner
+}
+
+// Open starts a session with a config's plugins. Close it when done.
+func Open(doc *config.Document, options Options) (*Session, error) {
+	plugins, err := Plugins(doc)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Env: experiment.Env{Registry: Registry(nil), Observer: options.Observer, Version: Version()}}
+	if err := cmp.Or(add(&s.Strategies, options.Strategies), add(&s.Costs, options.Costs)); err != nil {
+		return nil, err
+	}
+	s.host = host.New(host.Options{Workers: options.Workers, Plugins: plugins, Log: options.Log})
+	if s.Runner = s.host; options.NoCache {
+		return s, nil
+	}
+	store, err := OpenStore()
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.cached = cache.NewRunner(s.host, store, backEnd(), func(message string) {
+		if s.Observer != nil {
+			s.Observer.Warn(message)
+		}
+	})
+	s.Runner = s.cached
+	return s, nil
+}
+
+// add refuses a name that is taken, since a run's config.yaml would mean something else to bt.
+func add[T any](parts *part.Set[T], own part.Set[T]) error {
+	for _, p := range own {
+		if slices.ContainsFunc(*parts, func(other part.Part[T]) bool { return strings.EqualFold(other.Name, p.Name) }) {
+			return framework.Inputf("there is already a part named %q; give yours another name", p.Name)
+		}
+		*parts = append(slices.Clip(*parts), p)
+	}
+	return nil
+}
+
+// Close stops the plugins, and says how much the cache saved.
+func (s *Session) Close() (reuse cache.Reuse) {
+	_ = s.host.Close() // It never fails.
+	if s.cached != nil {
+		reuse = s.cached.Close()
+	}
+	return reuse
+}
+
+// Version is candlebench's version, in bt or in a program that imports it.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range slices.Concat(info.Deps, []*debug.Module{&info.Main}) {
+			if module.Path == "github.com/candlebench/candlebench" && module.Replace == nil && module.Version != "(devel)" {
+				return cmp.Or(module.Version, "devel")
+			}
+		}
+	}
+	return "devel"
+}

@@ -1,0 +1,136 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/candle"
+	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/part"
+	"github.com/candlebench/candlebench/framework/portfolio"
+	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/split"
+)
+
+// Schema is a JSON Schema of one config file, given each family's models. Files merge, so it requires no key
+// outside a list. It is in draft 7, which editors know best.
+func Schema(registry Registry, families map[string][]framework.ModelInfo) ([]byte, error) {
+	c, defined := defaults(), definitions{}
+	settings := func(value any) node { return closed(properties(part.Params(value))) }
+	each := func(entry node) node { return node{"type": mapTypes, "additionalProperties": entry} }
+	limits := func(framework.Spec) []framework.Param { return part.Params(portfolio.DefaultLimits) }
+	strategy := defined.add(defined.parts(registry.Strategies.Specs(), usualStrategy, limits))
+	report := properties(part.Params(c.Report.ReportSettings))
+	report["beside"] = described(strategy, "a second strategy for the cost sweep")
+
+	top := properties(append(part.Params(c.General), framework.Param{
+		Name: "include", Help: "files to merge before this one", Kind: framework.List, Elem: &framework.Param{Kind: framework.Path},
+	}))
+	maps.Copy(top, node{
+		"market":    described(settings(c.Market), "the prices, read or generated"),
+		"features":  described(settings(c.Features), "what a model is shown"),
+		"label":     described(settings(c.Label), "what a model is to predict"),
+		"split":     described(defined.parts(split.Parts.Specs(), usualSplit, func(framework.Spec) []framework.Param { return nil }), "the training and test periods"),
+		"models":    described(each(defined.models(c, families)), "the models, each under a name of your choice"),
+		"ensemble":  described(defined.parts(signal.Ensembles.Specs(), usualEnsemble, func(framework.Spec) []framework.Param { return part.Params(Members{}) }), "a combination of the models"),
+		"threshold": described(settings(c.Threshold), "which scores are calls"),
+		"strategy":  described(strategy, "how scores become positions"),
+		"execution": described(settings(c.Execution), "the account, and how its orders are filled"),
+		"costs":     described(each(defined.parts(registry.Costs.Specs(), "", CostDates)), "the costs, each under a name of your choice"),
+		"report":    described(closed(report), "what is reported; it changes no result"),
+		"compare":   described(settings(c.Compare), "settings of bt compare"),
+		"searched":  described(settings(Searched{}), "the search that these settings came from"),
+		"templates": described(each(settings(candle.Template{})), "candlestick patterns of your own"),
+		"plugins":   described(each(settings(host.Plugin{})), "how to start each family's plugin"),
+	})
+	root := closed(top)
+	root["$schema"], root["title"], root["definitions"] = "http://json-schema.org/draft-07/schema#", "candlebench config", defined
+	text, err := json.MarshalIndent(root, "", " ")
+	return append(text, '\n'), err
+}
+
+// definitions holds the schemas that are used in several places.
+type definitions map[string]node
+
+func (d definitions) add(schema node) node {
+	name := fmt.Sprint(len(d))
+	d[name] = schema
+	// Draft 7 ignores whatever stands beside a $ref, such as a description.
+	return node{"allOf": []node{{"$ref": "#/definitions/" + name}}}
+}
+
+// choice is one value of `use`, and the keys that go with it.
+type choice struct {
+	use, help string
+	keys      node
+}
+
+func (d definitions) parts(specs []framework.Spec, usual string, harness func(framework.Spec) []framework.Param) node {
+	var choices []choice
+	for _, spec := range specs {
+		choices = append(choices, choice{spec.Name, spec.Help, properties(slices.Concat(spec.Params, harness(spec)))})
+	}
+	return d.byUse(choices, usual)
+}
+
+// byUse allows the keys of the part that `use` names. With no `use` an earlier file may have named any of them.
+func (d definitions) byUse(choices []choice, usual string, otherUses ...node) node {
+	uses := append(otherUses, node{"type": "null"})
+	var rules, anyPart []node
+	for _, c := range choices {
+		c.keys["use"] = true
+		keys := d.add(closed(c.keys))
+		uses, anyPart = append(uses, node{"const": c.use, "description": c.help}), append(anyPart, keys)
+		rules = append(rules, node{"if": usesOne(node{"const": c.use}), "then": keys})
+	}
+	use := node{"description": "which part this is", "anyOf": uses}
+	if usual != "" {
+		use["default"] = usual
+	}
+	rules = append(rules, node{"if": usesOne(node{"type": "string"}), "else": node{"anyOf": anyPart}})
+	return node{"type": mapTypes, "properties": node{"use": use}, "allOf": rules}
+}
+
+func usesOne(use node) node { return node{"required": []string{"use"}, "properties": node{"use": use}} }
+
+func (d definitions) models(c *Config, families map[string][]framework.ModelInfo) node {
+	choices := []choice{{UseScores, ScoresInfo.Help, properties(ScoresInfo.Params)}}
+	ownFeatures := d.add(properties(part.Params(c.fitting(framework.ModelInfo{})))["features"].(node))
+	searchedFeatures := d.add(closed(dimensions(part.Params(c.Features))))
+	var known []string
+	for _, family := range slices.Sorted(maps.Keys(families)) {
+		known = append(known, regexp.QuoteMeta(family))
+		for _, info := range families[family] {
+			search := dimensions(searchable(info.Spec))
+			maps.Copy(search, properties(part.Params(usualSearch)))
+			search["features"] = searchedFeatures
+			keys := properties(slices.Concat(info.Params, part.Params(c.fitting(info))))
+			keys["features"], keys["search"] = ownFeatures, described(closed(search), "values to try, as a list or a range for each parameter")
+			choices = append(choices, choice{family + "/" + info.Name, info.Help, keys})
+		}
+	}
+	// Nothing can be said of a plugin that the schema was made without.
+	return d.byUse(choices, "", node{"type": "string", "pattern": "^[^/]+/.", "not": node{"pattern": "^(" + strings.Join(known, "|") + ")/"}})
+}
+
+// dimensions allows a list of each parameter's values, or a range if it is a number.
+func dimensions(params []framework.Param) node {
+	keys := node{}
+	for _, p := range params {
+		forms := []node{valueOf(framework.Param{Kind: framework.List, Elem: &p}, merged)}
+		if p.Kind == framework.Int || p.Kind == framework.Float {
+			ends := properties(part.Params(span{}))
+			for _, end := range []string{"from", "to"} {
+				ends[end] = described(valueOf(p, merged), ends[end].(node)["description"].(string))
+			}
+			forms = append(forms, closed(ends))
+		}
+		keys[p.Name] = described(node{"anyOf": forms}, p.Help)
+	}
+	return keys
+}
