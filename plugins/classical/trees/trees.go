@@ -6,8 +6,6 @@ import (
 	"errors"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
@@ -35,18 +33,18 @@ func checkSize(train sdk.Examples) error {
 
 // splitGain is each feature's share of what all the trees' splits gained, or nothing if there was no split.
 func splitGain(layout sdk.Layout, byTree [][]float64) []sdk.Exhibit {
-	shares := make([]float64, layout.Width())
+	shares, total := make([]float64, layout.Width()), 0.0
 	for _, gains := range byTree {
-		floats.Add(shares, gains)
-	}
-	total := 0.0
-	for _, gain := range shares { // floats.Sum rounds differently according to where a slice lies.
-		total += gain
+		for feature, gain := range gains {
+			shares[feature], total = shares[feature]+gain, total+gain
+		}
 	}
 	if total == 0 {
 		return nil
 	}
-	floats.Scale(1/total, shares)
+	for feature := range shares {
+		shares[feature] /= total
+	}
 	return []sdk.Exhibit{{Name: "split gain", Kind: sdk.Importance, Channels: layout.Channels, Values: shares}}
 }
 
