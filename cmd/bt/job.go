@@ -14,6 +14,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/report"
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
@@ -83,8 +84,11 @@ func (j *job) finish(ctx context.Context, header runfolder.Header, files []runfo
 		dir = filepath.Join("runs", runfolder.SafeName(header.Name)+time.Now().Format("-20060102-150405"))
 	}
 	j.console.Stage("Writing " + dir)
-	dir, err := runfolder.Write(ctx, dir, j.out != "", files)
+	files, err := report.Add(files)
 	if err != nil {
+		return err
+	}
+	if dir, err = runfolder.Write(ctx, dir, j.out != "", files); err != nil {
 		return err
 	}
 	j.console.Close()
@@ -93,7 +97,7 @@ func (j *job) finish(ctx context.Context, header runfolder.Header, files []runfo
 		printProse(j.stdout, "", header.Name+": "+describeData(header.Data))
 		tables(j.stdout)
 		printCaveats(j.stdout, header.Caveats)
-		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\n", dir)
+		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\nThe report is %s\n", dir, filepath.Join(dir, report.Page))
 		return err
 	}
 	printCaveats(j.console.out, header.Caveats)

@@ -33,7 +33,7 @@ func execute() int {
 			return err
 		},
 	}
-	root.AddCommand(runCommand(), searchCommand(), compareCommand(), signalCommand(), auditCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), schemaCommand())
+	root.AddCommand(runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), schemaCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

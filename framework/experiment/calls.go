@@ -41,8 +41,9 @@ func (e *experiment) judge(m *model) judged {
 			}
 		}
 	}
-	s := &m.summary
-	s.All, s.RankIC, s.Curve, s.TrainAccuracy = all.Classify(), all.RankIC().Value, all.Curve(m.output.Neutral()), stats.Ratio(m.trainRight, m.trainCount)
+	s, rankIC := &m.summary, all.RankIC()
+	m.workings = runfolder.Workings{Epochs: m.fitted.Epochs, Exhibits: m.fitted.Exhibits, Bands: runfolder.NewBands(all), RankIC: rankIC}
+	s.All, s.RankIC, s.Curve, s.TrainAccuracy = all.Classify(), rankIC.Value, all.Curve(m.output.Neutral()), stats.Ratio(m.trainRight, m.trainCount)
 	s.Evidence.TimingAUC, s.Evidence.PickingAUC = all.TimingAndPicking()
 	t := e.tally(j.calls, 0, e.config.Execution.Timing)
 	s.Calls = runfolder.Calls{

@@ -51,6 +51,7 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 			m.summary.Seconds.Predict += member.summary.Seconds.Predict
 		}
 		run.Summary.Models = append(run.Summary.Models, config.Entry[runfolder.Model]{Name: m.name, Value: m.summary})
+		run.Workings = append(run.Workings, m.workings)
 		if accounts[i].Value.Turnover() == 0 {
 			e.warn("%s: nothing was traded; %s passed the threshold.", m.name, plural(m.summary.Calls.Count, "score"))
 		}

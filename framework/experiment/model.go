@@ -27,6 +27,7 @@ type model struct {
 	// trainRight of trainCount training examples were classified rightly.
 	trainRight, trainCount int
 	summary                runfolder.Model
+	workings               runfolder.Workings
 	err                    error
 }
 

@@ -1,6 +1,7 @@
 package runfolder
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -23,6 +24,8 @@ type Run struct {
 	Calls     [][]Call
 	Benchmark portfolio.Benchmark
 	Repairs   []market.Repair
+	// Workings has an entry for each model.
+	Workings []Workings
 }
 
 // Files returns the contents of the run's folder.
@@ -36,7 +39,8 @@ func (r *Run) Files() ([]File, error) {
 	if len(r.Repairs) > 0 {
 		files = append(files, File{"repairs.csv", r.writeRepairs})
 	}
-	return append(files, File{"predictions.parquet", r.writePredictions}, File{"equity.csv", r.writeEquity}, File{"trades.csv", r.writeTrades}), err
+	details, detailsErr := r.detailsFile()
+	return append(files, details, File{"predictions.parquet", r.writePredictions}, File{"equity.csv", r.writeEquity}, File{"trades.csv", r.writeTrades}), errors.Join(err, detailsErr)
 }
 
 func (r *Run) writeEquity(w io.Writer) error {

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+const missing = "–"
+
+// format writes a figure.
+type format func(stats.Figure) string
+
+// fixed writes a number of decimal places, with a true minus sign.
+func fixed(places int) format {
+	return func(f stats.Figure) string {
+		if !f.Defined() {
+			return missing
+		}
+		text := strconv.FormatFloat(math.Abs(float64(f)), 'f', places, 64)
+		if math.Abs(float64(f)) >= 1e9 {
+			text = strconv.FormatFloat(math.Abs(float64(f)), 'e', 1, 64)
+		}
+		if f < 0 && strings.Trim(text, "0.") != "" {
+			return "−" + text
+		}
+		return text
+	}
+}
+
+var tenths, hundredths, thousandths, fourPlaces = fixed(1), fixed(2), fixed(3), fixed(4)
+
+func percent(f stats.Figure) string {
+	if !f.Defined() {
+		return missing
+	}
+	return tenths(100*f) + "%"
+}
+
+// confidence never rounds to certainty.
+func confidence(f stats.Figure) string {
+	if f > 0.999 {
+		return ">99.9%"
+	}
+	return percent(f)
+}
+
+func significance(p stats.Figure) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return thousandths(p)
+}
+
+func whole(n int) string { return humanize.Comma(int64(n)) }
+
+func amount(money stats.Figure) string {
+	if !money.Defined() {
+		return missing
+	}
+	return humanize.Commaf(math.Round(float64(money)))
+}
+
+func several(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return whole(n) + " " + noun + "s"
+}
+
+func (write format) between(i stats.Interval) string { return write(i[0]) + " to " + write(i[1]) }
+
+// within gives a value with its interval, if it has one.
+func (write format) within(m stats.Measured) string {
+	if !m.Value.Defined() || !m.Interval[0].Defined() || !m.Interval[1].Defined() {
+		return write(m.Value)
+	}
+	return fmt.Sprintf("%s (%s)", write(m.Value), write.between(m.Interval))
+}
+
+func (write format) tile(label string, m stats.Measured) tile {
+	t := tile{label, write(m.Value), "no interval can be given"}
+	if !m.Value.Defined() {
+		t.Note = "undefined"
+	} else if m.Interval[0].Defined() && m.Interval[1].Defined() {
+		t.Note = "95%: " + write.between(m.Interval)
+	}
+	return t
+}
+
+func during(p *runfolder.Period) string {
+	if p == nil {
+		return missing
+	}
+	return fmt.Sprintf("%v to %v", p[0], p[1])
+}
+
+func extent(d runfolder.Data) string {
+	return several(d.Symbols, "symbol") + ", " + several(d.Bars, "bar")
+}
