@@ -165,8 +165,11 @@ func number(value any, p framework.Param) (any, error) {
 	if exact, err := strconv.ParseInt(digits, 10, 64); err == nil {
 		return exact, nil
 	}
-	if x != math.Trunc(x) || math.Abs(x) > 1<<53 {
-		return nil, fmt.Errorf("expected a whole number of at most 18 digits, found %s", text)
+	if math.Abs(x) > 1<<53 {
+		return nil, fmt.Errorf("%s is too large", text)
+	}
+	if x != math.Trunc(x) {
+		return nil, fmt.Errorf("expected a whole number, found %s", text)
 	}
 	return int64(x), nil
 }

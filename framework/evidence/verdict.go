@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -77,7 +78,7 @@ func detail(m runfolder.Model, trials int) string {
 		if trials > 1 {
 			luck = fmt.Sprintf("the luckiest of %d trials", trials)
 		}
-		text += fmt.Sprintf("The confidence that this beats %s is %.0f%%, where an edge needs 95%%. ", luck, min(99, 100*e.DeflatedSharpe))
+		text += fmt.Sprintf("The confidence that this beats %s is %.0f%%, where an edge needs 95%%. ", luck, min(99, math.Floor(100*float64(e.DeflatedSharpe))))
 	}
 	if e.AlphaPHolm.Defined() {
 		text += fmt.Sprintf("Beyond its exposure to the benchmark it made %.1f%% a year, which is %s. ", 100*m.Portfolio.Alpha,

@@ -14,7 +14,7 @@ import (
 
 // Options configure a Host.
 type Options struct {
-	// Workers is the most plugin processes alive at once; zero means one a core.
+	// Workers is the most plugin processes alive at once; zero means one a core, or fewer if memory is short.
 	Workers int
 	// Plugins names families. Any other is the program bt-plugin-FAMILY on PATH.
 	Plugins map[string]Plugin
@@ -25,6 +25,8 @@ type Options struct {
 // Host runs jobs in plugin processes. Several goroutines may use it at once.
 type Host struct {
 	workers int
+	// thrifty lets a shortage of memory lower the workers.
+	thrifty bool
 	plugins map[string]Plugin
 	pool    *pool
 	models  sync.Map // from a family to its []framework.ModelInfo
@@ -37,12 +39,13 @@ var _ framework.Runner = (*Host)(nil)
 
 // New returns a host, which starts plugins as it needs them. Close it when done.
 func New(options Options) *Host {
-	if options.Workers <= 0 {
+	thrifty := options.Workers <= 0
+	if thrifty {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
 	log := &logger{print: options.Log, spent: map[string]int{}}
 	return &Host{
-		workers: options.Workers, plugins: discover(options.Plugins), pool: newPool(options.Workers, log.add),
+		workers: options.Workers, thrifty: thrifty, plugins: discover(options.Plugins), pool: newPool(options.Workers, log.add),
 		fingerprints: map[string]string{},
 	}
 }

@@ -20,7 +20,7 @@ type task struct {
 
 // runAll runs jobs in parallel, the largest first so that none is left running alone at the end.
 func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress framework.Progress,
-	size func(Job) int, run func(context.Context, Job, task) Result,
+	size func(Job) int64, run func(context.Context, Job, task) Result,
 ) []Result {
 	if progress == nil {
 		progress = func(int, float64) {}
@@ -32,10 +32,14 @@ func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress 
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(jobs[b]), size(jobs[a])) })
 	results := make([]Result, len(jobs))
 	var group errgroup.Group
-	group.SetLimit(h.workers)
+	running := min(h.workers, len(jobs))
+	if running > 1 && h.thrifty {
+		running = affordable(running, freeMemory(), size(jobs[order[0]]))
+	}
+	group.SetLimit(running)
 	for _, i := range order {
 		group.Go(func() error {
-			results[i] = run(ctx, jobs[i], task{int32(max(1, h.workers/len(jobs))), func(done float64) {
+			results[i] = run(ctx, jobs[i], task{int32(h.workers / running), func(done float64) {
 				if done >= 0 && done < 1 {
 					progress(i, done)
 				}
@@ -70,7 +74,9 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 
 // Fit runs the jobs. Progress may be nil.
 func (h *Host) Fit(ctx context.Context, jobs []framework.FitJob, progress framework.Progress) []framework.FitResult {
-	return runAll(ctx, h, jobs, progress, func(job framework.FitJob) int { return job.Data.Train.Len() + job.Data.Validation.Len() }, h.fit)
+	return runAll(ctx, h, jobs, progress, func(job framework.FitJob) int64 {
+		return footprint(job.Data.Train.Table, job.Data.Train.Len()+job.Data.Validation.Len())
+	}, h.fit)
 }
 
 func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result framework.FitResult) {

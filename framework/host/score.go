@@ -11,7 +11,7 @@ import (
 
 // Score runs the jobs. Progress may be nil.
 func (h *Host) Score(ctx context.Context, jobs []framework.ScoreJob, progress framework.Progress) []framework.ScoreResult {
-	return runAll(ctx, h, jobs, progress, func(job framework.ScoreJob) int { return job.Samples.Len() }, h.score)
+	return runAll(ctx, h, jobs, progress, func(job framework.ScoreJob) int64 { return footprint(job.Samples.Table, job.Samples.Len()) }, h.score)
 }
 
 func (h *Host) score(ctx context.Context, job framework.ScoreJob, t task) (ended framework.ScoreResult) {

@@ -25,7 +25,7 @@ func (s *Synthetic) SetDefaults() {
 	*s = Synthetic{Symbols: 50, Bars: 2520, Effect: 0.4, Pattern: "candle"}
 }
 
-const maxSyntheticBars = 20_000_000
+const maxSyntheticBars = 50_000_000
 
 func (s *Synthetic) check() error {
 	if s.Symbols < 1 || s.Bars < 1 || s.Symbols > maxSyntheticBars/s.Bars {

@@ -1,0 +1,20 @@
+package host
+
+import (
+	"testing"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+func TestWorkersFitTheMemory(t *testing.T) {
+	table := &framework.Table{Layout: framework.Layout{Window: 20, Channels: make([]string, 4)}, Values: make([]float32, 4<<20)}
+	job := footprint(table, 1<<20)
+	if job != (64+32+144)<<20 || freeMemory() < job {
+		t.Fatalf("a million samples need %d of the %d bytes that are free", job, freeMemory())
+	}
+	for free, want := range map[int64]int{-1: 1, 100 << 20: 1, 1 << 30: 3, 1 << 40: 16} {
+		if got := affordable(16, free, job); got != want {
+			t.Errorf("%d free bytes allow %d workers, want %d", free, got, want)
+		}
+	}
+}
