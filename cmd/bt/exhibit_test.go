@@ -26,6 +26,8 @@ func init() {
 // showOff exhibits far more than one frame could hold.
 type showOff struct{}
 
+var _ sdk.Model = showOff{}
+
 func (showOff) Fit(context.Context, sdk.Training) (sdk.Fitted, error) {
 	return sdk.Fitted{Exhibits: []sdk.Exhibit{{Name: "huge", Kind: sdk.Filter, Channels: []string{"x"}, Values: make([]float64, 1<<20)}}}, nil
 }

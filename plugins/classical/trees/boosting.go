@@ -124,7 +124,7 @@ func quantise(g *grower, residuals []float32, span float64) {
 		targets := chunkOf(g.targets, i)
 		for j, residual := range chunkOf(residuals, i) {
 			offset := int64(uint32(i*chunk+j) * goldenRatio)
-			targets[j] = newTally((int64(float64(residual)*scale)+offset)>>fraction)
+			targets[j] = newTally((int64(float64(residual)*scale) + offset) >> fraction)
 		}
 	})
 }
