@@ -98,6 +98,7 @@ type Model struct {
 type Fitting struct {
 	Seeds        int               `json:"seeds" min:"1" max:"256" help:"fits to average, each with its own seed"`
 	TrainSamples int               `json:"train_samples" min:"0" help:"fit on a seeded subsample of this size; 0 for all"`
+	Relative     bool              `json:"relative" help:"learn which symbols beat the day's median, while still being judged on the config's label"`
 	Features     features.Settings `json:"features" help:"this model's changes to the features section"`
 }
 

@@ -3,6 +3,8 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -22,6 +24,8 @@ type Data struct {
 	loading time.Duration
 	grid    *dataset.Grid
 	labels  *dataset.Labels
+	// relative is labels with the boundary day-median, made on first use.
+	relative func() *dataset.Labels
 	// sets holds the samples of each features setting that has been used.
 	sets map[string]sampleSets
 }
@@ -46,8 +50,9 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if enter, _ := c.Label.Timing.Points(1); enter.Open && loaded.CloseOnly {
 		return nil, framework.Inputf("label.timing: %s needs opening prices, and the data has only closes; use same-close or next-close", c.Label.Timing)
 	}
-	if c.Label.Boundary == dataset.DayMedian && len(loaded.Series) < 2 {
-		return nil, framework.Inputf("label.boundary: day-median compares symbols, and the market has one; use median or zero")
+	relative := slices.ContainsFunc(c.Models, func(m config.Entry[config.Model]) bool { return m.Value.Harness.Relative })
+	if (relative || c.Label.Boundary == dataset.DayMedian) && len(loaded.Series) < 2 {
+		return nil, framework.Inputf("label.boundary: day-median and relative: true compare symbols, and the market has one; remove them")
 	}
 	return (&Data{Env: env, config: c, report: report, loading: time.Since(start)}).With(loaded), nil
 }
@@ -63,6 +68,11 @@ func (d *Data) With(m *framework.Market) *Data {
 	other := *d
 	other.market, other.grid, other.sets = m, dataset.NewGrid(m), map[string]sampleSets{}
 	other.labels = dataset.NewLabels(other.grid, d.config.Label, d.config.Seed)
+	other.relative = sync.OnceValue(func() *dataset.Labels {
+		label := d.config.Label
+		label.Boundary = dataset.DayMedian
+		return dataset.NewLabels(other.grid, label, d.config.Seed)
+	})
 	return &other
 }
 

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
@@ -223,5 +224,18 @@ func TestAModelMayHaveItsOwnWindow(t *testing.T) {
 	run, runner := runWithSpy(t, "models.a.features.window=5")
 	if train := runner.fits[0].Data.Train; train.Window != 5 || train.Len() != run.Summary.Folds[0].TrainSamples+5*15 {
 		t.Errorf("window %d, %d samples", train.Window, train.Len())
+	}
+}
+
+func TestARelativeModelLearnsAnotherLabelAndIsJudgedOnTheSame(t *testing.T) {
+	run, runner := runWithSpy(t, "models.b={use: spy/clock, relative: true}")
+	train := runner.fits[1].Data.Train
+	for day := range slices.Chunk(train.Classes, 5) {
+		if ups := bytes.Count(day, []byte{1}); ups != 2 {
+			t.Fatalf("%d of five symbols beat their median", ups)
+		}
+	}
+	if a, b := run.Summary.Models[0].Value.All, run.Summary.Models[1].Value.All; a.AUC != b.AUC || slices.Equal(train.Classes, runner.fits[0].Data.Train.Classes) {
+		t.Errorf("the same scores have the AUCs %v and %v", a.AUC, b.AUC)
 	}
 }

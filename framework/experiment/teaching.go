@@ -51,6 +51,7 @@ type request struct {
 	fold     int
 	features string
 	most     int
+	relative bool
 	// Examples from heldOut[0] to heldOut[1] are left out.
 	heldOut [2]framework.Time
 }
@@ -93,7 +94,11 @@ func (e *experiment) training(ctx context.Context, r request, settings features.
 		if r.most > 0 {
 			trains[i] = trains[i].Subsample(max(1, r.most*trains[i].Len()/m.available), e.draw(f))
 		}
-		train, validation = append(train, trains[i].Examples(source.labels, boundaries[i])), append(validation, validations[i].Examples(source.labels, boundaries[i]))
+		labels := source.labels
+		if r.relative {
+			labels, boundaries[i] = source.relative(), 0
+		}
+		train, validation = append(train, trains[i].Examples(labels, boundaries[i])), append(validation, validations[i].Examples(labels, boundaries[i]))
 		if trains[i].Len() > 0 {
 			m.Boundary = boundaries[i]
 		}

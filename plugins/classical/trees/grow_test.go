@@ -74,7 +74,7 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 		g, targets, all := newGrower(m, l, newCrew()), make([]float64, e.Len()), make([]int, e.Len())
 		g.random = random
 		for i := range all {
-			g.targets[i] = newTally(random.Int64N(200)-100)
+			g.targets[i] = newTally(random.Int64N(200) - 100)
 		}
 		g.grow(t.Context(), countUp(g.rows)) // An earlier tree must leave no trace.
 		for i := range all {
