@@ -44,13 +44,16 @@ func Gate(delta, grad, output []float32, scale float32) {
 
 // Adam is Kingma and Ba's optimiser, with β₁ 0.9, β₂ 0.999 and ε 1e-7 (their "ε hat").
 type Adam struct {
-	rate         float64
-	steps        float64
-	mean, square []float32
+	rate float64
+	// Each power is its β to the number of steps.
+	power1, power2 float64
+	mean, square   []float32
 }
 
 // NewAdam returns an optimiser for n weights.
-func NewAdam(n int, rate float64) *Adam { return &Adam{rate: rate, mean: Make(n), square: Make(n)} }
+func NewAdam(n int, rate float64) *Adam {
+	return &Adam{rate: rate, power1: 1, power2: 1, mean: Make(n), square: Make(n)}
+}
 
 // Step moves the weights against grad * scale, and clears grad.
 func (a *Adam) Step(weights, grad []float32, scale float32) {
@@ -58,8 +61,8 @@ func (a *Adam) Step(weights, grad []float32, scale float32) {
 	// A dead unit's moments would decay into denormals, which are many times slower. Adding and subtracting
 	// tiny rounds the mean to a coarser grid; the square has tiny as its floor.
 	const tiny = 1e-24
-	a.steps++
-	rate := float32(a.rate * math.Sqrt(1-math.Pow(beta2, a.steps)) / (1 - math.Pow(beta1, a.steps)))
+	a.power1, a.power2 = max(a.power1*beta1, tiny), max(a.power2*beta2, tiny)
+	rate := float32(a.rate * math.Sqrt(1-a.power2) / (1 - a.power1))
 	mean, square := a.mean, a.square
 	weights, grad = weights[:len(mean)], grad[:len(mean)]
 	blocks := nativeBlocks(len(mean))

@@ -5,19 +5,23 @@ import "math/bits"
 // A tile's kernel computes count tiles, one below another. Strides are in bytes; base may be nil.
 type denseTile struct {
 	rows, cols int
-	run        func(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count, depth int)
+	run        func(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count int, relu bool, depth int)
 }
 
 type sparseTile struct {
 	cols int
-	run  func(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count int, bits *byte, bitsRow int, limit uint64)
+	run  func(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 }
 
 // product is c = base + a × b, taken a slice of the depth at a time so that b's part stays in cache.
 type product struct {
 	c, a, b, base Matrix
 	from, depth   int
+	relu          bool
 }
+
+// rectifies says whether ReLU follows this slice of the depth.
+func (p *product) rectifies() bool { return p.relu && p.from+p.depth == p.a.Cols }
 
 func (p *product) check() {
 	p.c.require(p.a.Rows, p.b.Cols, true)
@@ -44,18 +48,33 @@ func (p *product) next(depth int) bool {
 // Gemm sets c to base + a × b. Base may be c itself, a repeated row, or Matrix{} for none. Only a may be a
 // transposed view. A row of c does not depend, even in its last bit, on the other rows or on their number.
 // It is fastest when b's rows have a length that Pad gives.
-func Gemm(c, a, b, base Matrix) {
+func Gemm(c, a, b, base Matrix) { Multiply(c, a, b, base, nil, false) }
+
+// SparseGemm is Gemm that reads only the elements of a that the mask marks, and takes the rest as zero.
+// Its time is in proportion to their number. A mask serves one goroutine at a time.
+func SparseGemm(c, a, b, base Matrix, mask *Mask) { Multiply(c, a, b, base, mask, false) }
+
+// Multiply is SparseGemm, or Gemm if the mask is nil. With relu, it sets negative results to zero.
+func Multiply(c, a, b, base Matrix, mask *Mask, relu bool) {
+	p := product{c: c, a: a, b: b, base: base, relu: relu}
+	if p.check(); mask == nil {
+		p.dense()
+	} else {
+		p.sparse(mask)
+	}
+}
+
+func (p *product) dense() {
 	const depth, bandArea = 256, 96 * 256
-	p := product{c: c, a: a, b: b, base: base}
-	for p.check(); p.next(depth); {
+	for p.next(depth) {
 		if active.dense == nil {
 			p.portable(nil)
 			continue
 		}
 		// A band of a stays in cache while it meets each strip of b.
 		band := bandArea / p.depth / 12 * 12
-		for i := 0; i < c.Rows; i += band {
-			p.cover(i, 0, min(band, c.Rows-i), c.Cols)
+		for i := 0; i < p.c.Rows; i += band {
+			p.cover(i, 0, min(band, p.c.Rows-i), p.c.Cols)
 		}
 	}
 }
@@ -72,7 +91,7 @@ func (p *product) cover(i, j, rows, cols int) {
 		count, done := rows/t.rows, 0
 		for ; done+t.cols <= cols; done += t.cols {
 			t.run(p.c.at(i, j+done), p.a.at(i, p.from), p.b.at(p.from, j+done), p.base.at(i, j+done),
-				4*p.c.Stride, 4*p.a.Stride, 4*p.a.Step, 4*p.b.Stride, 4*p.base.Stride, count, p.depth)
+				4*p.c.Stride, 4*p.a.Stride, 4*p.a.Step, 4*p.b.Stride, 4*p.base.Stride, count, p.rectifies(), p.depth)
 		}
 		p.cover(i+count*t.rows, j, rows-count*t.rows, done)
 		p.cover(i, j+done, rows, cols-done)
@@ -80,27 +99,41 @@ func (p *product) cover(i, j, rows, cols int) {
 	}
 }
 
-// SparseGemm is Gemm that reads only the elements of a that the mask marks, and takes the rest as zero.
-// Its time is in proportion to their number.
-func SparseGemm(c, a, b, base Matrix, mask *Mask) {
-	if mask.rows < a.Rows || mask.cols < a.Cols {
+func (p *product) sparse(mask *Mask) {
+	if mask.rows < p.a.Rows || mask.cols < p.a.Cols {
 		panic("simd: the mask is smaller than its matrix")
 	}
-	p := product{c: c, a: a, b: b, base: base}
-	for p.check(); p.next(wordBits); {
+	for p.next(wordBits) {
 		if active.sparse == nil {
 			p.portable(mask)
 			continue
 		}
 		j := 0
 		for _, t := range active.sparse {
-			for ; j+t.cols <= c.Cols; j += t.cols {
-				t.run(p.c.at(0, j), p.a.at(0, p.from), p.b.at(p.from, j), p.base.at(0, j),
-					4*c.Stride, 4*a.Stride, 4*a.Step, 4*b.Stride, 4*p.base.Stride, c.Rows,
+			for ; j+t.cols <= p.c.Cols; j += t.cols {
+				b, bStride := p.strip(j, t.cols, &mask.strip)
+				t.run(p.c.at(0, j), p.a.at(0, p.from), b, p.base.at(0, j),
+					4*p.c.Stride, 4*p.a.Stride, 4*p.a.Step, 4*bStride, 4*p.base.Stride, p.c.Rows, p.rectifies(),
 					&mask.bits[p.from/8], mask.stride, lowBits(p.depth))
 			}
 		}
 	}
+}
+
+// strip returns some columns of b's slice, and their stride. Rows that lie a multiple of crowded apart compete
+// for a few of the cache's sets, so those are copied together if enough rows of a will meet them.
+func (p *product) strip(j, cols int, scratch *[]float32) (*float32, int) {
+	const crowded, fewestRows = 32, 32
+	if p.b.Stride%crowded != 0 || p.b.Stride <= cols || p.c.Rows < fewestRows {
+		return p.b.at(p.from, j), p.b.Stride
+	}
+	if len(*scratch) < wordBits*cols {
+		*scratch = Make(wordBits * cols)
+	}
+	for k := range p.depth {
+		copy((*scratch)[k*cols:][:cols], p.b.row(p.from + k)[j:])
+	}
+	return &(*scratch)[0], cols
 }
 
 // Pairs sets c, of two columns, to bias + a × bᵀ. Gemm would waste most of each vector on so narrow a result.
@@ -144,6 +177,11 @@ func (p *product) portable(mask *Mask) {
 				factors[n], starts[n] = p.a.Data[i*p.a.Stride+k*p.a.Step], k*p.b.Stride
 			}
 			addRows(c, p.b.Data, factors[:n], starts[:n])
+		}
+		if p.rectifies() {
+			for j, x := range c {
+				c[j] = times(x, 1^bit(x < 0))
+			}
 		}
 	}
 }

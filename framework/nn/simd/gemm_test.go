@@ -2,6 +2,7 @@ package simd
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -59,6 +60,28 @@ func TestSparseGemm(t *testing.T) {
 			transposed.Transpose(&mask)
 			f.checkProduct(a, cols, func(c, a, b, base Matrix) { SparseGemm(c, a, b, base, &mask) })
 			f.checkProduct(a.T(), cols, func(c, a, b, base Matrix) { SparseGemm(c, a, b, base, &transposed) })
+		}
+	})
+}
+
+func TestMultiplyRectifiesOnlyTheWholeSum(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		// The last two have strips to copy.
+		for _, s := range [][3]int{{1, 8, 1}, {13, 72, 27}, {9, 264, 91}, {37, 136, 224}, {32, 8, 192}} {
+			a, b := Dense(f.floats(s[0]*s[1], 0.5), s[0], s[1]), Dense(f.floats(s[1]*s[2], 0), s[1], s[2])
+			got, want := Dense(f.floats(s[0]*s[2], 0), s[0], s[2]), noise(s[0], s[2], 0)
+			a.Data[0] = float32(math.NaN())
+			Gemm(want, a, b, Matrix{})
+			for i, x := range want.Data {
+				want.Data[i] = max(x, 0)
+			}
+			var marks Mask
+			marks.Mark(a.Data, a.Cols)
+			for _, mask := range []*Mask{nil, &marks} {
+				clear(got.Data)
+				Multiply(got, a, b, Matrix{}, mask, true)
+				f.equal(fmt.Sprint(s), got.Data, want.Data)
+			}
 		}
 	})
 }

@@ -3,130 +3,130 @@
 package simd
 
 //go:noescape
-func dense6x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense6x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense4x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense4x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense6x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense6x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense12x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense12x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense4x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense4x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense4x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense4x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func sparse160AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse160AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse144AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse144AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse128AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse128AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse96AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse96AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse80AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse80AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse48AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse48AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func dense6x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense6x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense12x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense12x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense4x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense4x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense9x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense9x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense8x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense8x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense5x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense5x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense4x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense4x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense2x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense2x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func sparse96AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse96AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse80AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse80AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse56AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse56AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse48AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse48AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse40AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse40AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse24AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse24AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func sparse8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func dense8x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense8x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func dense1x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+func dense1x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 
 //go:noescape
-func sparse1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+func sparse1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
 func rectifyAVX512(x *float32, keep *byte, scale float32, blocks int)
@@ -141,28 +141,13 @@ func markAVX512(bits *byte, x *float32, blocks int)
 func adamAVX512(weights *float32, grad *float32, mean *float32, square *float32, scale float32, rate float32, gain1 float32, gain2 float32, epsilon float32, tiny float32, blocks int)
 
 //go:noescape
-func gatherAVX512(dst *float32, table *float32, views *byte, width int, count int)
+func gatherAVX512(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
+
+//go:noescape
+func blendAVX512(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
 
 //go:noescape
 func squashAVX512(dst *float32, src *float32, curve *float32, count int)
-
-//go:noescape
-func rectifyAVX2(x *float32, keep *byte, scale float32, blocks int)
-
-//go:noescape
-func gateAVX2(delta *float32, grad *float32, output *float32, scale float32, blocks int)
-
-//go:noescape
-func markAVX2(bits *byte, x *float32, blocks int)
-
-//go:noescape
-func adamAVX2(weights *float32, grad *float32, mean *float32, square *float32, scale float32, rate float32, gain1 float32, gain2 float32, epsilon float32, tiny float32, blocks int)
-
-//go:noescape
-func gatherAVX2(dst *float32, table *float32, views *byte, width int, count int)
-
-//go:noescape
-func squashAVX2(dst *float32, src *float32, curve *float32, count int)
 
 //go:noescape
 func multiplyAVX512(product []float32, a []float32, b []float32)
@@ -181,6 +166,27 @@ func gruStateAVX512(state []float32, before []float32, update []float32, candida
 
 //go:noescape
 func gruGradAVX512(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
+
+//go:noescape
+func rectifyAVX2(x *float32, keep *byte, scale float32, blocks int)
+
+//go:noescape
+func gateAVX2(delta *float32, grad *float32, output *float32, scale float32, blocks int)
+
+//go:noescape
+func markAVX2(bits *byte, x *float32, blocks int)
+
+//go:noescape
+func adamAVX2(weights *float32, grad *float32, mean *float32, square *float32, scale float32, rate float32, gain1 float32, gain2 float32, epsilon float32, tiny float32, blocks int)
+
+//go:noescape
+func gatherAVX2(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
+
+//go:noescape
+func blendAVX2(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
+
+//go:noescape
+func squashAVX2(dst *float32, src *float32, curve *float32, count int)
 
 //go:noescape
 func multiplyAVX2(product []float32, a []float32, b []float32)
@@ -211,3 +217,6 @@ func transposeBitsAVX2(square *[64]uint64)
 
 //go:noescape
 func prefetchViews(table *float32, views *byte, width int, count int)
+
+//go:noescape
+func expAVX2(x *float64, count int)

@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func dense6x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense6x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense6x64AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense6x64AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -85,7 +85,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R12
-	MOVQ depth+80(FP), R13
+	MOVQ depth+88(FP), R13
 
 depth:
 	VMOVUPS      (R12), Z25
@@ -127,44 +127,73 @@ depth:
 	ADDQ         BX, R12
 	DECQ         R13
 	JNZ          depth
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z1, 64(DI)
-	VMOVUPS      Z2, 128(DI)
-	VMOVUPS      Z3, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z4, (DI)
-	VMOVUPS      Z5, 64(DI)
-	VMOVUPS      Z6, 128(DI)
-	VMOVUPS      Z7, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z9, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z11, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z12, (DI)
-	VMOVUPS      Z13, 64(DI)
-	VMOVUPS      Z14, 128(DI)
-	VMOVUPS      Z15, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z16, (DI)
-	VMOVUPS      Z17, 64(DI)
-	VMOVUPS      Z18, 128(DI)
-	VMOVUPS      Z19, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z20, (DI)
-	VMOVUPS      Z21, 64(DI)
-	VMOVUPS      Z22, 128(DI)
-	VMOVUPS      Z23, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z24, Z24, Z24
+	VMAXPS       Z0, Z24, Z0
+	VMAXPS       Z1, Z24, Z1
+	VMAXPS       Z2, Z24, Z2
+	VMAXPS       Z3, Z24, Z3
+	VMAXPS       Z4, Z24, Z4
+	VMAXPS       Z5, Z24, Z5
+	VMAXPS       Z6, Z24, Z6
+	VMAXPS       Z7, Z24, Z7
+	VMAXPS       Z8, Z24, Z8
+	VMAXPS       Z9, Z24, Z9
+	VMAXPS       Z10, Z24, Z10
+	VMAXPS       Z11, Z24, Z11
+	VMAXPS       Z12, Z24, Z12
+	VMAXPS       Z13, Z24, Z13
+	VMAXPS       Z14, Z24, Z14
+	VMAXPS       Z15, Z24, Z15
+	VMAXPS       Z16, Z24, Z16
+	VMAXPS       Z17, Z24, Z17
+	VMAXPS       Z18, Z24, Z18
+	VMAXPS       Z19, Z24, Z19
+	VMAXPS       Z20, Z24, Z20
+	VMAXPS       Z21, Z24, Z21
+	VMAXPS       Z22, Z24, Z22
+	VMAXPS       Z23, Z24, Z23
+
+store:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 128(DI)
+	VMOVUPS Z7, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z8, (DI)
+	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z10, 128(DI)
+	VMOVUPS Z11, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z12, (DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	VMOVUPS Z15, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z16, (DI)
+	VMOVUPS Z17, 64(DI)
+	VMOVUPS Z18, 128(DI)
+	VMOVUPS Z19, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z20, (DI)
+	VMOVUPS Z21, 64(DI)
+	VMOVUPS Z22, 128(DI)
+	VMOVUPS Z23, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense4x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense4x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense4x64AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense4x64AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -224,7 +253,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R11
-	MOVQ depth+80(FP), R12
+	MOVQ depth+88(FP), R12
 
 depth:
 	VMOVUPS      (R11), Z17
@@ -255,34 +284,55 @@ depth:
 	ADDQ         BX, R11
 	DECQ         R12
 	JNZ          depth
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z1, 64(DI)
-	VMOVUPS      Z2, 128(DI)
-	VMOVUPS      Z3, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z4, (DI)
-	VMOVUPS      Z5, 64(DI)
-	VMOVUPS      Z6, 128(DI)
-	VMOVUPS      Z7, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z9, 64(DI)
-	VMOVUPS      Z10, 128(DI)
-	VMOVUPS      Z11, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z12, (DI)
-	VMOVUPS      Z13, 64(DI)
-	VMOVUPS      Z14, 128(DI)
-	VMOVUPS      Z15, 192(DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z16, Z16, Z16
+	VMAXPS       Z0, Z16, Z0
+	VMAXPS       Z1, Z16, Z1
+	VMAXPS       Z2, Z16, Z2
+	VMAXPS       Z3, Z16, Z3
+	VMAXPS       Z4, Z16, Z4
+	VMAXPS       Z5, Z16, Z5
+	VMAXPS       Z6, Z16, Z6
+	VMAXPS       Z7, Z16, Z7
+	VMAXPS       Z8, Z16, Z8
+	VMAXPS       Z9, Z16, Z9
+	VMAXPS       Z10, Z16, Z10
+	VMAXPS       Z11, Z16, Z11
+	VMAXPS       Z12, Z16, Z12
+	VMAXPS       Z13, Z16, Z13
+	VMAXPS       Z14, Z16, Z14
+	VMAXPS       Z15, Z16, Z15
+
+store:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 128(DI)
+	VMOVUPS Z7, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z8, (DI)
+	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z10, 128(DI)
+	VMOVUPS Z11, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z12, (DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	VMOVUPS Z15, 192(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense6x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense6x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense6x32AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense6x32AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -339,7 +389,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R12
-	MOVQ depth+80(FP), R13
+	MOVQ depth+88(FP), R13
 
 depth:
 	VMOVUPS      (R12), Z13
@@ -367,32 +417,49 @@ depth:
 	ADDQ         BX, R12
 	DECQ         R13
 	JNZ          depth
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z1, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z2, (DI)
-	VMOVUPS      Z3, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z4, (DI)
-	VMOVUPS      Z5, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z6, (DI)
-	VMOVUPS      Z7, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z8, (DI)
-	VMOVUPS      Z9, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z10, (DI)
-	VMOVUPS      Z11, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z12, Z12, Z12
+	VMAXPS       Z0, Z12, Z0
+	VMAXPS       Z1, Z12, Z1
+	VMAXPS       Z2, Z12, Z2
+	VMAXPS       Z3, Z12, Z3
+	VMAXPS       Z4, Z12, Z4
+	VMAXPS       Z5, Z12, Z5
+	VMAXPS       Z6, Z12, Z6
+	VMAXPS       Z7, Z12, Z7
+	VMAXPS       Z8, Z12, Z8
+	VMAXPS       Z9, Z12, Z9
+	VMAXPS       Z10, Z12, Z10
+	VMAXPS       Z11, Z12, Z11
+
+store:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z8, (DI)
+	VMOVUPS Z9, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z10, (DI)
+	VMOVUPS Z11, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense12x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense12x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense12x16AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense12x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -462,7 +529,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R13
-	MOVQ depth+80(FP), R14
+	MOVQ depth+88(FP), R14
 
 depth:
 	VMOVUPS      (R13), Z13
@@ -496,38 +563,55 @@ depth:
 	ADDQ         BX, R13
 	DECQ         R14
 	JNZ          depth
-	VMOVUPS      Z0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z3, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z4, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z5, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z6, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z7, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z8, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z9, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z10, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z11, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z12, Z12, Z12
+	VMAXPS       Z0, Z12, Z0
+	VMAXPS       Z1, Z12, Z1
+	VMAXPS       Z2, Z12, Z2
+	VMAXPS       Z3, Z12, Z3
+	VMAXPS       Z4, Z12, Z4
+	VMAXPS       Z5, Z12, Z5
+	VMAXPS       Z6, Z12, Z6
+	VMAXPS       Z7, Z12, Z7
+	VMAXPS       Z8, Z12, Z8
+	VMAXPS       Z9, Z12, Z9
+	VMAXPS       Z10, Z12, Z10
+	VMAXPS       Z11, Z12, Z11
+
+store:
+	VMOVUPS Z0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z3, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z4, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z5, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z6, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z7, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z8, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z9, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z10, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z11, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense4x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense4x32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense4x32AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense4x32AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -571,7 +655,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R11
-	MOVQ depth+80(FP), R12
+	MOVQ depth+88(FP), R12
 
 depth:
 	VMOVUPS      (R11), Z9
@@ -592,26 +676,39 @@ depth:
 	ADDQ         BX, R11
 	DECQ         R12
 	JNZ          depth
-	VMOVUPS      Z0, (DI)
-	VMOVUPS      Z1, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z2, (DI)
-	VMOVUPS      Z3, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z4, (DI)
-	VMOVUPS      Z5, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z6, (DI)
-	VMOVUPS      Z7, 64(DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z8, Z8, Z8
+	VMAXPS       Z0, Z8, Z0
+	VMAXPS       Z1, Z8, Z1
+	VMAXPS       Z2, Z8, Z2
+	VMAXPS       Z3, Z8, Z3
+	VMAXPS       Z4, Z8, Z4
+	VMAXPS       Z5, Z8, Z5
+	VMAXPS       Z6, Z8, Z6
+	VMAXPS       Z7, Z8, Z7
+
+store:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense4x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense4x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense4x16AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense4x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -647,7 +744,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R11
-	MOVQ depth+80(FP), R12
+	MOVQ depth+88(FP), R12
 
 depth:
 	VMOVUPS      (R11), Z5
@@ -663,22 +760,31 @@ depth:
 	ADDQ         BX, R11
 	DECQ         R12
 	JNZ          depth
-	VMOVUPS      Z0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Z3, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z4, Z4, Z4
+	VMAXPS       Z0, Z4, Z0
+	VMAXPS       Z1, Z4, Z1
+	VMAXPS       Z2, Z4, Z2
+	VMAXPS       Z3, Z4, Z3
+
+store:
+	VMOVUPS Z0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Z3, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense1x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense1x64AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense1x64AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -708,7 +814,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), Z4
@@ -720,19 +826,28 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Z0, (SI)
-	VMOVUPS      Z1, 64(SI)
-	VMOVUPS      Z2, 128(SI)
-	VMOVUPS      Z3, 192(SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z4, Z4, Z4
+	VMAXPS       Z0, Z4, Z0
+	VMAXPS       Z1, Z4, Z1
+	VMAXPS       Z2, Z4, Z2
+	VMAXPS       Z3, Z4, Z3
+
+store:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense1x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense1x16AVX512(SB), NOSPLIT, $0-88
+TEXT ·dense1x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -756,7 +871,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), Z1
@@ -765,21 +880,27 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Z0, (SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Z1, Z1, Z1
+	VMAXPS       Z0, Z1, Z0
+
+store:
+	VMOVUPS Z0, (SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func sparse160AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse160AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse160AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse160AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -813,7 +934,7 @@ zero:
 	VXORPS Z9, Z9, Z9
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -838,8 +959,23 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z10, Z10, Z10
+	VMAXPS Z0, Z10, Z0
+	VMAXPS Z1, Z10, Z1
+	VMAXPS Z2, Z10, Z2
+	VMAXPS Z3, Z10, Z3
+	VMAXPS Z4, Z10, Z4
+	VMAXPS Z5, Z10, Z5
+	VMAXPS Z6, Z10, Z6
+	VMAXPS Z7, Z10, Z7
+	VMAXPS Z8, Z10, Z8
+	VMAXPS Z9, Z10, Z9
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -856,14 +992,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse144AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse144AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse144AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse144AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -895,7 +1031,7 @@ zero:
 	VXORPS Z8, Z8, Z8
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -919,8 +1055,22 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z9, Z9, Z9
+	VMAXPS Z0, Z9, Z0
+	VMAXPS Z1, Z9, Z1
+	VMAXPS Z2, Z9, Z2
+	VMAXPS Z3, Z9, Z3
+	VMAXPS Z4, Z9, Z4
+	VMAXPS Z5, Z9, Z5
+	VMAXPS Z6, Z9, Z6
+	VMAXPS Z7, Z9, Z7
+	VMAXPS Z8, Z9, Z8
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -936,14 +1086,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse128AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse128AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse128AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse128AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -973,7 +1123,7 @@ zero:
 	VXORPS Z7, Z7, Z7
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -996,8 +1146,21 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z8, Z8, Z8
+	VMAXPS Z0, Z8, Z0
+	VMAXPS Z1, Z8, Z1
+	VMAXPS Z2, Z8, Z2
+	VMAXPS Z3, Z8, Z3
+	VMAXPS Z4, Z8, Z4
+	VMAXPS Z5, Z8, Z5
+	VMAXPS Z6, Z8, Z6
+	VMAXPS Z7, Z8, Z7
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -1012,14 +1175,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse96AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse96AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse96AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse96AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -1045,7 +1208,7 @@ zero:
 	VXORPS Z5, Z5, Z5
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -1066,8 +1229,19 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z6, Z6, Z6
+	VMAXPS Z0, Z6, Z0
+	VMAXPS Z1, Z6, Z1
+	VMAXPS Z2, Z6, Z2
+	VMAXPS Z3, Z6, Z3
+	VMAXPS Z4, Z6, Z4
+	VMAXPS Z5, Z6, Z5
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -1080,14 +1254,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse80AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse80AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse80AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse80AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -1116,7 +1290,7 @@ start:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -1149,13 +1323,23 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Z5, Z0, Z0
-	VADDPS  Z6, Z1, Z1
-	VADDPS  Z7, Z2, Z2
-	VADDPS  Z8, Z3, Z3
-	VADDPS  Z9, Z4, Z4
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Z5, Z0, Z0
+	VADDPS Z6, Z1, Z1
+	VADDPS Z7, Z2, Z2
+	VADDPS Z8, Z3, Z3
+	VADDPS Z9, Z4, Z4
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z5, Z5, Z5
+	VMAXPS Z0, Z5, Z0
+	VMAXPS Z1, Z5, Z1
+	VMAXPS Z2, Z5, Z2
+	VMAXPS Z3, Z5, Z3
+	VMAXPS Z4, Z5, Z4
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -1167,14 +1351,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse64AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse64AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse64AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -1200,7 +1384,7 @@ start:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -1231,12 +1415,21 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Z4, Z0, Z0
-	VADDPS  Z5, Z1, Z1
-	VADDPS  Z6, Z2, Z2
-	VADDPS  Z7, Z3, Z3
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Z4, Z0, Z0
+	VADDPS Z5, Z1, Z1
+	VADDPS Z6, Z2, Z2
+	VADDPS Z7, Z3, Z3
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z4, Z4, Z4
+	VMAXPS Z0, Z4, Z0
+	VMAXPS Z1, Z4, Z1
+	VMAXPS Z2, Z4, Z2
+	VMAXPS Z3, Z4, Z3
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -1247,14 +1440,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse48AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse48AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse48AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse48AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -1277,7 +1470,7 @@ start:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -1306,11 +1499,19 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Z3, Z0, Z0
-	VADDPS  Z4, Z1, Z1
-	VADDPS  Z5, Z2, Z2
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Z3, Z0, Z0
+	VADDPS Z4, Z1, Z1
+	VADDPS Z5, Z2, Z2
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z3, Z3, Z3
+	VMAXPS Z0, Z3, Z0
+	VMAXPS Z1, Z3, Z1
+	VMAXPS Z2, Z3, Z2
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -1320,14 +1521,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse32AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse32AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse32AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -1347,7 +1548,7 @@ zero:
 start:
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -1374,10 +1575,17 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Z2, Z0, Z0
-	VADDPS  Z3, Z1, Z1
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z1, Z1
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z2, Z2, Z2
+	VMAXPS Z0, Z2, Z0
+	VMAXPS Z1, Z2, Z1
+
+store:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+32(FP), DI
@@ -1386,14 +1594,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse16AVX512(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI
-TEXT ·sparse16AVX512(SB), NOSPLIT, $0-104
+TEXT ·sparse16AVX512(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -1410,7 +1618,7 @@ zero:
 
 start:
 	VXORPS Z1, Z1, Z1
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -1435,9 +1643,15 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Z1, Z0, Z0
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Z1, Z0, Z0
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Z1, Z1, Z1
+	VMAXPS Z0, Z1, Z0
+
+store:
 	VMOVUPS Z0, (DI)
 	ADDQ    cRow+32(FP), DI
 	DECQ    R9
@@ -1445,9 +1659,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func dense6x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense6x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense6x16AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense6x16AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -1504,7 +1718,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R12
-	MOVQ depth+80(FP), R13
+	MOVQ depth+88(FP), R13
 
 depth:
 	VMOVUPS      (R12), Y13
@@ -1532,32 +1746,49 @@ depth:
 	ADDQ         BX, R12
 	DECQ         R13
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y8, (DI)
-	VMOVUPS      Y9, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y11, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y12, Y12, Y12
+	VMAXPS       Y0, Y12, Y0
+	VMAXPS       Y1, Y12, Y1
+	VMAXPS       Y2, Y12, Y2
+	VMAXPS       Y3, Y12, Y3
+	VMAXPS       Y4, Y12, Y4
+	VMAXPS       Y5, Y12, Y5
+	VMAXPS       Y6, Y12, Y6
+	VMAXPS       Y7, Y12, Y7
+	VMAXPS       Y8, Y12, Y8
+	VMAXPS       Y9, Y12, Y9
+	VMAXPS       Y10, Y12, Y10
+	VMAXPS       Y11, Y12, Y11
+
+store:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y8, (DI)
+	VMOVUPS Y9, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y10, (DI)
+	VMOVUPS Y11, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense12x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense12x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense12x8AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense12x8AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -1627,7 +1858,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R13
-	MOVQ depth+80(FP), R14
+	MOVQ depth+88(FP), R14
 
 depth:
 	VMOVUPS      (R13), Y13
@@ -1661,38 +1892,55 @@ depth:
 	ADDQ         BX, R13
 	DECQ         R14
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y3, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y4, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y5, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y6, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y7, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y8, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y9, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y10, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y11, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y12, Y12, Y12
+	VMAXPS       Y0, Y12, Y0
+	VMAXPS       Y1, Y12, Y1
+	VMAXPS       Y2, Y12, Y2
+	VMAXPS       Y3, Y12, Y3
+	VMAXPS       Y4, Y12, Y4
+	VMAXPS       Y5, Y12, Y5
+	VMAXPS       Y6, Y12, Y6
+	VMAXPS       Y7, Y12, Y7
+	VMAXPS       Y8, Y12, Y8
+	VMAXPS       Y9, Y12, Y9
+	VMAXPS       Y10, Y12, Y10
+	VMAXPS       Y11, Y12, Y11
+
+store:
+	VMOVUPS Y0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y3, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y4, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y5, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y6, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y7, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y8, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y9, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y10, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y11, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense4x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense4x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense4x16AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense4x16AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -1736,7 +1984,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R11
-	MOVQ depth+80(FP), R12
+	MOVQ depth+88(FP), R12
 
 depth:
 	VMOVUPS      (R11), Y9
@@ -1757,26 +2005,39 @@ depth:
 	ADDQ         BX, R11
 	DECQ         R12
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y3, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, 32(DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y8, Y8, Y8
+	VMAXPS       Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
+	VMAXPS       Y2, Y8, Y2
+	VMAXPS       Y3, Y8, Y3
+	VMAXPS       Y4, Y8, Y4
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y7, Y8, Y7
+
+store:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense9x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense9x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense9x8AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense9x8AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -1834,7 +2095,7 @@ start:
 	MOVQ AX, R12
 	ADDQ CX, AX
 	MOVQ b+16(FP), R13
-	MOVQ depth+80(FP), R14
+	MOVQ depth+88(FP), R14
 
 depth:
 	VMOVUPS      (R13), Y10
@@ -1862,32 +2123,46 @@ depth:
 	ADDQ         BX, R13
 	DECQ         R14
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y3, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y4, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y5, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y6, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y7, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y8, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y9, Y9, Y9
+	VMAXPS       Y0, Y9, Y0
+	VMAXPS       Y1, Y9, Y1
+	VMAXPS       Y2, Y9, Y2
+	VMAXPS       Y3, Y9, Y3
+	VMAXPS       Y4, Y9, Y4
+	VMAXPS       Y5, Y9, Y5
+	VMAXPS       Y6, Y9, Y6
+	VMAXPS       Y7, Y9, Y7
+	VMAXPS       Y8, Y9, Y8
+
+store:
+	VMOVUPS Y0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y3, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y4, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y5, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y6, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y7, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y8, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense8x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense8x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense8x8AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense8x8AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -1940,7 +2215,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R12
-	MOVQ depth+80(FP), R13
+	MOVQ depth+88(FP), R13
 
 depth:
 	VMOVUPS      (R12), Y9
@@ -1965,30 +2240,43 @@ depth:
 	ADDQ         BX, R12
 	DECQ         R13
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y3, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y4, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y5, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y6, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y7, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y8, Y8, Y8
+	VMAXPS       Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
+	VMAXPS       Y2, Y8, Y2
+	VMAXPS       Y3, Y8, Y3
+	VMAXPS       Y4, Y8, Y4
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y7, Y8, Y7
+
+store:
+	VMOVUPS Y0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y3, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y4, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y5, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y6, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y7, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense5x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense5x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense5x8AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense5x8AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2029,7 +2317,7 @@ start:
 	MOVQ AX, R11
 	ADDQ CX, AX
 	MOVQ b+16(FP), R12
-	MOVQ depth+80(FP), R13
+	MOVQ depth+88(FP), R13
 
 depth:
 	VMOVUPS      (R12), Y6
@@ -2048,24 +2336,34 @@ depth:
 	ADDQ         BX, R12
 	DECQ         R13
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y3, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y4, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y5, Y5, Y5
+	VMAXPS       Y0, Y5, Y0
+	VMAXPS       Y1, Y5, Y1
+	VMAXPS       Y2, Y5, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y5, Y4
+
+store:
+	VMOVUPS Y0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y3, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y4, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense4x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense4x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense4x8AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense4x8AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2101,7 +2399,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R11
-	MOVQ depth+80(FP), R12
+	MOVQ depth+88(FP), R12
 
 depth:
 	VMOVUPS      (R11), Y5
@@ -2117,22 +2415,31 @@ depth:
 	ADDQ         BX, R11
 	DECQ         R12
 	JNZ          depth
-	VMOVUPS      Y0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVUPS      Y3, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y4, Y4, Y4
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+
+store:
+	VMOVUPS Y0, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y1, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y2, (DI)
+	ADDQ    cRow+32(FP), DI
+	VMOVUPS Y3, (DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense2x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense2x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense2x32AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense2x32AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2172,7 +2479,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VMOVUPS      (R10), Y9
@@ -2193,24 +2500,37 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	VMOVUPS      Y2, 64(SI)
-	VMOVUPS      Y3, 96(SI)
-	ADDQ         cRow+32(FP), SI
-	VMOVUPS      Y4, (SI)
-	VMOVUPS      Y5, 32(SI)
-	VMOVUPS      Y6, 64(SI)
-	VMOVUPS      Y7, 96(SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y8, Y8, Y8
+	VMAXPS       Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
+	VMAXPS       Y2, Y8, Y2
+	VMAXPS       Y3, Y8, Y3
+	VMAXPS       Y4, Y8, Y4
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y7, Y8, Y7
+
+store:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    cRow+32(FP), SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense1x64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense1x64AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense1x64AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2248,7 +2568,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), Y8
@@ -2264,23 +2584,36 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	VMOVUPS      Y2, 64(SI)
-	VMOVUPS      Y3, 96(SI)
-	VMOVUPS      Y4, 128(SI)
-	VMOVUPS      Y5, 160(SI)
-	VMOVUPS      Y6, 192(SI)
-	VMOVUPS      Y7, 224(SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y8, Y8, Y8
+	VMAXPS       Y0, Y8, Y0
+	VMAXPS       Y1, Y8, Y1
+	VMAXPS       Y2, Y8, Y2
+	VMAXPS       Y3, Y8, Y3
+	VMAXPS       Y4, Y8, Y4
+	VMAXPS       Y5, Y8, Y5
+	VMAXPS       Y6, Y8, Y6
+	VMAXPS       Y7, Y8, Y7
+
+store:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense1x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense1x32AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense1x32AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2310,7 +2643,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), Y4
@@ -2322,19 +2655,28 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	VMOVUPS      Y2, 64(SI)
-	VMOVUPS      Y3, 96(SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y4, Y4, Y4
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+
+store:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense1x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense1x16AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense1x16AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2360,7 +2702,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), Y2
@@ -2370,17 +2712,24 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Y0, (SI)
-	VMOVUPS      Y1, 32(SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y2, Y2, Y2
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y1, Y2, Y1
+
+store:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func dense1x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense1x8AVX2(SB), NOSPLIT, $0-88
+TEXT ·dense1x8AVX2(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -2404,7 +2753,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), Y1
@@ -2413,21 +2762,27 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVUPS      Y0, (SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y0, Y1, Y0
+
+store:
+	VMOVUPS Y0, (SI)
+	ADDQ    cRow+32(FP), SI
+	DECQ    R8
+	JNZ     tile
 	VZEROUPPER
 	RET
 
-// func sparse96AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse96AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse96AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse96AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2465,7 +2820,7 @@ zero:
 	VXORPS Y11, Y11, Y11
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -2492,8 +2847,25 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y12, Y12, Y12
+	VMAXPS Y0, Y12, Y0
+	VMAXPS Y1, Y12, Y1
+	VMAXPS Y2, Y12, Y2
+	VMAXPS Y3, Y12, Y3
+	VMAXPS Y4, Y12, Y4
+	VMAXPS Y5, Y12, Y5
+	VMAXPS Y6, Y12, Y6
+	VMAXPS Y7, Y12, Y7
+	VMAXPS Y8, Y12, Y8
+	VMAXPS Y9, Y12, Y9
+	VMAXPS Y10, Y12, Y10
+	VMAXPS Y11, Y12, Y11
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2512,14 +2884,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse80AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse80AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse80AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse80AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2553,7 +2925,7 @@ zero:
 	VXORPS Y9, Y9, Y9
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -2578,8 +2950,23 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y10, Y10, Y10
+	VMAXPS Y0, Y10, Y0
+	VMAXPS Y1, Y10, Y1
+	VMAXPS Y2, Y10, Y2
+	VMAXPS Y3, Y10, Y3
+	VMAXPS Y4, Y10, Y4
+	VMAXPS Y5, Y10, Y5
+	VMAXPS Y6, Y10, Y6
+	VMAXPS Y7, Y10, Y7
+	VMAXPS Y8, Y10, Y8
+	VMAXPS Y9, Y10, Y9
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2596,14 +2983,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse64AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse64AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2633,7 +3020,7 @@ zero:
 	VXORPS Y7, Y7, Y7
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -2656,8 +3043,21 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y8, Y8, Y8
+	VMAXPS Y0, Y8, Y0
+	VMAXPS Y1, Y8, Y1
+	VMAXPS Y2, Y8, Y2
+	VMAXPS Y3, Y8, Y3
+	VMAXPS Y4, Y8, Y4
+	VMAXPS Y5, Y8, Y5
+	VMAXPS Y6, Y8, Y6
+	VMAXPS Y7, Y8, Y7
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2672,14 +3072,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse56AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse56AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse56AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse56AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2707,7 +3107,7 @@ zero:
 	VXORPS Y6, Y6, Y6
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -2729,8 +3129,20 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y7, Y7, Y7
+	VMAXPS Y0, Y7, Y0
+	VMAXPS Y1, Y7, Y1
+	VMAXPS Y2, Y7, Y2
+	VMAXPS Y3, Y7, Y3
+	VMAXPS Y4, Y7, Y4
+	VMAXPS Y5, Y7, Y5
+	VMAXPS Y6, Y7, Y6
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2744,14 +3156,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse48AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse48AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse48AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse48AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2777,7 +3189,7 @@ zero:
 	VXORPS Y5, Y5, Y5
 
 start:
-	MOVQ limit+96(FP), R10
+	MOVQ limit+104(FP), R10
 	ANDQ (SI), R10
 	JZ   done
 
@@ -2798,8 +3210,19 @@ bit:
 	JNZ          bit
 
 done:
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y6, Y6, Y6
+	VMAXPS Y0, Y6, Y0
+	VMAXPS Y1, Y6, Y1
+	VMAXPS Y2, Y6, Y2
+	VMAXPS Y3, Y6, Y3
+	VMAXPS Y4, Y6, Y4
+	VMAXPS Y5, Y6, Y5
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2812,14 +3235,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse40AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse40AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse40AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse40AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2848,7 +3271,7 @@ start:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -2881,13 +3304,23 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Y5, Y0, Y0
-	VADDPS  Y6, Y1, Y1
-	VADDPS  Y7, Y2, Y2
-	VADDPS  Y8, Y3, Y3
-	VADDPS  Y9, Y4, Y4
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Y5, Y0, Y0
+	VADDPS Y6, Y1, Y1
+	VADDPS Y7, Y2, Y2
+	VADDPS Y8, Y3, Y3
+	VADDPS Y9, Y4, Y4
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y5, Y5, Y5
+	VMAXPS Y0, Y5, Y0
+	VMAXPS Y1, Y5, Y1
+	VMAXPS Y2, Y5, Y2
+	VMAXPS Y3, Y5, Y3
+	VMAXPS Y4, Y5, Y4
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2899,14 +3332,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse32AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse32AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse32AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -2932,7 +3365,7 @@ start:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -2963,12 +3396,21 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
-	VADDPS  Y6, Y2, Y2
-	VADDPS  Y7, Y3, Y3
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Y4, Y0, Y0
+	VADDPS Y5, Y1, Y1
+	VADDPS Y6, Y2, Y2
+	VADDPS Y7, Y3, Y3
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y4, Y4, Y4
+	VMAXPS Y0, Y4, Y0
+	VMAXPS Y1, Y4, Y1
+	VMAXPS Y2, Y4, Y2
+	VMAXPS Y3, Y4, Y3
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2979,14 +3421,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse24AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse24AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse24AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse24AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -3009,7 +3451,7 @@ start:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -3038,11 +3480,19 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Y3, Y0, Y0
-	VADDPS  Y4, Y1, Y1
-	VADDPS  Y5, Y2, Y2
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Y3, Y0, Y0
+	VADDPS Y4, Y1, Y1
+	VADDPS Y5, Y2, Y2
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y3, Y3, Y3
+	VMAXPS Y0, Y3, Y0
+	VMAXPS Y1, Y3, Y1
+	VMAXPS Y2, Y3, Y2
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -3052,14 +3502,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse16AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse16AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse16AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -3079,7 +3529,7 @@ zero:
 start:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -3106,10 +3556,17 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Y2, Y0, Y0
-	VADDPS  Y3, Y1, Y1
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y2, Y2, Y2
+	VMAXPS Y0, Y2, Y0
+	VMAXPS Y1, Y2, Y1
+
+store:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+32(FP), DI
@@ -3118,14 +3575,14 @@ done:
 	VZEROUPPER
 	RET
 
-// func sparse8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse8AVX2(SB), NOSPLIT, $0-104
+TEXT ·sparse8AVX2(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -3142,7 +3599,7 @@ zero:
 
 start:
 	VXORPS Y1, Y1, Y1
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -3167,9 +3624,15 @@ bit:
 	JNZ          bit
 
 done:
-	VADDPS  Y1, Y0, Y0
-	ADDQ    aRow+40(FP), AX
-	ADDQ    bitsRow+88(FP), SI
+	VADDPS Y1, Y0, Y0
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y1, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+
+store:
 	VMOVUPS Y0, (DI)
 	ADDQ    cRow+32(FP), DI
 	DECQ    R9
@@ -3177,9 +3640,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func dense8x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense8x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense8x1Scalar(SB), NOSPLIT, $0-88
+TEXT ·dense8x1Scalar(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -3232,7 +3695,7 @@ start:
 	ADDQ CX, AX
 	ADDQ CX, AX
 	MOVQ b+16(FP), R12
-	MOVQ depth+80(FP), R13
+	MOVQ depth+88(FP), R13
 
 depth:
 	VMOVSS       (R12), X9
@@ -3257,30 +3720,43 @@ depth:
 	ADDQ         BX, R12
 	DECQ         R13
 	JNZ          depth
-	VMOVSS       X0, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X1, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X2, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X3, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X4, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X5, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X6, (DI)
-	ADDQ         cRow+32(FP), DI
-	VMOVSS       X7, (DI)
-	ADDQ         cRow+32(FP), DI
-	DECQ         R9
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       X8, X8, X8
+	VMAXPS       X0, X8, X0
+	VMAXPS       X1, X8, X1
+	VMAXPS       X2, X8, X2
+	VMAXPS       X3, X8, X3
+	VMAXPS       X4, X8, X4
+	VMAXPS       X5, X8, X5
+	VMAXPS       X6, X8, X6
+	VMAXPS       X7, X8, X7
+
+store:
+	VMOVSS X0, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X1, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X2, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X3, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X4, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X5, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X6, (DI)
+	ADDQ   cRow+32(FP), DI
+	VMOVSS X7, (DI)
+	ADDQ   cRow+32(FP), DI
+	DECQ   R9
+	JNZ    tile
 	VZEROUPPER
 	RET
 
-// func dense1x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, depth int)
+// func dense1x1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, depth int)
 // Requires: AVX, FMA3
-TEXT ·dense1x1Scalar(SB), NOSPLIT, $0-88
+TEXT ·dense1x1Scalar(SB), NOSPLIT, $0-96
 	MOVQ a+8(FP), AX
 	MOVQ aRow+40(FP), CX
 	MOVQ aCol+48(FP), DX
@@ -3304,7 +3780,7 @@ start:
 	MOVQ AX, R9
 	ADDQ CX, AX
 	MOVQ b+16(FP), R10
-	MOVQ depth+80(FP), R11
+	MOVQ depth+88(FP), R11
 
 depth:
 	VBROADCASTSS (R9), X1
@@ -3313,21 +3789,27 @@ depth:
 	ADDQ         BX, R10
 	DECQ         R11
 	JNZ          depth
-	VMOVSS       X0, (SI)
-	ADDQ         cRow+32(FP), SI
-	DECQ         R8
-	JNZ          tile
+	CMPB         relu+80(FP), $0x00
+	JEQ          store
+	VXORPS       X1, X1, X1
+	VMAXPS       X0, X1, X0
+
+store:
+	VMOVSS X0, (SI)
+	ADDQ   cRow+32(FP), SI
+	DECQ   R8
+	JNZ    tile
 	VZEROUPPER
 	RET
 
-// func sparse1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, bits *byte, bitsRow int, limit uint64)
+// func sparse1Scalar(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
-TEXT ·sparse1Scalar(SB), NOSPLIT, $0-104
+TEXT ·sparse1Scalar(SB), NOSPLIT, $0-112
 	MOVQ a+8(FP), AX
 	MOVQ aCol+48(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ bRow+56(FP), BX
-	MOVQ bits+80(FP), SI
+	MOVQ bits+88(FP), SI
 	MOVQ c+0(FP), DI
 	MOVQ base+24(FP), R8
 	MOVQ count+72(FP), R9
@@ -3344,7 +3826,7 @@ zero:
 
 start:
 	VXORPS X1, X1, X1
-	MOVQ   limit+96(FP), R10
+	MOVQ   limit+104(FP), R10
 	ANDQ   (SI), R10
 	JZ     done
 
@@ -3371,7 +3853,13 @@ bit:
 done:
 	VADDPS X1, X0, X0
 	ADDQ   aRow+40(FP), AX
-	ADDQ   bitsRow+88(FP), SI
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS X1, X1, X1
+	VMAXPS X0, X1, X0
+
+store:
 	VMOVSS X0, (DI)
 	ADDQ   cRow+32(FP), DI
 	DECQ   R9
@@ -3511,39 +3999,84 @@ block:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512(dst *float32, table *float32, views *byte, width int, count int)
+// func gatherAVX512(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
 // Requires: AVX, AVX512F
-TEXT ·gatherAVX512(SB), NOSPLIT, $0-40
+TEXT ·gatherAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
-	MOVQ width+24(FP), CX
-	MOVQ width+24(FP), DX
+	MOVQ width+32(FP), CX
+	MOVQ width+32(FP), DX
+	MOVQ raw+8(FP), BX
 	SUBQ $0x10, DX
-	MOVQ table+8(FP), BX
-	MOVQ views+16(FP), SI
-	MOVQ count+32(FP), DI
+	MOVQ table+16(FP), BX
+	MOVQ views+24(FP), SI
+	MOVQ count+40(FP), DI
 
 view:
 	MOVQ         (SI), R8
 	LEAQ         (BX)(R8*4), R8
-	VBROADCASTSS 8(SI), Z1
-	VBROADCASTSS 12(SI), Z2
+	VBROADCASTSS 8(SI), Z2
+	VBROADCASTSS 12(SI), Z3
 	XORQ         R9, R9
 
 step:
-	VMOVUPS (R8)(R9*4), Z0
-	VSUBPS  Z1, Z0, Z0
-	VMULPS  Z2, Z0, Z0
+	VMOVUPS (R8)(R9*4), Z1
+	VSUBPS  Z2, Z1, Z0
+	VMULPS  Z3, Z0, Z0
 	VMOVUPS Z0, (AX)(R9*4)
 	ADDQ    $0x10, R9
 	CMPQ    R9, DX
 	JLT     step
-	VMOVUPS (R8)(DX*4), Z0
-	VSUBPS  Z1, Z0, Z0
-	VMULPS  Z2, Z0, Z0
+	VMOVUPS (R8)(DX*4), Z1
+	VSUBPS  Z2, Z1, Z0
+	VMULPS  Z3, Z0, Z0
 	VMOVUPS Z0, (AX)(DX*4)
 	LEAQ    (AX)(CX*4), AX
 	ADDQ    $0x10, SI
 	DECQ    DI
+	JNZ     view
+	VZEROUPPER
+	RET
+
+// func blendAVX512(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·blendAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ width+32(FP), CX
+	MOVQ width+32(FP), DX
+	MOVQ raw+8(FP), BX
+	SUBQ $0x10, DX
+	MOVQ table+16(FP), SI
+	MOVQ views+24(FP), DI
+	MOVQ count+40(FP), R8
+
+view:
+	MOVQ         (DI), R9
+	LEAQ         (SI)(R9*4), R9
+	VBROADCASTSS 8(DI), Z2
+	VBROADCASTSS 12(DI), Z3
+	XORQ         R10, R10
+
+step:
+	VMOVUPS (R9)(R10*4), Z1
+	VSUBPS  Z2, Z1, Z0
+	VMULPS  Z3, Z0, Z0
+	VXORPS  Z0, Z1, Z1
+	VANDPS  (BX)(R10*4), Z1, Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(R10*4)
+	ADDQ    $0x10, R10
+	CMPQ    R10, DX
+	JLT     step
+	VMOVUPS (R9)(DX*4), Z1
+	VSUBPS  Z2, Z1, Z0
+	VMULPS  Z3, Z0, Z0
+	VXORPS  Z0, Z1, Z1
+	VANDPS  (BX)(DX*4), Z1, Z1
+	VXORPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(DX*4)
+	LEAQ    (AX)(CX*4), AX
+	ADDQ    $0x10, DI
+	DECQ    R8
 	JNZ     view
 	VZEROUPPER
 	RET
@@ -3586,6 +4119,222 @@ run:
 	JNZ         run
 	VZEROUPPER
 	RET
+
+// func multiplyAVX512(product []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
+	MOVQ product_len+8(FP), CX
+	MOVQ product_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (BX)(AX*4), Z0
+	VMULPS  (SI)(AX*4), Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func lstmCellAVX512(cell []float32, before []float32, input []float32, forget []float32, candidate []float32)
+// Requires: AVX, AVX512F
+TEXT ·lstmCellAVX512(SB), NOSPLIT, $0-120
+	MOVQ         cell_len+8(FP), CX
+	MOVQ         cell_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         input_base+48(FP), SI
+	MOVQ         forget_base+72(FP), DI
+	MOVQ         candidate_base+96(FP), R8
+	VBROADCASTSS lstmCellAVX512grain<>+0(SB), Z0
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Z1
+	VMULPS  (BX)(AX*4), Z1, Z1
+	VMOVUPS (SI)(AX*4), Z2
+	VMULPS  (R8)(AX*4), Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VADDPS  Z0, Z1, Z1
+	VSUBPS  Z0, Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+DATA lstmCellAVX512grain<>+0(SB)/4, $(0.0000000001)
+GLOBL lstmCellAVX512grain<>(SB), RODATA|NOPTR, $4
+
+// func lstmGradAVX512(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
+// Requires: AVX, AVX512F
+TEXT ·lstmGradAVX512(SB), NOSPLIT, $0-192
+	MOVQ         stateGrad_len+8(FP), CX
+	MOVQ         stateGrad_base+0(FP), DX
+	MOVQ         cellGrad_base+24(FP), BX
+	MOVQ         before_base+48(FP), SI
+	MOVQ         squashed_base+72(FP), DI
+	MOVQ         input_base+96(FP), R8
+	MOVQ         forget_base+120(FP), R9
+	MOVQ         output_base+144(FP), R10
+	MOVQ         candidate_base+168(FP), R11
+	VBROADCASTSS lstmGradAVX512grain<>+0(SB), Z0
+	VBROADCASTSS lstmGradAVX512one<>+0(SB), Z1
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Z2
+	VMOVUPS (R10)(AX*4), Z3
+	VMOVUPS (DX)(AX*4), Z4
+	VADDPS  Z0, Z4, Z4
+	VSUBPS  Z0, Z4, Z4
+	VMULPS  Z3, Z4, Z4
+	VMOVUPS (BX)(AX*4), Z5
+	VMULPS  Z2, Z2, Z8
+	VSUBPS  Z8, Z1, Z7
+	VMULPS  Z7, Z4, Z6
+	VADDPS  Z6, Z5, Z5
+	VMULPS  Z2, Z4, Z6
+	VSUBPS  Z3, Z1, Z7
+	VMULPS  Z7, Z6, Z6
+	VMOVUPS Z6, (R10)(AX*4)
+	VMOVUPS (R9)(AX*4), Z6
+	VMULPS  Z6, Z5, Z7
+	VADDPS  Z0, Z7, Z8
+	VSUBPS  Z0, Z8, Z8
+	VMOVUPS Z8, (BX)(AX*4)
+	VMULPS  (SI)(AX*4), Z7, Z8
+	VSUBPS  Z6, Z1, Z9
+	VMULPS  Z9, Z8, Z8
+	VMOVUPS Z8, (R9)(AX*4)
+	VMOVUPS (R8)(AX*4), Z8
+	VMOVUPS (R11)(AX*4), Z9
+	VMULPS  Z8, Z5, Z10
+	VMULPS  Z9, Z10, Z11
+	VSUBPS  Z8, Z1, Z12
+	VMULPS  Z12, Z11, Z11
+	VMOVUPS Z11, (R8)(AX*4)
+	VMULPS  Z9, Z9, Z13
+	VSUBPS  Z13, Z1, Z12
+	VMULPS  Z12, Z10, Z11
+	VMOVUPS Z11, (R11)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+DATA lstmGradAVX512grain<>+0(SB)/4, $(0.0000000001)
+GLOBL lstmGradAVX512grain<>(SB), RODATA|NOPTR, $4
+
+DATA lstmGradAVX512one<>+0(SB)/4, $(1.0)
+GLOBL lstmGradAVX512one<>(SB), RODATA|NOPTR, $4
+
+// func gruCandidateAVX512(candidate []float32, reset []float32, recalled []float32)
+// Requires: AVX, AVX512F
+TEXT ·gruCandidateAVX512(SB), NOSPLIT, $0-72
+	MOVQ candidate_len+8(FP), CX
+	MOVQ candidate_base+0(FP), DX
+	MOVQ reset_base+24(FP), BX
+	MOVQ recalled_base+48(FP), SI
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Z0
+	VMOVUPS (BX)(AX*4), Z1
+	VMULPS  (SI)(AX*4), Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+// func gruStateAVX512(state []float32, before []float32, update []float32, candidate []float32)
+// Requires: AVX, AVX512F
+TEXT ·gruStateAVX512(SB), NOSPLIT, $0-96
+	MOVQ         state_len+8(FP), CX
+	MOVQ         state_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         update_base+48(FP), SI
+	MOVQ         candidate_base+72(FP), DI
+	VBROADCASTSS gruStateAVX512grain<>+0(SB), Z0
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DI)(AX*4), Z1
+	VMOVUPS (SI)(AX*4), Z3
+	VMOVUPS (BX)(AX*4), Z4
+	VSUBPS  Z1, Z4, Z4
+	VMULPS  Z4, Z3, Z3
+	VADDPS  Z3, Z1, Z2
+	VADDPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z2, Z2
+	VMOVUPS Z2, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+DATA gruStateAVX512grain<>+0(SB)/4, $(0.0000000001)
+GLOBL gruStateAVX512grain<>(SB), RODATA|NOPTR, $4
+
+// func gruGradAVX512(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
+// Requires: AVX, AVX512F
+TEXT ·gruGradAVX512(SB), NOSPLIT, $0-144
+	MOVQ         stateGrad_len+8(FP), CX
+	MOVQ         stateGrad_base+0(FP), DX
+	MOVQ         before_base+24(FP), BX
+	MOVQ         reset_base+48(FP), SI
+	MOVQ         update_base+72(FP), DI
+	MOVQ         candidate_base+96(FP), R8
+	MOVQ         recalled_base+120(FP), R9
+	VBROADCASTSS gruGradAVX512grain<>+0(SB), Z0
+	VBROADCASTSS gruGradAVX512one<>+0(SB), Z1
+	XORQ         AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Z2
+	VADDPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z2, Z2
+	VMOVUPS (DI)(AX*4), Z3
+	VMOVUPS (R8)(AX*4), Z4
+	VMOVUPS (SI)(AX*4), Z5
+	VSUBPS  Z3, Z1, Z7
+	VMULPS  Z7, Z2, Z6
+	VMULPS  Z3, Z2, Z7
+	VMOVUPS Z7, (DX)(AX*4)
+	VMULPS  Z3, Z6, Z7
+	VMOVUPS (BX)(AX*4), Z8
+	VSUBPS  Z4, Z8, Z8
+	VMULPS  Z8, Z7, Z7
+	VMOVUPS Z7, (DI)(AX*4)
+	VMULPS  Z4, Z4, Z9
+	VSUBPS  Z9, Z1, Z8
+	VMULPS  Z8, Z6, Z7
+	VMOVUPS Z7, (R8)(AX*4)
+	VMULPS  Z5, Z7, Z8
+	VMULPS  (R9)(AX*4), Z8, Z9
+	VSUBPS  Z5, Z1, Z10
+	VMULPS  Z10, Z9, Z9
+	VMOVUPS Z9, (SI)(AX*4)
+	VMOVUPS Z8, (R9)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
+DATA gruGradAVX512grain<>+0(SB)/4, $(0.0000000001)
+GLOBL gruGradAVX512grain<>(SB), RODATA|NOPTR, $4
+
+DATA gruGradAVX512one<>+0(SB)/4, $(1.0)
+GLOBL gruGradAVX512one<>(SB), RODATA|NOPTR, $4
 
 DATA bitToSign<>+0(SB)/4, $0x0000001f
 DATA bitToSign<>+4(SB)/4, $0x0000001e
@@ -3820,39 +4569,84 @@ block:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2(dst *float32, table *float32, views *byte, width int, count int)
+// func gatherAVX2(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
 // Requires: AVX
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-40
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
-	MOVQ width+24(FP), CX
-	MOVQ width+24(FP), DX
+	MOVQ width+32(FP), CX
+	MOVQ width+32(FP), DX
+	MOVQ raw+8(FP), BX
 	SUBQ $0x08, DX
-	MOVQ table+8(FP), BX
-	MOVQ views+16(FP), SI
-	MOVQ count+32(FP), DI
+	MOVQ table+16(FP), BX
+	MOVQ views+24(FP), SI
+	MOVQ count+40(FP), DI
 
 view:
 	MOVQ         (SI), R8
 	LEAQ         (BX)(R8*4), R8
-	VBROADCASTSS 8(SI), Y1
-	VBROADCASTSS 12(SI), Y2
+	VBROADCASTSS 8(SI), Y2
+	VBROADCASTSS 12(SI), Y3
 	XORQ         R9, R9
 
 step:
-	VMOVUPS (R8)(R9*4), Y0
-	VSUBPS  Y1, Y0, Y0
-	VMULPS  Y2, Y0, Y0
+	VMOVUPS (R8)(R9*4), Y1
+	VSUBPS  Y2, Y1, Y0
+	VMULPS  Y3, Y0, Y0
 	VMOVUPS Y0, (AX)(R9*4)
 	ADDQ    $0x08, R9
 	CMPQ    R9, DX
 	JLT     step
-	VMOVUPS (R8)(DX*4), Y0
-	VSUBPS  Y1, Y0, Y0
-	VMULPS  Y2, Y0, Y0
+	VMOVUPS (R8)(DX*4), Y1
+	VSUBPS  Y2, Y1, Y0
+	VMULPS  Y3, Y0, Y0
 	VMOVUPS Y0, (AX)(DX*4)
 	LEAQ    (AX)(CX*4), AX
 	ADDQ    $0x10, SI
 	DECQ    DI
+	JNZ     view
+	VZEROUPPER
+	RET
+
+// func blendAVX2(dst *float32, raw *uint32, table *float32, views *byte, width int, count int)
+// Requires: AVX
+TEXT ·blendAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ width+32(FP), CX
+	MOVQ width+32(FP), DX
+	MOVQ raw+8(FP), BX
+	SUBQ $0x08, DX
+	MOVQ table+16(FP), SI
+	MOVQ views+24(FP), DI
+	MOVQ count+40(FP), R8
+
+view:
+	MOVQ         (DI), R9
+	LEAQ         (SI)(R9*4), R9
+	VBROADCASTSS 8(DI), Y2
+	VBROADCASTSS 12(DI), Y3
+	XORQ         R10, R10
+
+step:
+	VMOVUPS (R9)(R10*4), Y1
+	VSUBPS  Y2, Y1, Y0
+	VMULPS  Y3, Y0, Y0
+	VXORPS  Y0, Y1, Y1
+	VANDPS  (BX)(R10*4), Y1, Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(R10*4)
+	ADDQ    $0x08, R10
+	CMPQ    R10, DX
+	JLT     step
+	VMOVUPS (R9)(DX*4), Y1
+	VSUBPS  Y2, Y1, Y0
+	VMULPS  Y3, Y0, Y0
+	VXORPS  Y0, Y1, Y1
+	VANDPS  (BX)(DX*4), Y1, Y1
+	VXORPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(DX*4)
+	LEAQ    (AX)(CX*4), AX
+	ADDQ    $0x10, DI
+	DECQ    R8
 	JNZ     view
 	VZEROUPPER
 	RET
@@ -3909,210 +4703,6 @@ run:
 	VZEROUPPER
 	RET
 
-DATA one<>+0(SB)/4, $(1.0)
-GLOBL one<>(SB), RODATA|NOPTR, $4
-
-DATA grain<>+0(SB)/4, $(0.0000000001)
-GLOBL grain<>(SB), RODATA|NOPTR, $4
-
-// func multiplyAVX512(product []float32, a []float32, b []float32)
-// Requires: AVX, AVX512F
-TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
-	MOVQ product_len+8(FP), CX
-	MOVQ product_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-	XORQ AX, AX
-
-vector:
-	VMOVUPS (BX)(AX*4), Z0
-	VMULPS  (SI)(AX*4), Z0, Z0
-	VMOVUPS Z0, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
-	VZEROUPPER
-	RET
-
-// func lstmCellAVX512(cell []float32, before []float32, input []float32, forget []float32, candidate []float32)
-// Requires: AVX, AVX512F
-TEXT ·lstmCellAVX512(SB), NOSPLIT, $0-120
-	MOVQ         cell_len+8(FP), CX
-	MOVQ         cell_base+0(FP), DX
-	MOVQ         before_base+24(FP), BX
-	MOVQ         input_base+48(FP), SI
-	MOVQ         forget_base+72(FP), DI
-	MOVQ         candidate_base+96(FP), R8
-	VBROADCASTSS grain<>+0(SB), Z0
-	XORQ         AX, AX
-
-vector:
-	VMOVUPS (DI)(AX*4), Z1
-	VMULPS  (BX)(AX*4), Z1, Z1
-	VMOVUPS (SI)(AX*4), Z2
-	VMULPS  (R8)(AX*4), Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VADDPS  Z0, Z1, Z1
-	VSUBPS  Z0, Z1, Z1
-	VMOVUPS Z1, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
-	VZEROUPPER
-	RET
-
-// func lstmGradAVX512(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
-// Requires: AVX, AVX512F
-TEXT ·lstmGradAVX512(SB), NOSPLIT, $0-192
-	MOVQ         stateGrad_len+8(FP), CX
-	MOVQ         stateGrad_base+0(FP), DX
-	MOVQ         cellGrad_base+24(FP), BX
-	MOVQ         before_base+48(FP), SI
-	MOVQ         squashed_base+72(FP), DI
-	MOVQ         input_base+96(FP), R8
-	MOVQ         forget_base+120(FP), R9
-	MOVQ         output_base+144(FP), R10
-	MOVQ         candidate_base+168(FP), R11
-	VBROADCASTSS grain<>+0(SB), Z0
-	VBROADCASTSS one<>+0(SB), Z1
-	XORQ         AX, AX
-
-vector:
-	VMOVUPS (DI)(AX*4), Z2
-	VMOVUPS (R10)(AX*4), Z3
-	VMOVUPS (DX)(AX*4), Z4
-	VADDPS  Z0, Z4, Z4
-	VSUBPS  Z0, Z4, Z4
-	VMULPS  Z3, Z4, Z4
-	VMOVUPS (BX)(AX*4), Z5
-	VMULPS  Z2, Z2, Z8
-	VSUBPS  Z8, Z1, Z7
-	VMULPS  Z7, Z4, Z6
-	VADDPS  Z6, Z5, Z5
-	VMULPS  Z2, Z4, Z6
-	VSUBPS  Z3, Z1, Z7
-	VMULPS  Z7, Z6, Z6
-	VMOVUPS Z6, (R10)(AX*4)
-	VMOVUPS (R9)(AX*4), Z6
-	VMULPS  Z6, Z5, Z7
-	VADDPS  Z0, Z7, Z8
-	VSUBPS  Z0, Z8, Z8
-	VMOVUPS Z8, (BX)(AX*4)
-	VMULPS  (SI)(AX*4), Z7, Z8
-	VSUBPS  Z6, Z1, Z9
-	VMULPS  Z9, Z8, Z8
-	VMOVUPS Z8, (R9)(AX*4)
-	VMOVUPS (R8)(AX*4), Z8
-	VMOVUPS (R11)(AX*4), Z9
-	VMULPS  Z8, Z5, Z10
-	VMULPS  Z9, Z10, Z11
-	VSUBPS  Z8, Z1, Z12
-	VMULPS  Z12, Z11, Z11
-	VMOVUPS Z11, (R8)(AX*4)
-	VMULPS  Z9, Z9, Z13
-	VSUBPS  Z13, Z1, Z12
-	VMULPS  Z12, Z10, Z11
-	VMOVUPS Z11, (R11)(AX*4)
-	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
-	VZEROUPPER
-	RET
-
-// func gruCandidateAVX512(candidate []float32, reset []float32, recalled []float32)
-// Requires: AVX, AVX512F
-TEXT ·gruCandidateAVX512(SB), NOSPLIT, $0-72
-	MOVQ candidate_len+8(FP), CX
-	MOVQ candidate_base+0(FP), DX
-	MOVQ reset_base+24(FP), BX
-	MOVQ recalled_base+48(FP), SI
-	XORQ AX, AX
-
-vector:
-	VMOVUPS (DX)(AX*4), Z0
-	VMOVUPS (BX)(AX*4), Z1
-	VMULPS  (SI)(AX*4), Z1, Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
-	VZEROUPPER
-	RET
-
-// func gruStateAVX512(state []float32, before []float32, update []float32, candidate []float32)
-// Requires: AVX, AVX512F
-TEXT ·gruStateAVX512(SB), NOSPLIT, $0-96
-	MOVQ         state_len+8(FP), CX
-	MOVQ         state_base+0(FP), DX
-	MOVQ         before_base+24(FP), BX
-	MOVQ         update_base+48(FP), SI
-	MOVQ         candidate_base+72(FP), DI
-	VBROADCASTSS grain<>+0(SB), Z0
-	XORQ         AX, AX
-
-vector:
-	VMOVUPS (DI)(AX*4), Z1
-	VMOVUPS (SI)(AX*4), Z3
-	VMOVUPS (BX)(AX*4), Z4
-	VSUBPS  Z1, Z4, Z4
-	VMULPS  Z4, Z3, Z3
-	VADDPS  Z3, Z1, Z2
-	VADDPS  Z0, Z2, Z2
-	VSUBPS  Z0, Z2, Z2
-	VMOVUPS Z2, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
-	VZEROUPPER
-	RET
-
-// func gruGradAVX512(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
-// Requires: AVX, AVX512F
-TEXT ·gruGradAVX512(SB), NOSPLIT, $0-144
-	MOVQ         stateGrad_len+8(FP), CX
-	MOVQ         stateGrad_base+0(FP), DX
-	MOVQ         before_base+24(FP), BX
-	MOVQ         reset_base+48(FP), SI
-	MOVQ         update_base+72(FP), DI
-	MOVQ         candidate_base+96(FP), R8
-	MOVQ         recalled_base+120(FP), R9
-	VBROADCASTSS grain<>+0(SB), Z0
-	VBROADCASTSS one<>+0(SB), Z1
-	XORQ         AX, AX
-
-vector:
-	VMOVUPS (DX)(AX*4), Z2
-	VADDPS  Z0, Z2, Z2
-	VSUBPS  Z0, Z2, Z2
-	VMOVUPS (DI)(AX*4), Z3
-	VMOVUPS (R8)(AX*4), Z4
-	VMOVUPS (SI)(AX*4), Z5
-	VSUBPS  Z3, Z1, Z7
-	VMULPS  Z7, Z2, Z6
-	VMULPS  Z3, Z2, Z7
-	VMOVUPS Z7, (DX)(AX*4)
-	VMULPS  Z3, Z6, Z7
-	VMOVUPS (BX)(AX*4), Z8
-	VSUBPS  Z4, Z8, Z8
-	VMULPS  Z8, Z7, Z7
-	VMOVUPS Z7, (DI)(AX*4)
-	VMULPS  Z4, Z4, Z9
-	VSUBPS  Z9, Z1, Z8
-	VMULPS  Z8, Z6, Z7
-	VMOVUPS Z7, (R8)(AX*4)
-	VMULPS  Z5, Z7, Z8
-	VMULPS  (R9)(AX*4), Z8, Z9
-	VSUBPS  Z5, Z1, Z10
-	VMULPS  Z10, Z9, Z9
-	VMOVUPS Z9, (SI)(AX*4)
-	VMOVUPS Z8, (R9)(AX*4)
-	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
-	VZEROUPPER
-	RET
-
 // func multiplyAVX2(product []float32, a []float32, b []float32)
 // Requires: AVX
 TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
@@ -4141,7 +4731,7 @@ TEXT ·lstmCellAVX2(SB), NOSPLIT, $0-120
 	MOVQ         input_base+48(FP), SI
 	MOVQ         forget_base+72(FP), DI
 	MOVQ         candidate_base+96(FP), R8
-	VBROADCASTSS grain<>+0(SB), Y0
+	VBROADCASTSS lstmCellAVX2grain<>+0(SB), Y0
 	XORQ         AX, AX
 
 vector:
@@ -4159,6 +4749,9 @@ vector:
 	VZEROUPPER
 	RET
 
+DATA lstmCellAVX2grain<>+0(SB)/4, $(0.0000000001)
+GLOBL lstmCellAVX2grain<>(SB), RODATA|NOPTR, $4
+
 // func lstmGradAVX2(stateGrad []float32, cellGrad []float32, before []float32, squashed []float32, input []float32, forget []float32, output []float32, candidate []float32)
 // Requires: AVX
 TEXT ·lstmGradAVX2(SB), NOSPLIT, $0-192
@@ -4171,8 +4764,8 @@ TEXT ·lstmGradAVX2(SB), NOSPLIT, $0-192
 	MOVQ         forget_base+120(FP), R9
 	MOVQ         output_base+144(FP), R10
 	MOVQ         candidate_base+168(FP), R11
-	VBROADCASTSS grain<>+0(SB), Y0
-	VBROADCASTSS one<>+0(SB), Y1
+	VBROADCASTSS lstmGradAVX2grain<>+0(SB), Y0
+	VBROADCASTSS lstmGradAVX2one<>+0(SB), Y1
 	XORQ         AX, AX
 
 vector:
@@ -4217,6 +4810,12 @@ vector:
 	VZEROUPPER
 	RET
 
+DATA lstmGradAVX2grain<>+0(SB)/4, $(0.0000000001)
+GLOBL lstmGradAVX2grain<>(SB), RODATA|NOPTR, $4
+
+DATA lstmGradAVX2one<>+0(SB)/4, $(1.0)
+GLOBL lstmGradAVX2one<>(SB), RODATA|NOPTR, $4
+
 // func gruCandidateAVX2(candidate []float32, reset []float32, recalled []float32)
 // Requires: AVX
 TEXT ·gruCandidateAVX2(SB), NOSPLIT, $0-72
@@ -4246,7 +4845,7 @@ TEXT ·gruStateAVX2(SB), NOSPLIT, $0-96
 	MOVQ         before_base+24(FP), BX
 	MOVQ         update_base+48(FP), SI
 	MOVQ         candidate_base+72(FP), DI
-	VBROADCASTSS grain<>+0(SB), Y0
+	VBROADCASTSS gruStateAVX2grain<>+0(SB), Y0
 	XORQ         AX, AX
 
 vector:
@@ -4265,6 +4864,9 @@ vector:
 	VZEROUPPER
 	RET
 
+DATA gruStateAVX2grain<>+0(SB)/4, $(0.0000000001)
+GLOBL gruStateAVX2grain<>(SB), RODATA|NOPTR, $4
+
 // func gruGradAVX2(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
 // Requires: AVX
 TEXT ·gruGradAVX2(SB), NOSPLIT, $0-144
@@ -4275,8 +4877,8 @@ TEXT ·gruGradAVX2(SB), NOSPLIT, $0-144
 	MOVQ         update_base+72(FP), DI
 	MOVQ         candidate_base+96(FP), R8
 	MOVQ         recalled_base+120(FP), R9
-	VBROADCASTSS grain<>+0(SB), Y0
-	VBROADCASTSS one<>+0(SB), Y1
+	VBROADCASTSS gruGradAVX2grain<>+0(SB), Y0
+	VBROADCASTSS gruGradAVX2one<>+0(SB), Y1
 	XORQ         AX, AX
 
 vector:
@@ -4310,6 +4912,12 @@ vector:
 	JLT     vector
 	VZEROUPPER
 	RET
+
+DATA gruGradAVX2grain<>+0(SB)/4, $(0.0000000001)
+GLOBL gruGradAVX2grain<>(SB), RODATA|NOPTR, $4
+
+DATA gruGradAVX2one<>+0(SB)/4, $(1.0)
+GLOBL gruGradAVX2one<>(SB), RODATA|NOPTR, $4
 
 // func pairsAVX2(c *float32, a *float32, b0 *float32, b1 *float32, bias0 float32, bias1 float32, cRow int, aRow int, depth int, count int)
 // Requires: AVX, FMA3
@@ -5126,4 +5734,92 @@ step:
 	ADDQ       $0x10, DX
 	DECQ       BX
 	JNZ        view
+	RET
+
+DATA expConstants<>+0(SB)/8, $0xc085e00000000000
+DATA expConstants<>+8(SB)/8, $0x4085e00000000000
+DATA expConstants<>+16(SB)/8, $0x3ff71547652b82fe
+DATA expConstants<>+24(SB)/8, $0x4338000000000000
+DATA expConstants<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA expConstants<>+40(SB)/8, $0x3ff0000000000000
+DATA expConstants<>+48(SB)/8, $0x3fe0000000000000
+DATA expConstants<>+56(SB)/8, $0x3fc5555555555555
+DATA expConstants<>+64(SB)/8, $0x3fa5555555555555
+DATA expConstants<>+72(SB)/8, $0x3f81111111111111
+DATA expConstants<>+80(SB)/8, $0x3f56c16c16c16c17
+DATA expConstants<>+88(SB)/8, $0x3f2a01a01a01a01a
+GLOBL expConstants<>(SB), RODATA|NOPTR, $96
+
+// func expAVX2(x *float64, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expAVX2(SB), NOSPLIT, $0-16
+	VBROADCASTSD expConstants<>+0(SB), Y4
+	VBROADCASTSD expConstants<>+8(SB), Y5
+	VBROADCASTSD expConstants<>+16(SB), Y6
+	VBROADCASTSD expConstants<>+24(SB), Y7
+	VBROADCASTSD expConstants<>+32(SB), Y8
+	VBROADCASTSD expConstants<>+40(SB), Y9
+	VBROADCASTSD expConstants<>+48(SB), Y10
+	VBROADCASTSD expConstants<>+56(SB), Y11
+	VBROADCASTSD expConstants<>+64(SB), Y12
+	VBROADCASTSD expConstants<>+72(SB), Y13
+	VBROADCASTSD expConstants<>+80(SB), Y14
+	VBROADCASTSD expConstants<>+88(SB), Y15
+	MOVQ         x+0(FP), AX
+	MOVQ         count+8(FP), CX
+
+vector:
+	CMPQ         CX, $0x04
+	JLT          single
+	VMOVUPD      (AX), Y0
+	VMAXPD       Y0, Y4, Y0
+	VMINPD       Y0, Y5, Y0
+	VMOVAPD      Y7, Y1
+	VFMADD231PD  Y0, Y6, Y1
+	VSUBPD       Y7, Y1, Y2
+	VFNMADD231PD Y2, Y8, Y0
+	VMOVAPD      Y15, Y2
+	VFMADD213PD  Y14, Y0, Y2
+	VFMADD213PD  Y13, Y0, Y2
+	VFMADD213PD  Y12, Y0, Y2
+	VFMADD213PD  Y11, Y0, Y2
+	VFMADD213PD  Y10, Y0, Y2
+	VFMADD213PD  Y9, Y0, Y2
+	VFMADD213PD  Y9, Y0, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VPADDQ       Y9, Y1, Y1
+	VMULPD       Y1, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         $0x20, AX
+	SUBQ         $0x04, CX
+	JMP          vector
+
+single:
+	TESTQ        CX, CX
+	JZ           done
+	VBROADCASTSD (AX), Y0
+	VMAXPD       Y0, Y4, Y0
+	VMINPD       Y0, Y5, Y0
+	VMOVAPD      Y7, Y1
+	VFMADD231PD  Y0, Y6, Y1
+	VSUBPD       Y7, Y1, Y2
+	VFNMADD231PD Y2, Y8, Y0
+	VMOVAPD      Y15, Y2
+	VFMADD213PD  Y14, Y0, Y2
+	VFMADD213PD  Y13, Y0, Y2
+	VFMADD213PD  Y12, Y0, Y2
+	VFMADD213PD  Y11, Y0, Y2
+	VFMADD213PD  Y10, Y0, Y2
+	VFMADD213PD  Y9, Y0, Y2
+	VFMADD213PD  Y9, Y0, Y2
+	VPSLLQ       $0x34, Y1, Y1
+	VPADDQ       Y9, Y1, Y1
+	VMULPD       Y1, Y2, Y0
+	VMOVSD       X0, (AX)
+	ADDQ         $0x08, AX
+	SUBQ         $0x01, CX
+	JMP          single
+
+done:
+	VZEROUPPER
 	RET

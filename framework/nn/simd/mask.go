@@ -14,6 +14,7 @@ type Mask struct {
 	bits               []byte
 	rows, cols, stride int
 	square             [wordBits]uint64 // Transpose's scratch
+	strip              []float32        // SparseGemm's
 }
 
 func (m *Mask) resize(rows, cols, stride int) {

@@ -1,4 +1,4 @@
-// Package simd holds the float32 kernels that nets and other models run on: AVX-512, AVX2 and portable Go.
+// Package simd holds the float32 kernels that nets and other models run on: AVX-512, AVX2, NEON and portable Go.
 //
 // The widest path that the CPU has is used; the environment variable BT_SIMD caps it. Results may differ
 // between paths in the last bits, never between runs on one path. Kernels allocate nothing, take any size,
@@ -38,17 +38,18 @@ type path struct {
 	gate          func(delta, grad, output *float32, scale float32, blocks int)
 	mark          func(bits *byte, x *float32, blocks int)
 	adam          func(weights, grad, mean, square *float32, scale, rate, gain1, gain2, epsilon, tiny float32, blocks int)
-	gather        func(dst, table *float32, views *byte, width, count int)
+	gather, blend func(dst *float32, raw *uint32, table *float32, views *byte, width, count int)
 	prefetch      func(table *float32, views *byte, width, count int)
 	transpose     func(dst, src *float32, dstRow, srcRow, count int)
 	transposeBits func(square *[wordBits]uint64)
 	squash        func(dst, src, curve *float32, count int)
+	exp           func(x *float64, count int)
 	formulas
 }
 
 var (
 	// names runs from the widest path to the narrowest.
-	names     = []string{"avx512", "avx2", "portable"}
+	names     = []string{"avx512", "avx2", "neon", "portable"}
 	available = append(nativePaths(), path{name: "portable", formulas: formulasPortable})
 
 	active, errSetting = choose(os.Getenv("BT_SIMD"))
@@ -63,7 +64,7 @@ func choose(limit string) (path, error) {
 	return available[slices.IndexFunc(available, func(p path) bool { return slices.Index(names, p.name) >= widest })], nil
 }
 
-// Name is the path in use: avx512, avx2 or portable.
+// Name is the path in use: avx512, avx2, neon or portable.
 func Name() string { return active.name }
 
 // Err reports a BT_SIMD that names no path.

@@ -60,7 +60,7 @@ func (f fixture) equal(what string, got, want []float32) {
 }
 
 func TestChoose(t *testing.T) {
-	for limit, allowed := range map[string][]string{"": {available[0].name}, "avx512": {available[0].name}, " AVX2 ": names[1:], "portable": names[2:]} {
+	for limit, allowed := range map[string][]string{"": {available[0].name}, "avx512": {available[0].name}, " AVX2 ": names[1:], "portable": {"portable"}} {
 		if p, err := choose(limit); err != nil || !slices.Contains(allowed, p.name) {
 			t.Errorf("%q chose %s, %v", limit, p.name, err)
 		}
@@ -107,6 +107,46 @@ func TestGather(t *testing.T) {
 			Prefetch(table, views, width)
 			Gather(dst, table, views, width)
 			f.equal("Gather", dst, want)
+		}
+	})
+}
+
+func TestReaderAgreesWithSamples(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		var reader Reader
+		// Neighbours have one width, so a stale mask would show.
+		for _, c := range [][3]int{{20, 12, 8}, {20, 12, 1}, {40, 6, 1}, {40, 6, 0}, {7, 5, 5}, {3, 5, 2}, {1, 17, 3}, {9, 13, 9}} {
+			layout := framework.Layout{Window: c[0], Channels: make([]string, c[1]), Unscaled: c[2]}
+			width, first := layout.Width(), int32(layout.Window-1)
+			s := framework.Samples{
+				Table: &framework.Table{Layout: layout, Values: f.floats(width+2*c[1], 0)},
+				Rows:  []int32{first, first + 2, first, first + 1}, Shift: f.normal(4), Scale: f.normal(4),
+			}
+			got, want := f.floats(3*width, 0), make([]float32, 3*width)
+			for i := range 3 {
+				s.Read(1+i, want[i*width:])
+			}
+			reader.Read(got, s.Table, AppendViews(AppendViews(nil, s, 1, 2), s, 2, 4))
+			f.equal("Read", got, want)
+		}
+	})
+}
+
+func TestExp(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		x := []float64{math.NaN(), math.Inf(1), -1e300, 0}
+		for range 2001 {
+			x = append(x, f.NormFloat64()*[]float64{1, 200}[f.IntN(2)])
+		}
+		got := slices.Clone(x)
+		if Exp(got); !math.IsNaN(got[0]) || got[3] != 1 {
+			f.Errorf("NaN became %v and zero %v", got[0], got[3])
+		}
+		for i := 1; i < len(x); i++ {
+			alone, want := []float64{x[i]}, math.Exp(min(max(x[i], -700), 700))
+			if Exp(alone); !(math.Abs(got[i]/want-1) < 1e-8) || alone[0] != got[i] {
+				f.Fatalf("at %v got %v, and %v on its own, want %v", x[i], got[i], alone[0], want)
+			}
 		}
 	})
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -40,7 +42,7 @@ func (v vector) rectify() {
 			DATA(4*i, U32(31-i))
 		}
 	}
-	begin("rectify"+v.name, "x *float32, keep *byte, scale float32, blocks int")
+	begin("rectify"+v.name, rectifyParams)
 	x, zero, word, sign, scale, keep := v.reg(0), v.reg(1), v.reg(2), v.reg(3), v.splat("scale", 4), param("keep")
 	v.zero(zero)
 	v.blocks([]string{"x"}, func(i int, at []Mem) {
@@ -61,7 +63,7 @@ func (v vector) rectify() {
 }
 
 func (v vector) gate() {
-	begin("gate"+v.name, "delta, grad, output *float32, scale float32, blocks int")
+	begin("gate"+v.name, gateParams)
 	x, zero, open, scale := v.reg(0), v.reg(1), v.reg(2), v.splat("scale", 3)
 	v.zero(zero)
 	v.blocks([]string{"delta", "grad", "output"}, func(_ int, at []Mem) {
@@ -78,7 +80,7 @@ func (v vector) gate() {
 }
 
 func (v vector) mark() {
-	begin("mark"+v.name, "bits *byte, x *float32, blocks int")
+	begin("mark"+v.name, markParams)
 	zero, set, bits := v.reg(0), v.reg(1), param("bits")
 	v.zero(zero)
 	v.blocks([]string{"x"}, func(i int, at []Mem) {
@@ -96,7 +98,7 @@ func (v vector) mark() {
 }
 
 func (v vector) adam() {
-	begin("adam"+v.name, "weights, grad, mean, square *float32, scale, rate, gain1, gain2, epsilon, tiny float32, blocks int")
+	begin("adam"+v.name, adamParams)
 	g, m, s, t, zero := v.reg(0), v.reg(1), v.reg(2), v.reg(3), v.reg(4)
 	scale, rate, gain1, gain2 := v.splat("scale", 5), v.splat("rate", 6), v.splat("gain1", 7), v.splat("gain2", 8)
 	epsilon, tiny := v.splat("epsilon", 9), v.splat("tiny", 10)
@@ -125,7 +127,7 @@ func (v vector) adam() {
 
 // squash applies a simd.curve to count runs of the widest vector's length.
 func (v vector) squash() {
-	begin("squash"+v.name, "dst, src, curve *float32, count int")
+	begin("squash"+v.name, squashParams)
 	dst, src, curve := param("dst"), param("src"), Mem{Base: param("curve")}
 	var fields [10]reg.Register
 	for i := range fields {
@@ -153,5 +155,54 @@ func (v vector) squash() {
 		ADDQ(U8(zmm.bytes()), src)
 		ADDQ(U8(zmm.bytes()), dst)
 	})
+	end()
+}
+
+// exp is simd.Exp's formula, in place on count doubles.
+func exp() {
+	fields := []float64{-700, 700, math.Log2E, 3 << 51, math.Ln2, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040}
+	constants := GLOBL("expConstants", RODATA|NOPTR)
+	for i, value := range fields {
+		DATA(8*i, U64(math.Float64bits(value)))
+	}
+	begin("expAVX2", "x *float64, count int")
+	var c []reg.Register
+	for i := range fields {
+		c = append(c, ymm.reg(4+i))
+		VBROADCASTSD(constants.Offset(8*i), c[i])
+	}
+	low, high, log2e, round, ln2, terms := c[0], c[1], c[2], c[3], c[4], c[5:]
+	x, count, r, k, series := Mem{Base: param("x")}, param("count"), ymm.reg(0), ymm.reg(1), ymm.reg(2)
+	step := func(load, store func(), doubles int) {
+		load()
+		VMAXPD(r, low, r) // in this order NaN survives
+		VMINPD(r, high, r)
+		VMOVAPD(round, k)
+		VFMADD231PD(r, log2e, k)
+		VSUBPD(round, k, series)
+		VFNMADD231PD(series, ln2, r)
+		VMOVAPD(terms[len(terms)-1], series)
+		for i := len(terms) - 2; i >= -1; i-- {
+			VFMADD213PD(terms[max(i, 0)], r, series)
+		}
+		VPSLLQ(U8(52), k, k)
+		VPADDQ(terms[0], k, k)
+		VMULPD(k, series, r)
+		store()
+		ADDQ(U8(8*doubles), x.Base)
+		SUBQ(U8(doubles), count)
+	}
+	// The last few go through the same arithmetic one at a time, so that a result does not depend on its place.
+	Label("vector")
+	CMPQ(count, U8(4))
+	JLT(LabelRef("single"))
+	step(func() { VMOVUPD(x, r) }, func() { VMOVUPD(r, x) }, 4)
+	JMP(LabelRef("vector"))
+	Label("single")
+	TESTQ(count, count)
+	JZ(LabelRef("done"))
+	step(func() { VBROADCASTSD(x, r) }, func() { VMOVSD(scalar.reg(0), x) }, 1)
+	JMP(LabelRef("single"))
+	Label("done")
 	end()
 }

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"io"
 	"log"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,35 +16,75 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// formulas compiles the functions of formulas.go, and writes a table of them for each width.
-func formulas(tables io.Writer, widths ...vector) {
+// formula is a function of formulas.go: a loop of assignments over arrays of one length.
+type formula struct {
+	name   string
+	arrays []string
+	// constants are those that it uses.
+	constants []constant
+	loop      []*ast.AssignStmt
+}
+
+type constant struct {
+	name  string
+	value float32
+}
+
+func (f formula) params() string { return strings.Join(f.arrays, ", ") + " []float32" }
+
+func readFormulas() []formula {
 	file, err := parser.ParseFile(token.NewFileSet(), "../formulas.go", nil, parser.SkipObjectResolution)
 	if err != nil {
 		log.Fatal(err)
 	}
-	constants := map[string]Mem{}
-	var functions []*ast.FuncDecl
+	constants := map[string]constant{}
+	var all []formula
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
-			functions = append(functions, node)
+			all = append(all, newFormula(node, constants))
 		case *ast.ValueSpec:
 			value, err := strconv.ParseFloat(node.Values[0].(*ast.BasicLit).Value, 32)
 			if err != nil {
 				log.Fatal(err)
 			}
-			constants[node.Names[0].Name] = ConstData(node.Names[0].Name, F32(value))
+			constants[node.Names[0].Name] = constant{node.Names[0].Name, float32(value)}
 		}
 		return true
 	})
-	for _, v := range widths {
-		fmt.Fprintf(tables, "\nvar formulas%s = formulas{\n", v.name)
-		for _, f := range functions {
-			fmt.Fprintf(tables, "%s: %[1]s%s,\n", f.Name.Name, v.name)
-			v.formula(f, constants)
-		}
-		fmt.Fprint(tables, "}\n")
+	return all
+}
+
+func newFormula(source *ast.FuncDecl, constants map[string]constant) formula {
+	f := formula{name: source.Name.Name}
+	for _, name := range source.Type.Params.List[0].Names {
+		f.arrays = append(f.arrays, name.Name)
 	}
+	ast.Inspect(source, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.Ident:
+			if c, ok := constants[node.Name]; ok && !slices.Contains(f.constants, c) {
+				f.constants = append(f.constants, c)
+			}
+		case *ast.AssignStmt:
+			if node.Tok != token.DEFINE && (node.Tok != token.ASSIGN || len(node.Lhs) > 1) {
+				log.Fatal("a formula may only define locals or set one element")
+			}
+			f.loop = append(f.loop, node)
+		}
+		return true
+	})
+	return f
+}
+
+// writeFormulas compiles every formula for one instruction set, and writes a table of them.
+func writeFormulas(tables io.Writer, set string, compile func(formula)) {
+	fmt.Fprintf(tables, "\nvar formulas%s = formulas{\n", set)
+	for _, f := range readFormulas() {
+		fmt.Fprintf(tables, "%s: %[1]s%s,\n", f.name, set)
+		compile(f)
+	}
+	fmt.Fprint(tables, "}\n")
 }
 
 // compiler keeps registers as a stack: the named values, then those of the expression in hand.
@@ -53,29 +94,20 @@ type compiler struct {
 	named  map[string]reg.Register
 }
 
-func (v vector) formula(f *ast.FuncDecl, constants map[string]Mem) {
-	var names []string
-	for _, name := range f.Type.Params.List[0].Names {
-		names = append(names, name.Name)
-	}
-	begin(f.Name.Name+v.name, strings.Join(names, ", ")+" []float32")
-	c, k, n := compiler{v, map[string]Mem{}, map[string]reg.Register{}}, GP64(), Load(Param(names[0]).Len(), GP64())
-	for _, name := range names {
+func (v vector) formula(f formula) {
+	begin(f.name+v.name, f.params())
+	c, k, n := compiler{v, map[string]Mem{}, map[string]reg.Register{}}, GP64(), Load(Param(f.arrays[0]).Len(), GP64())
+	for _, name := range f.arrays {
 		c.arrays[name] = Mem{Base: Load(Param(name).Base(), GP64()), Index: k, Scale: 4}
 	}
-	ast.Inspect(f, func(node ast.Node) bool {
-		if name, ok := node.(*ast.Ident); ok && c.named[name.Name] == nil {
-			if data, ok := constants[name.Name]; ok {
-				c.named[name.Name] = c.reg(len(c.named))
-				VBROADCASTSS(data, c.named[name.Name])
-			}
-		}
-		return true
-	})
+	for i, constant := range f.constants {
+		c.named[constant.name] = v.reg(i)
+		VBROADCASTSS(ConstData(f.name+v.name+constant.name, F32(constant.value)), v.reg(i))
+	}
 	XORQ(k, k)
 	Label("vector")
-	for _, statement := range f.Body.List[0].(*ast.RangeStmt).Body.List {
-		c.assign(statement.(*ast.AssignStmt))
+	for _, statement := range f.loop {
+		c.assign(statement)
 	}
 	ADDQ(U8(v.lanes), k)
 	CMPQ(k, n)
@@ -84,9 +116,6 @@ func (v vector) formula(f *ast.FuncDecl, constants map[string]Mem) {
 }
 
 func (c compiler) assign(s *ast.AssignStmt) {
-	if s.Tok != token.DEFINE && (s.Tok != token.ASSIGN || len(s.Lhs) > 1) {
-		log.Fatal("a formula may only define locals or set one element")
-	}
 	for i, target := range s.Lhs {
 		value := c.inRegister(s.Rhs[i], len(c.named))
 		if s.Tok == token.DEFINE {

@@ -14,6 +14,8 @@ const (
 	viewSize  = 16
 )
 
+const floatsInLine = 16
+
 // views emits a loop over views. It gives body a view's place, and the address of its first value.
 func views(body func(view Mem, values reg.Register)) {
 	table, view := param("table"), Mem{Base: param("views")}
@@ -38,19 +40,24 @@ func across(step int, last reg.Register, visit func(i reg.Register)) {
 	visit(last)
 }
 
-// gather needs a width of at least one vector.
-func (v vector) gather() {
-	begin("gather"+v.name, "dst, table *float32, views *byte, width, count int")
-	dst, width, last := param("dst"), param("width"), param("width")
+// gather needs a width of at least one vector. With blend, it keeps the values that the mask raw marks.
+func (v vector) gather(name string, blend bool) {
+	begin(name+v.name, gatherParams)
+	dst, width, last, raw := param("dst"), param("width"), param("width"), param("raw")
 	SUBQ(U8(v.lanes), last)
-	x, shift, scale := v.reg(0), v.reg(1), v.reg(2)
+	x, value, shift, scale := v.reg(0), v.reg(1), v.reg(2), v.reg(3)
 	views(func(view Mem, values reg.Register) {
 		VBROADCASTSS(view.Offset(viewShift), shift)
 		VBROADCASTSS(view.Offset(viewScale), scale)
 		across(v.lanes, last, func(i reg.Register) {
-			VMOVUPS(Mem{Base: values, Index: i, Scale: 4}, x)
-			VSUBPS(shift, x, x)
+			VMOVUPS(Mem{Base: values, Index: i, Scale: 4}, value)
+			VSUBPS(shift, value, x)
 			VMULPS(scale, x, x)
+			if blend {
+				VXORPS(x, value, value)
+				VANDPS(Mem{Base: raw, Index: i, Scale: 4}, value, value)
+				VXORPS(value, x, x)
+			}
 			VMOVUPS(x, Mem{Base: dst, Index: i, Scale: 4})
 		})
 		LEAQ(Mem{Base: dst, Index: width, Scale: 4}, dst)
@@ -59,8 +66,7 @@ func (v vector) gather() {
 }
 
 func prefetch() {
-	const floatsInLine = 16
-	begin("prefetchViews", "table *float32, views *byte, width, count int")
+	begin("prefetchViews", prefetchParams)
 	last := param("width")
 	DECQ(last)
 	views(func(_ Mem, values reg.Register) {
@@ -71,7 +77,7 @@ func prefetch() {
 
 // transpose turns count blocks of 8 by 8 floats, side by side in src, into blocks one above another in dst.
 func transpose() {
-	begin("transposeAVX2", "dst, src *float32, dstRow, srcRow, count int")
+	begin("transposeAVX2", transposeParams)
 	dst, src, dstRow, srcRow := param("dst"), param("src"), param("dstRow"), param("srcRow")
 	r := ymm.reg
 	repeat("block", param("count"), func() {

@@ -8,9 +8,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// Strides are in bytes.
-const operands = "c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count int"
-
 // each visits a tile's accumulators, and their places in a matrix whose pointer it moves past the tile.
 func (v vector) each(s shape, pointer reg.Register, stride string, visit func(sum reg.Register, at Mem)) {
 	for i := range s.rows {
@@ -21,7 +18,8 @@ func (v vector) each(s shape, pointer reg.Register, stride string, visit func(su
 	}
 }
 
-// tiles emits the loop over count tiles: start from base, or from zero if it is nil; accumulate; store.
+// tiles emits the loop over count tiles: start from base, or from zero if it is nil; accumulate; apply ReLU if
+// asked; store.
 func (v vector) tiles(s shape, accumulate func()) {
 	c, base := param("c"), param("base")
 	repeat("tile", param("count"), func() {
@@ -35,6 +33,14 @@ func (v vector) tiles(s shape, accumulate func()) {
 		}
 		Label("start")
 		accumulate()
+		CMPB(address("relu"), U8(0))
+		JEQ(LabelRef("store"))
+		zero := v.reg(s.rows * s.vectors)
+		v.zero(zero)
+		for i := range s.rows * s.vectors {
+			VMAXPS(v.reg(i), zero, v.reg(i)) // in this order NaN survives
+		}
+		Label("store")
 		v.each(s, c, "cRow", func(sum reg.Register, at Mem) { v.move(sum, at) })
 	})
 	end()
@@ -43,7 +49,7 @@ func (v vector) tiles(s shape, accumulate func()) {
 // dense sums in order of depth whatever the shape, so that a result does not depend on the tiling.
 func (v vector) dense(s shape) string {
 	name := fmt.Sprintf("dense%dx%d%s", s.rows, s.vectors*v.lanes, v.name)
-	begin(name, operands+", depth int")
+	begin(name, denseParams)
 	a, aRow, aCol, bRow, aRow3 := param("a"), param("aRow"), param("aCol"), param("bRow"), GP64()
 	LEAQ(Mem{Base: aRow, Index: aRow, Scale: 2}, aRow3)
 	sums := s.rows * s.vectors
@@ -85,7 +91,7 @@ func (v vector) dense(s shape) string {
 // sparse multiplies only the elements of a that a row's word of bits marks, within limit.
 func (v vector) sparse(vectors int) string {
 	name := fmt.Sprintf("sparse%d%s", vectors*v.lanes, v.name)
-	begin(name, operands+", bits *byte, bitsRow int, limit uint64")
+	begin(name, sparseParams)
 	a, aCol, b, bRow, bits := param("a"), param("aCol"), param("b"), param("bRow"), param("bits")
 	// A narrow tile alternates between two sets of sums, or it would wait on the latency of FMA.
 	sets := 1
@@ -130,7 +136,7 @@ func (v vector) sparse(vectors int) string {
 
 // pairs takes each row's dot products with two vectors. Strides and depth are in bytes.
 func pairs() {
-	begin("pairsAVX2", "c, a, b0, b1 *float32, bias0, bias1 float32, cRow, aRow, depth, count int")
+	begin("pairsAVX2", pairsParams)
 	c, a, b0, b1, depth := param("c"), param("a"), param("b0"), param("b1"), param("depth")
 	s0, s1, x, bias, low, high := ymm.reg(0), ymm.reg(1), ymm.reg(2), scalar.reg(3), scalar.reg(0), scalar.reg(1)
 	VMOVSS(address("bias0"), bias)
