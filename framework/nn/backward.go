@@ -118,9 +118,12 @@ func addRows(sum, matrix []float32) {
 }
 
 func multiply(c, a, b, base simd.Matrix, sparse bool, mask *simd.Mask) {
+	simd.Multiply(c, a, b, base, maskIf(sparse, mask), false)
+}
+
+func maskIf(sparse bool, mask *simd.Mask) *simd.Mask {
 	if sparse {
-		simd.SparseGemm(c, a, b, base, mask)
-	} else {
-		simd.Gemm(c, a, b, base)
+		return mask
 	}
+	return nil
 }

@@ -8,21 +8,25 @@ import (
 // dropout draws which units are kept. It is plain Go, so every kernel path drops the same ones.
 type dropout struct {
 	// rate is the share dropped, in units of 2⁻⁶⁴.
-	rate   uint64
-	random rand.PCG
-	keep   []byte
+	rate, seed uint64
+	random     rand.PCG
+	keep       []byte
 }
 
 func newDropout(rate float64, seed uint64) dropout {
-	return dropout{rate: uint64(rate * (1 << 64)), random: *rand.NewPCG(seed, 0)}
+	return dropout{rate: uint64(rate * (1 << 64)), seed: seed}
+}
+
+// restart moves to the stream of a given number, so that what is dropped does not depend on what ran before.
+func (d *dropout) restart(stream uint64) {
+	d.random.Seed(d.seed, stream)
+	d.random.Seed(d.random.Uint64(), d.random.Uint64())
 }
 
 // next returns a bit for each of n units, set if the unit is kept.
 func (d *dropout) next(n int) []byte {
 	if d.keep == nil {
 		d.keep = make([]byte, (n+63)/64*8)
-	} else if d.rate == 0 {
-		return d.keep
 	}
 	for i := 0; i < len(d.keep); i += 8 {
 		binary.LittleEndian.PutUint64(d.keep[i:], ^d.dropped())

@@ -109,9 +109,12 @@ func near(got, want float64) bool { return math.Abs(got-want) <= 1e-4*(1+math.Ab
 
 func TestChunksSumToTheBatch(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
-		// Three chunks, the last one short.
-		tr := must(newTrainer(cnn(3, 2, 0, 24), training(planted(2*chunkRows+3, 3, 2, 5), framework.Examples{})))
-		checkGradient(t, tr, "")
+		// The last chunk is short, and in the larger batch a part has two.
+		for _, rows := range []int{2*chunkRows + 3, maxParts*chunkRows + 7} {
+			n := cnn(3, 2, 0, 24)
+			n.Batch = rows
+			checkGradient(t, must(newTrainer(n, training(planted(rows, 3, 2, 5), framework.Examples{}))), "")
+		}
 	})
 }
 
@@ -129,7 +132,7 @@ func TestTapeMachineAgrees(t *testing.T) {
 	must(tr.gradient(t.Context(), 0, 10))
 
 	g := must(n.Graph(tr.graph.Layout, tr.graph.Mode))
-	values := map[*gorgonia.Node][]float32{g.Input: tr.program.compute(tr.graph.Input), g.Labels: tr.labels}
+	values := map[*gorgonia.Node][]float32{g.Input: tr.crew.programs[0].compute(tr.graph.Input), g.Labels: tr.crew.programs[0].labels}
 	grads := make([]gorgonia.Value, len(g.Weights))
 	for i, w := range g.Weights {
 		values[w.Node] = w.in(tr.weights)
@@ -154,13 +157,11 @@ func TestTapeMachineAgrees(t *testing.T) {
 }
 
 func TestCrossEntropySurvivesLongAndExtremeRuns(t *testing.T) {
-	var loss crossEntropy
-	for range 5000 {
-		loss.add(0, 1)
-	}
-	wrong, right := loss.add(-1000, 1), loss.add(-1000, 0)
-	if want := 5000*math.Ln2 + 1000; math.Abs(loss.total()-want) > 1e-6 || !near(wrong, -1) || !near(right, 0) {
-		t.Errorf("loss %v, want %v; slopes %v and %v, want -1 and 0", loss.total(), want, wrong, right)
+	odds := append(make([]float64, 5000), 1000, -1000)
+	loss := crossEntropy(odds)
+	wrong, right := odds[5000], odds[5001]
+	if want := 5000*math.Ln2 + 1000; math.Abs(loss-want) > 1e-6 || !near(wrong, 1) || !near(right, 0) {
+		t.Errorf("loss %v, want %v; slopes %v and %v, want 1 and 0", loss, want, wrong, right)
 	}
 }
 
@@ -168,7 +169,9 @@ func TestDropoutRates(t *testing.T) {
 	const n = 1 << 18
 	for _, rate := range []float64{0, 0.001, 0.3, 0.5, 0.75, 0.999} {
 		d, kept := newDropout(rate, 1), 0
+		d.restart(0)
 		first := slices.Clone(d.next(n))
+		d.restart(1)
 		for _, b := range d.next(n) {
 			kept += bits.OnesCount8(b)
 		}

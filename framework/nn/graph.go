@@ -39,7 +39,7 @@ type Graph struct {
 	*gorgonia.ExprGraph
 	Mode
 	Layout framework.Layout
-	// Input has a window in each row. Labels has a class for each, or a negative number for an empty row.
+	// Input has a window in each row. Labels has a class for each, and negative numbers for empty rows at the end.
 	Input, Labels *gorgonia.Node
 	// Logits has the two classes in its first columns. Loss is the sum of the rows' cross-entropies.
 	Logits, Loss *gorgonia.Node
@@ -48,6 +48,7 @@ type Graph struct {
 	size, values, layers int
 	// chunk is the most rows that the net should train on at once.
 	chunk int
+	drops []*dropout
 	// fixed describes the layers that learn nothing.
 	fixed []string
 	// filters is the weights of the first convolution of the window, if there is one.

@@ -83,6 +83,7 @@ func (g *Graph) arrange(kind string, x Signal, span int, l *Layer) {
 		l.Dropout = 0
 	}
 	l.drops = newDropout(l.Dropout, framework.Seed(g.Seed, l.Name))
+	g.drops = append(g.drops, &l.drops)
 }
 
 // Layer is the kernel of a dense or convolutional layer; its inputs are a signal, weights and a bias.
@@ -121,16 +122,17 @@ func (l *Layer) Run(out []float32, in [][]float32) {
 	if l.Sparse {
 		l.inputMask.Mark(in[0], l.Pitch)
 	}
-	if depth := simd.Pad(l.Depth); l.Units == 2 && depth <= l.Pitch {
+	rectify := l.ReLU && l.Dropout == 0 // otherwise it is done with the dropping
+	if depth := simd.Pad(l.Depth); l.Units == 2 && !rectify && depth <= l.Pitch {
 		if l.transposed == nil {
 			l.transposed = simd.Make(l.Cols * depth)
 		}
 		Transpose{l}.Run(l.transposed, in[1:])
 		simd.Pairs(l.units(out), simd.Strided(in[0], l.Rows, depth, l.Pitch), simd.Dense(l.transposed, 2, depth), [2]float32(in[2]))
 	} else {
-		multiply(y, x, w, bias, l.Sparse, &l.inputMask)
+		simd.Multiply(y, x, w, bias, maskIf(l.Sparse, &l.inputMask), rectify)
 	}
-	if l.ReLU {
+	if l.ReLU && !rectify {
 		simd.Rectify(out, l.drops.next(len(out)), l.scale())
 	}
 }

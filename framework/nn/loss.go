@@ -2,60 +2,71 @@ package nn
 
 import (
 	"math"
+	"slices"
 
 	"gorgonia.org/gorgonia"
+
+	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
 const classes = 2
 
-// margin is a row's log-odds of the class up.
-func margin(logits []float32, row, cols int) float64 {
-	return float64(logits[row*cols+1]) - float64(logits[row*cols])
+// margins finds the log-odds of the class up in the first rows of the logits.
+func margins(dst []float64, logits []float32) {
+	for row := range dst {
+		pair := logits[row*simd.Pad(classes):][:classes]
+		dst[row] = float64(pair[1]) - float64(pair[0])
+	}
 }
 
-// crossEntropy sums -log P(class) over examples. It multiplies their probabilities instead for as long as
-// it can, because a logarithm for each would cost as much as a small layer.
-type crossEntropy struct{ logs, odds float64 }
+// sign turns a margin into the log-odds of the wrong class.
+func sign(class float32) float64 { return 1 - 2*float64(class) }
 
-// add counts an example, given the log-odds of up, and returns the slope of its loss in them.
-func (c *crossEntropy) add(margin float64, class float32) float64 {
+// crossEntropy sums -log P(class) over examples, given the log-odds of the wrong class, which it replaces with
+// the loss's slopes in them. It multiplies probabilities for as long as it can, because a logarithm for each
+// would cost as much as a small layer.
+func crossEntropy(wrong []float64) float64 {
 	// Beyond this a mistake's loss is linear, and a success's slope would underflow in later layers.
 	const sure = 25
-	sign := 1 - 2*float64(class)
-	wrong := sign * margin
-	if wrong > sure {
-		c.logs, wrong = c.logs+wrong-sure, sure
-	} else if wrong < -sure {
-		wrong = -sure
+	logs, product := 0.0, 1.0
+	for i, x := range wrong {
+		if x > sure {
+			logs, wrong[i] = logs+x-sure, sure
+		} else if x < -sure {
+			wrong[i] = -sure
+		}
 	}
-	odds := exp(wrong)
-	if c.odds += odds * (1 + c.odds); c.odds > 1e250 {
-		*c = crossEntropy{logs: c.total()}
+	simd.Exp(wrong)
+	for i, odds := range wrong {
+		if product *= 1 + odds; product > 1e250 {
+			logs, product = logs+math.Log(product), 1
+		}
+		wrong[i] = odds / (1 + odds)
 	}
-	return sign * odds / (1 + odds)
+	return logs + math.Log(product)
 }
-
-func (c *crossEntropy) total() float64 { return c.logs + math.Log1p(c.odds) }
 
 // SoftmaxLoss takes two-class logits and labels, and gives the sum of the cross-entropies.
 type SoftmaxLoss struct {
-	slopes []float32 // of the latest rows
+	slopes []float64 // of the latest rows, in their margins
 }
 
-// Run computes the loss, leaving out rows whose label is negative.
+// Run computes the loss, as far as the first row whose label is negative.
 func (k *SoftmaxLoss) Run(out []float32, in [][]float32) {
-	logits, labels := in[0], in[1]
-	cols := len(logits) / len(labels)
-	var loss crossEntropy
-	k.slopes = k.slopes[:0]
-	for row, class := range labels {
-		slope := 0.0
-		if class >= 0 {
-			slope = loss.add(margin(logits, row, cols), class)
-		}
-		k.slopes = append(k.slopes, float32(slope))
+	labels := in[1]
+	if rows := slices.IndexFunc(labels, func(class float32) bool { return class < 0 }); rows >= 0 {
+		labels = labels[:rows]
 	}
-	out[0] = float32(loss.total())
+	slopes := slices.Grow(k.slopes[:0], len(labels))[:len(labels)]
+	margins(slopes, in[0])
+	for row, class := range labels {
+		slopes[row] *= sign(class)
+	}
+	out[0] = float32(crossEntropy(slopes))
+	for row, class := range labels {
+		slopes[row] *= sign(class)
+	}
+	k.slopes = slopes
 }
 
 // Backward gives the gradient of the logits.
@@ -68,8 +79,10 @@ type LossGrad struct{ Loss *SoftmaxLoss }
 
 // Run computes the gradient of the logits.
 func (k LossGrad) Run(out []float32, in [][]float32) {
-	cols, grad := len(out)/len(k.Loss.slopes), in[0][0]
+	cols, grad := simd.Pad(classes), in[0][0]
 	for row, slope := range k.Loss.slopes {
-		out[row*cols], out[row*cols+1] = -slope*grad, slope*grad
+		up := float32(slope) * grad
+		out[row*cols], out[row*cols+1] = -up, up
 	}
+	clear(out[len(k.Loss.slopes)*cols:])
 }

@@ -77,5 +77,5 @@ func (n Net) Load(saved []byte) (framework.Scorer, error) {
 	if s.Fingerprint != g.fingerprint() || len(s.weights) != g.size {
 		return nil, fmt.Errorf("cannot load the net: it was fitted with other layers than %s", g.describe())
 	}
-	return newScorer(g, s.weights), nil
+	return newScorer(n, g, s.weights), nil
 }

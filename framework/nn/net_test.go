@@ -262,7 +262,7 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		layout := loaded.(*scorer).program.graph.Layout
+		layout := loaded.(*scorer).programs[0].graph.Layout
 		if _, err := loaded.Score(t.Context(), planted(1, layout.Window, len(layout.Channels), 1).Samples); err != nil {
 			t.Error(err)
 		}

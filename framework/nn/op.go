@@ -13,7 +13,8 @@ import (
 // Kernel is the work of one fused node.
 type Kernel interface {
 	// Run computes out from the node's inputs, which it must not change. Out starts as zeros and is the same
-	// memory on every call. After the first call it should allocate nothing.
+	// memory on every call. After the first call it should allocate nothing. Each thread runs a graph of
+	// its own on some of the rows, so the result must not depend on earlier calls.
 	Run(out []float32, in [][]float32)
 }
 

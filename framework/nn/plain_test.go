@@ -62,7 +62,9 @@ func plainLayer(l *Layer, named map[string][]float64, x []float64, channels, row
 		for unit, sum := range times(x[position*channels:][:depth], w) {
 			sum += bias[unit]
 			if at := (row*l.Positions+position)*l.Cols + unit; l.ReLU {
-				sum = max(sum, 0) * float64(l.drops.keep[at/8]>>(at%8)&1) / (1 - l.Dropout)
+				if sum = max(sum, 0) / (1 - l.Dropout); l.Dropout > 0 {
+					sum *= float64(l.drops.keep[at/8] >> (at % 8) & 1)
+				}
 			}
 			y = append(y, sum)
 		}

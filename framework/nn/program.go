@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"gorgonia.org/gorgonia"
@@ -18,6 +19,12 @@ type program struct {
 	slots map[*gorgonia.Node]*slot
 	// prepare depends on no sample, and is run when the weights change; steps is run for each set of rows.
 	prepare, steps []func() error
+	prepared       bool
+	reader         simd.Reader
+	views          []simd.View // scratch for the caller
+
+	// Scoring fills logits. Training reads labels, fills loss and adds to grads, which may change between runs.
+	logits, labels, loss, grads []float32
 }
 
 // slot holds a node's result.
@@ -35,6 +42,12 @@ func newProgram(g *Graph, weights []float32) *program {
 	}
 	for _, w := range g.Weights {
 		p.slots[w.Node] = &slot{data: w.in(weights)}
+	}
+	if p.logits = p.compute(g.Logits); g.Training {
+		p.labels, p.loss = p.compute(g.Labels), p.compute(g.Loss)
+		for _, w := range slices.Backward(g.Weights) {
+			p.accumulate(w)
+		}
 	}
 	return p
 }
@@ -57,8 +70,11 @@ func (p *program) compute(node *gorgonia.Node) []float32 {
 	s := &slot{data: simd.Make(sizeOf(node.Shape())), varies: varies}
 	p.slots[node] = s
 	step := p.stock(node)
-	if op, ok := node.Op().(*Op); ok {
-		step = fused(op.Kernel.Run, s.data, in)
+	if kernel := kernelOf(node); kernel != nil {
+		step = func() error {
+			kernel.Run(s.data, in)
+			return nil
+		}
 	}
 	if len(in) == 0 {
 		step = sync.OnceValue(step) // a constant
@@ -79,24 +95,29 @@ func (p *program) computeInputs(node *gorgonia.Node) (in [][]float32, varies boo
 	return in, varies
 }
 
-// accumulate schedules a node and the adding of its result to sum.
-func (p *program) accumulate(sum []float32, node *gorgonia.Node) {
-	if op, ok := node.Op().(*Op); ok {
-		if kernel, ok := op.Kernel.(Accumulator); ok {
-			in, _ := p.computeInputs(node)
-			p.steps = append(p.steps, fused(kernel.Accumulate, sum, in))
-			return
-		}
+// accumulate schedules a weight's gradient and the adding of it to grads.
+func (p *program) accumulate(w *Weight) {
+	var in [][]float32
+	add := func(sum []float32, in [][]float32) { simd.Add(sum, in[0]) }
+	if kernel, ok := kernelOf(w.Grad).(Accumulator); ok {
+		in, _ = p.computeInputs(w.Grad)
+		add = kernel.Accumulate
+	} else {
+		in = [][]float32{p.compute(w.Grad)}
 	}
-	in := [][]float32{p.compute(node)}
-	p.steps = append(p.steps, fused(func(out []float32, in [][]float32) { addRows(out, in[0]) }, sum, in))
+	size := sizeOf(w.Node.Shape())
+	p.steps = append(p.steps, func() error {
+		add(p.grads[w.Offset:][:size], in)
+		return nil
+	})
 }
 
-func fused(run func(out []float32, in [][]float32), out []float32, in [][]float32) func() error {
-	return func() error {
-		run(out, in)
-		return nil
+// kernelOf is nil for a node that is not fused.
+func kernelOf(node *gorgonia.Node) Kernel {
+	if op, ok := node.Op().(*Op); ok {
+		return op.Kernel
 	}
+	return nil
 }
 
 // stock runs one of Gorgonia's own operations, on copies because some overwrite their inputs.
@@ -139,11 +160,13 @@ func runAll(steps []func() error) error {
 // it prefetches the windows that come next, a few at a time so that the cache misses overlap the arithmetic.
 func (p *program) run(ctx context.Context, table *framework.Table, windows, next []simd.View) error {
 	width := p.graph.Layout.Width()
-	input := p.slots[p.graph.Input].data
-	simd.Gather(input, table.Values, windows, width)
-	for i := 0; i < len(windows) && table.Unscaled > 0; i++ {
-		table.Restore(input[i*width:], table.Values[windows[i].Start:][:width])
+	if !p.prepared {
+		if err := runAll(p.prepare); err != nil {
+			return err
+		}
+		p.prepared = true
 	}
+	p.reader.Read(p.slots[p.graph.Input].data, table, windows)
 	for i, step := range p.steps {
 		if err := ctx.Err(); err != nil {
 			return err

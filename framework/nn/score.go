@@ -2,70 +2,91 @@ package nn
 
 import (
 	"context"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
-// scoringRows is a multiple of every tile's height, and small enough to stay in cache.
-const scoringRows = 96
+const (
+	// scoringRows is a multiple of every tile's height, and small enough to stay in cache.
+	scoringRows = 96
+	// shareRows is the number of samples that a thread takes at a time.
+	shareRows = 32 * scoringRows
+)
 
 type scorer struct {
-	program *program
-	logits  []float32
-	views   []simd.View
+	*crew
+	// The work in hand is to find each sample's result from its log-odds of up.
+	samples framework.Samples
+	results []float64
+	finish  func(margins []float64)
+
+	validation []float64
 }
 
-func newScorer(g *Graph, weights []float32) *scorer {
-	p := newProgram(g, weights)
-	return &scorer{program: p, logits: p.compute(g.Logits)}
+func newScorer(n Net, g *Graph, weights []float32) *scorer {
+	s := &scorer{}
+	s.crew = newCrew(n, g, weights, s.share)
+	return s
 }
 
 // Score returns P(up) for each sample.
 func (s *scorer) Score(ctx context.Context, samples framework.Samples) ([]float64, error) {
 	scores := make([]float64, samples.Len())
-	err := s.margins(ctx, samples, func(i int, margin float64) { scores[i] = 1 / (1 + exp(-margin)) })
-	if err != nil {
+	if err := s.run(ctx, samples, scores, logistic); err != nil {
 		return nil, err
 	}
 	return scores, nil
 }
 
+func logistic(margins []float64) {
+	simd.Exp(margins)
+	for i, odds := range margins {
+		margins[i] = odds / (1 + odds)
+	}
+}
+
 // loss is the mean cross-entropy.
 func (s *scorer) loss(ctx context.Context, examples framework.Examples) (float64, error) {
-	var loss crossEntropy
-	err := s.margins(ctx, examples.Samples, func(i int, margin float64) { loss.add(margin, float32(examples.Classes[i])) })
-	return loss.total() / float64(examples.Len()), err
+	s.validation = slices.Grow(s.validation[:0], examples.Len())[:examples.Len()]
+	if err := s.run(ctx, examples.Samples, s.validation, func([]float64) {}); err != nil {
+		return 0, err
+	}
+	for i, class := range examples.Classes {
+		s.validation[i] *= sign(float32(class))
+	}
+	return crossEntropy(s.validation) / float64(examples.Len()), nil
 }
 
-// margins gives visit each sample's log-odds of up.
-func (s *scorer) margins(ctx context.Context, samples framework.Samples, visit func(i int, margin float64)) error {
-	g, n := s.program.graph, samples.Len()
-	if n > 0 && (samples.Window != g.Layout.Window || len(samples.Channels) != len(g.Layout.Channels)) {
-		return framework.Inputf("the net was fitted on windows of %d bars by %d channels, and cannot score %d by %d",
-			g.Layout.Window, len(g.Layout.Channels), samples.Window, len(samples.Channels))
+func (s *scorer) run(ctx context.Context, samples framework.Samples, results []float64, finish func([]float64)) error {
+	layout, shares := s.programs[0].graph.Layout, ceil(samples.Len(), shareRows)
+	if shares == 0 {
+		return nil
 	}
-	if err := runAll(s.program.prepare); err != nil {
+	if samples.Window != layout.Window || len(samples.Channels) != len(layout.Channels) {
+		return framework.Inputf("the net was fitted on windows of %d bars by %d channels, and cannot score %d by %d",
+			layout.Window, len(layout.Channels), samples.Window, len(samples.Channels))
+	}
+	s.samples, s.results, s.finish = samples, results, finish
+	if err := s.start(ctx, shares); err != nil {
 		return err
 	}
-	cols := len(s.logits) / g.Rows
-	for from := 0; from < n; from += g.Rows {
-		rows := min(g.Rows, n-from)
-		s.views = appendViews(s.views[:0], samples, from, min(from+2*g.Rows, n))
-		if err := s.program.run(ctx, samples.Table, s.views[:rows], s.views[rows:]); err != nil {
-			return err
-		}
-		for row := range rows {
-			visit(from+row, margin(s.logits, row, cols))
-		}
-	}
-	return nil
+	defer s.stop()
+	return s.round(ctx, shares)
 }
 
-func appendViews(views []simd.View, samples framework.Samples, from, to int) []simd.View {
-	channels, window := int64(len(samples.Channels)), int64(samples.Window)
-	for i := from; i < to; i++ {
-		views = append(views, simd.View{Start: (int64(samples.Rows[i]) + 1 - window) * channels, Shift: samples.Shift[i], Scale: samples.Scale[i]})
+func (s *scorer) share(ctx context.Context, p *program, index int) error {
+	rows, first := p.graph.Rows, index*shareRows
+	results := s.results[first:min(first+shareRows, len(s.results))]
+	p.views = simd.AppendViews(p.views[:0], s.samples, first, first+len(results))
+	for from := 0; from < len(results); from += rows {
+		to := min(from+rows, len(results))
+		if err := p.run(ctx, s.samples.Table, p.views[from:to], p.views[to:min(to+rows, len(results))]); err != nil {
+			return err
+		}
+		margins(results[from:to], p.logits)
 	}
-	return views
+	s.finish(results)
+	return nil
 }

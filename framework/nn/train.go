@@ -25,14 +25,15 @@ const (
 
 type trainer struct {
 	Schedule
-	data    framework.Training
-	graph   *Graph
-	program *program
-	judge   *scorer // of the validation examples, on the same weights
-	adam    *simd.Adam
-	random  *rand.Rand
+	data   framework.Training
+	graph  *Graph
+	crew   *crew
+	batch  batch
+	judge  *scorer // of the validation examples, on the same weights
+	adam   *simd.Adam
+	random *rand.Rand
 
-	weights, grads, labels, loss []float32
+	weights, grads []float32
 	// views and classes are the training examples, shuffled together up to the place called shuffled.
 	views    []simd.View
 	classes  []uint8
@@ -46,18 +47,15 @@ func newTrainer(n Net, data framework.Training) (*trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	chunks := (t.Batch + scoring.chunk - 1) / scoring.chunk
-	g, err := n.Graph(data.Train.Layout, Mode{Rows: (t.Batch + chunks - 1) / chunks, Training: true, Seed: data.Seed})
+	mode := Mode{Rows: ceil(t.Batch, ceil(t.Batch, scoring.chunk)), Training: true, Seed: data.Seed}
+	g, err := n.Graph(data.Train.Layout, mode)
 	if err != nil {
 		return nil, err
 	}
 	t.graph, t.weights, t.grads = g, g.initialWeights(t.random), simd.Make(g.size)
-	t.program, t.judge, t.adam = newProgram(g, t.weights), newScorer(scoring, t.weights), simd.NewAdam(g.size, t.LearningRate)
-	t.labels, t.loss = t.program.compute(g.Labels), t.program.compute(g.Loss)
-	for _, w := range slices.Backward(g.Weights) {
-		t.program.accumulate(w.in(t.grads), w.Grad)
-	}
-	t.views = appendViews(make([]simd.View, 0, data.Train.Len()), data.Train.Samples, 0, data.Train.Len())
+	t.crew, t.batch = newCrew(n, g, t.weights, t.part), newBatch(t.Batch, g)
+	t.judge, t.adam = newScorer(n, scoring, t.weights), simd.NewAdam(g.size, t.LearningRate)
+	t.views = simd.AppendViews(nil, data.Train.Samples, 0, data.Train.Len())
 	t.classes = slices.Clone(data.Train.Classes)
 	return t, nil
 }
@@ -82,27 +80,41 @@ func (t *trainer) fit(ctx context.Context) (framework.Fitted, error) {
 
 // warmEpochs is the number of first epochs that do not count against patience.
 func (s Schedule) warmEpochs(samples int) int {
-	steps := (samples + s.Batch - 1) / s.Batch
-	return min((warmSteps+steps-1)/steps, warmPatiences*s.Patience)
+	steps := ceil(samples, s.Batch)
+	return min(ceil(warmSteps, steps), warmPatiences*s.Patience)
 }
 
-func (t *trainer) epoch(ctx context.Context, index int) (framework.Epoch, error) {
-	n, epoch := len(t.views), framework.Epoch{ValidationLoss: math.NaN()}
+// pass takes a step for each batch, and returns the mean loss.
+func (t *trainer) pass(ctx context.Context, epoch int) (float64, error) {
+	if err := t.crew.start(ctx, ceil(t.Batch, t.batch.partRows)); err != nil {
+		return 0, err
+	}
+	defer t.crew.stop()
+	n, mean := len(t.views), 0.0
 	t.shuffled = 0
 	for from := 0; from < n; from += t.Batch {
 		if from%reportEvery < t.Batch {
-			t.data.Progress((float64(index) + float64(from)/float64(n)) / float64(t.Epochs))
+			t.data.Progress((float64(epoch) + float64(from)/float64(n)) / float64(t.Epochs))
 		}
 		to := min(from+t.Batch, n)
 		loss, err := t.gradient(ctx, from, to)
 		if err != nil {
-			return epoch, err
+			return 0, err
 		}
 		if !finite(loss) {
-			return epoch, t.diverged(index)
+			return 0, t.diverged(epoch)
 		}
 		t.adam.Step(t.weights, t.grads, 1/float32(to-from))
-		epoch.TrainLoss += loss / float64(n)
+		mean += loss / float64(n)
+	}
+	return mean, nil
+}
+
+func (t *trainer) epoch(ctx context.Context, index int) (framework.Epoch, error) {
+	loss, err := t.pass(ctx, index)
+	epoch := framework.Epoch{TrainLoss: loss, ValidationLoss: math.NaN()}
+	if err != nil {
+		return epoch, err
 	}
 	if !allFinite(t.weights) {
 		return epoch, t.diverged(index)
@@ -110,51 +122,10 @@ func (t *trainer) epoch(ctx context.Context, index int) (framework.Epoch, error)
 	if t.data.Validation.Len() == 0 {
 		return epoch, nil
 	}
-	var err error
 	if epoch.ValidationLoss, err = t.judge.loss(ctx, t.data.Validation); err == nil && !finite(epoch.ValidationLoss) {
 		err = t.diverged(index)
 	}
 	return epoch, err
-}
-
-// gradient adds to grads the gradient of the summed loss of a batch, and returns that loss.
-func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
-	if err := runAll(t.program.prepare); err != nil {
-		return 0, err
-	}
-	loss := 0.0
-	for ; from < to; from += t.graph.Rows {
-		end := min(from+t.graph.Rows, to)
-		next := min(end+t.graph.Rows, len(t.views))
-		t.shuffle(next)
-		for row := range t.labels {
-			t.labels[row] = -1
-		}
-		for row, class := range t.classes[from:end] {
-			t.labels[row] = float32(class)
-		}
-		if err := t.program.run(ctx, t.data.Train.Table, t.views[from:end], t.views[end:next]); err != nil {
-			return 0, err
-		}
-		loss += float64(t.loss[0])
-	}
-	return loss, nil
-}
-
-// shuffle carries a Fisher-Yates shuffle on as far as it is needed, so that no epoch starts with a long pause.
-// Places are drawn ahead of the swaps, whose cache misses can then overlap.
-func (t *trainer) shuffle(to int) {
-	var buffer [2 * chunkRows]int
-	others := buffer[:0]
-	for i := t.shuffled; i < to; i++ {
-		others = append(others, i+t.random.IntN(len(t.views)-i))
-	}
-	views, classes, from := t.views, t.classes, t.shuffled
-	for k, j := range others {
-		i := from + k
-		views[i], views[j], classes[i], classes[j] = views[j], views[i], classes[j], classes[i]
-	}
-	t.shuffled += len(others)
 }
 
 func (t *trainer) diverged(epoch int) error {

@@ -52,28 +52,21 @@ type block struct {
 
 	samples sdk.Samples
 	views   []simd.View
+	reader  simd.Reader
 }
 
 func newBlock(s sdk.Samples) *block {
 	// The slack lets the last row be read as a padded one.
 	data := simd.Make((blockRows-1)*s.Width() + simd.Pad(s.Width()))
-	return &block{x: simd.Dense(data, 0, s.Width()), samples: s, views: make([]simd.View, blockRows)}
+	return &block{x: simd.Dense(data, 0, s.Width()), samples: s}
 }
 
 // load expands the block of the given number.
 func (b *block) load(number int) {
-	s, width := b.samples, b.x.Cols
-	b.from, b.to = number*blockRows, min((number+1)*blockRows, s.Len())
-	views := b.views[:b.to-b.from]
-	for j := range views {
-		i := b.from + j
-		views[j] = simd.View{Start: (int64(s.Rows[i])+1)*int64(len(s.Channels)) - int64(width), Shift: s.Shift[i], Scale: s.Scale[i]}
-	}
-	b.x.Rows = len(views)
-	simd.Gather(b.x.Data, s.Values, views, width)
-	for j := 0; s.Unscaled > 0 && j < len(views); j++ {
-		s.Restore(row(b.x, j), s.Raw(b.from+j))
-	}
+	b.from, b.to = number*blockRows, min((number+1)*blockRows, b.samples.Len())
+	b.views = simd.AppendViews(b.views[:0], b.samples, b.from, b.to)
+	b.x.Rows = len(b.views)
+	b.reader.Read(b.x.Data, b.samples.Table, b.views)
 }
 
 func row(m simd.Matrix, i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }

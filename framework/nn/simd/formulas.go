@@ -10,6 +10,12 @@ const (
 	grain = 1e-10
 )
 
+func add(sum, x []float32) {
+	for k := range sum {
+		sum[k] = sum[k] + x[k]
+	}
+}
+
 func multiply(product, a, b []float32) {
 	for k := range product {
 		product[k] = a[k] * b[k]

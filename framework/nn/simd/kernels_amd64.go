@@ -150,6 +150,9 @@ func blendAVX512(dst *float32, raw *uint32, table *float32, views *byte, width i
 func squashAVX512(dst *float32, src *float32, curve *float32, count int)
 
 //go:noescape
+func addAVX512(sum []float32, x []float32)
+
+//go:noescape
 func multiplyAVX512(product []float32, a []float32, b []float32)
 
 //go:noescape
@@ -187,6 +190,9 @@ func blendAVX2(dst *float32, raw *uint32, table *float32, views *byte, width int
 
 //go:noescape
 func squashAVX2(dst *float32, src *float32, curve *float32, count int)
+
+//go:noescape
+func addAVX2(sum []float32, x []float32)
 
 //go:noescape
 func multiplyAVX2(product []float32, a []float32, b []float32)

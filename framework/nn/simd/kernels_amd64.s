@@ -4120,6 +4120,24 @@ run:
 	VZEROUPPER
 	RET
 
+// func addAVX512(sum []float32, x []float32)
+// Requires: AVX, AVX512F
+TEXT ·addAVX512(SB), NOSPLIT, $0-48
+	MOVQ sum_len+8(FP), CX
+	MOVQ sum_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Z0
+	VADDPS  (BX)(AX*4), Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, CX
+	JLT     vector
+	VZEROUPPER
+	RET
+
 // func multiplyAVX512(product []float32, a []float32, b []float32)
 // Requires: AVX, AVX512F
 TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
@@ -4700,6 +4718,24 @@ run:
 	ADDQ        $0x40, AX
 	DECQ        DX
 	JNZ         run
+	VZEROUPPER
+	RET
+
+// func addAVX2(sum []float32, x []float32)
+// Requires: AVX
+TEXT ·addAVX2(SB), NOSPLIT, $0-48
+	MOVQ sum_len+8(FP), CX
+	MOVQ sum_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	XORQ AX, AX
+
+vector:
+	VMOVUPS (DX)(AX*4), Y0
+	VADDPS  (BX)(AX*4), Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLT     vector
 	VZEROUPPER
 	RET
 

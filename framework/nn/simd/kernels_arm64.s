@@ -1738,6 +1738,23 @@ store:
 	CBNZ R16, tile
 	RET
 
+TEXT ·addNEON(SB), NOSPLIT, $0-48
+	MOVD sum_len+8(FP), R0
+	MOVD sum_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	LSR $2, R0
+
+vector:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $1, R0
+	CBNZ R0, vector
+	RET
+
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-72
 	MOVD product_len+8(FP), R0
 	MOVD product_base+0(FP), R1

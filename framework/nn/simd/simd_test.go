@@ -93,6 +93,19 @@ func TestRectifyAndGate(t *testing.T) {
 	})
 }
 
+func TestAdd(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		for _, n := range oddSizes {
+			sum, x, want := f.floats(n, 0), f.floats(n, 0), make([]float32, n)
+			for i := range want {
+				want[i] = sum[i] + x[i]
+			}
+			Add(sum, x)
+			f.equal("Add", sum, want)
+		}
+	})
+}
+
 func TestGather(t *testing.T) {
 	onEachPath(t, func(f fixture) {
 		for _, width := range oddSizes {

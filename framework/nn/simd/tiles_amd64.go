@@ -63,6 +63,7 @@ var sparseScalar = []sparseTile{
 }
 
 var formulasAVX512 = formulas{
+	add:          addAVX512,
 	multiply:     multiplyAVX512,
 	lstmCell:     lstmCellAVX512,
 	lstmGrad:     lstmGradAVX512,
@@ -72,6 +73,7 @@ var formulasAVX512 = formulas{
 }
 
 var formulasAVX2 = formulas{
+	add:          addAVX2,
 	multiply:     multiplyAVX2,
 	lstmCell:     lstmCellAVX2,
 	lstmGrad:     lstmGradAVX2,
