@@ -83,7 +83,8 @@ func (r *run) luck() *table {
 		{"Deflated Sharpe ratio", confidence(e.DeflatedSharpe), "The confidence that it is above that of the luckiest of the trials. An edge needs 95%."},
 		{"Probability of overfitting", percent(r.Overfitting), "How often the best model in half the test is no better than the median in the rest. Near 50%, choosing among them is a toss-up."},
 		{"Hansen's SPA, p", significance(r.SPA), "Under 0.05, some model's mean return beats the benchmark's, allowing for all the models."},
-		{"Ten best days", percent(e.BestDaysShare), "Their share of the summed returns of " + lead.Name + ". Without them, its total return is " + percent(e.ReturnWithoutBestDays) + "."},
+		{"Share from the ten best days", percent(e.BestDaysShare), "How much of the summed returns of " + lead.Name + " they made."},
+		{"Return without the ten best days", percent(e.ReturnWithoutBestDays), "With them, its total return is " + percent(lead.summary.Portfolio.TotalReturn) + "."},
 	} {
 		if row[1] != missing {
 			t.add(row...)

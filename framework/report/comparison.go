@@ -1,24 +1,22 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
 
-	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
-// The levels of the verdicts that the report itself reaches.
-const (
-	found      runfolder.Level = "found"
-	falseAlarm                 = 0.05
-)
+// found is the level of a verdict that markets, or patterns, differ.
+const found runfolder.Level = "found"
+
+// falseAlarm is the greatest chance of such a verdict where nothing differs.
+const falseAlarm = 0.05
 
 // comparison is the folder of one recipe on several markets. Here colours stand for markets.
 type comparison struct {
@@ -51,7 +49,7 @@ func (c *comparison) page() *page {
 		p.Markets = append(p.Markets, marketLink{market.Name, (&url.URL{Path: marketFolder(market.Name) + Page}).String(), market.Value.Verdict.Headline})
 	}
 	for _, row := range c.Rows {
-		if row.Model == c.lead() && len(p.Tiles) < 4 {
+		if row.Model == cmp.Or(p.Verdict.Model, c.lead()) && len(p.Tiles) < 4 {
 			p.Tiles = append(p.Tiles, hundredths.tile(fmt.Sprintf("Sharpe ratio of %s on %s", row.Model, row.Market), row.Sharpe))
 		}
 	}
@@ -90,7 +88,7 @@ func (c *comparison) verdict() runfolder.Verdict {
 					higher, lower, gap.Measured = lower, higher, stats.Measured{Value: -gap.Value, Interval: stats.Interval{-gap.Interval[1], -gap.Interval[0]}}
 				}
 				least, v.Headline = gap.PHolm, fmt.Sprintf("The markets differ: the %s of %s is higher on %s than on %s.", m.title, d.Model, higher, lower)
-				clearest = fmt.Sprintf("That gap is %s. ", m.write.within(gap.Measured))
+				v.Model, clearest = d.Model, fmt.Sprintf("That gap is %s. Another seed, or other costs, might close it. ", m.write.within(gap.Measured))
 			}
 		}
 	}
@@ -163,15 +161,22 @@ func (c *comparison) equities() (lines []line) {
 
 func (c *comparison) differences() *section {
 	tests := newTable("Differences between markets", "The first market less the second, paired by date. Each p allows for the number of rows.", 2, "model|markets|AUC|p|bp a call|p|Sharpe|p")
-	gaps := newRows("difference in AUC")
+	s := &section{Title: "Differences", Intro: "The bars are 95% intervals, with no allowance for their number. The table's p has that."}
+	for _, m := range measures {
+		s.Figures = append(s.Figures, newFigure("differences-"+m.name, "Differences in "+m.title, "The first market less the second.", func() *chart {
+			gaps := newRows(m.unit)
+			for _, d := range c.Differences {
+				gaps.estimate(d.Model+": "+pair(d), m.gap(d).Measured, slate)
+			}
+			return gaps.chart(0)
+		}))
+	}
 	for _, d := range c.Differences {
-		pair := strings.Join(d.Markets[:], " − ")
-		cells := []string{d.Model, pair}
+		cells := []string{d.Model, pair(d)}
 		for _, m := range measures {
 			cells = append(cells, m.write.within(m.gap(d).Measured), significance(m.gap(d).PHolm))
 		}
 		tests.add(cells...)
-		gaps.estimate(d.Model+": "+pair, d.AUC.Measured, slate)
 	}
 	unlike := newTable("What else is unlike", "Any of these may explain a difference.", 1+len(c.Markets), "")
 	for _, market := range c.Markets {
@@ -184,92 +189,8 @@ func (c *comparison) differences() *section {
 		}
 		unlike.add(cells...)
 	}
-	return &section{Title: "Differences", Tables: []*table{tests.opened(), unlike.opened()}, Figures: []*figure{
-		newFigure("differences", "Differences in AUC", "95% intervals, with no allowance for their number. The table's p has that.", func() *chart { return gaps.chart(0) }),
-	}}
-}
-
-func (c *comparison) transfers() *section {
-	t := newTable("Transfers", "Each model with its weights or its architecture from another market, or trained on them all. The gain is against the market's own model.",
-		4, "model|what moved|from|tested on|gain in AUC|p"+rowHeader)
-	s := &section{Title: "Transfer", Tables: []*table{t}}
-	for _, moved := range c.Transfers {
-		t.add(append([]string{moved.Model, moved.Kind, moved.From, moved.Market, fourPlaces.within(moved.Gain.Measured), significance(moved.Gain.PHolm)}, rowCells(moved.Row)...)...)
-	}
-	models := c.models()
-	for _, model := range models[:min(len(models), mostLessons)] {
-		s.Figures = append(s.Figures,
-			newFigure("transfer-"+model, "Transfer matrix: "+model, "Test AUC. If a column is even, it does not matter where the model learned.",
-				func() *chart { return c.matrix(model, "trained on", "weights", "pooled") }),
-			newFigure("transfer-architecture-"+model, "Transfer of architecture: "+model, "Test AUC after retraining on each market with the design that another chose.",
-				func() *chart { return c.matrix(model, "design chosen on", "architecture") }))
-	}
+	s.Tables = []*table{tests.opened(), unlike.opened()}
 	return s
 }
 
-func (c *comparison) matrix(model, origin string, kinds ...string) *chart {
-	const mostMarkets = 8
-	aucs, pooled := map[[2]string]stats.Figure{}, map[string]stats.Figure{}
-	for _, t := range c.Transfers {
-		if t.Model == model && t.Kind == "pooled" && slices.Contains(kinds, t.Kind) {
-			pooled[t.Market] = t.AUC.Value
-		} else if t.Model == model && slices.Contains(kinds, t.Kind) {
-			aucs[[2]string{t.From, t.Market}] = t.AUC.Value
-		}
-	}
-	if len(aucs)+len(pooled) == 0 {
-		return nil
-	}
-	for _, row := range c.Rows {
-		if row.Model == model {
-			aucs[[2]string{row.Market, row.Market}] = row.AUC.Value
-		}
-	}
-	h, markets := heat{neutral: 0.5, write: thousandths}, c.Markets[:min(len(c.Markets), mostMarkets)]
-	addRow := func(label string, auc func(to string) (stats.Figure, bool)) {
-		values := slices.Repeat([]stats.Figure{stats.Undefined()}, len(markets))
-		for i, to := range markets {
-			if value, ok := auc(to.Name); ok {
-				values[i] = value
-			}
-		}
-		h.rows, h.values = append(h.rows, fit(label, 70)), append(h.values, values)
-	}
-	for _, from := range markets {
-		h.columns = append(h.columns, fit(from.Name, 270/vg.Length(len(markets))))
-		addRow(from.Name, func(to string) (stats.Figure, bool) { value, ok := aucs[[2]string{from.Name, to}]; return value, ok })
-	}
-	if len(pooled) > 0 {
-		addRow("all", func(to string) (stats.Figure, bool) { value, ok := pooled[to]; return value, ok })
-	}
-	return h.chart("tested on", origin)
-}
-
-// learning sets each model's filters side by side, with a column for each of the first markets.
-func (c *comparison) learning() *section {
-	const mostColumns, mostModels = 4, 6
-	s, runs := &section{Title: "Learning", Intro: "What each model learned on each market, from the first seed of the last fold."}, c.runs[:min(len(c.runs), mostColumns)]
-	for _, model := range c.models() {
-		var grid []framework.Exhibit
-		var importances []*figure
-		for column, r := range runs {
-			at := slices.IndexFunc(r.details.Lessons, func(l runfolder.Lesson) bool { return l.Name == model })
-			if at < 0 {
-				continue
-			}
-			market := c.Markets[column].Name
-			for row, filter := range ofKind(r.details.Lessons[at], framework.Filter) {
-				if len(grid) == row*len(runs) {
-					grid = append(grid, make([]framework.Exhibit, len(runs))...)
-				}
-				filter.Name = market + ": " + filter.Name
-				grid[row*len(runs)+column] = filter
-			}
-			importances = append(importances, importanceFigures(model+" on "+market, r.details.Lessons[at])...)
-		}
-		if len(grid)+len(importances) > 0 && len(s.Parts) < mostModels {
-			s.Parts = append(s.Parts, &section{Title: model, Figures: append(filterFigures(model, grid, len(runs)), importances...)})
-		}
-	}
-	return s
-}
+func pair(d runfolder.MarketDifference) string { return d.Markets[0] + " − " + d.Markets[1] }

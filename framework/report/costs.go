@@ -10,7 +10,7 @@ import (
 )
 
 func (r *run) costs() *section {
-	s := &section{Title: "Costs", Tables: r.costTables(), Figures: []*figure{
+	return &section{Title: "Costs", Tables: r.costTables(), Figures: []*figure{
 		newFigure("cumulative-profit", "Cumulative profit before costs", "The calls' returns added up, with one unit staked on each. No account could follow it.", func() *chart {
 			return overTime("units of stake", 0, r.eachSeries(1, func(f featured) runfolder.Series { return f.Profit })...).chart()
 		}),
@@ -48,7 +48,6 @@ func (r *run) costs() *section {
 			})}.chart()
 		}),
 	}}
-	return s
 }
 
 // across is a table of models with a column for each of some points, which every model has.

@@ -1,37 +1,41 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
 
 // mostLessons bounds the models whose training and exhibits are drawn.
-const mostLessons = 12
+const mostLessons = 20
 
 func (r *run) learning() *section {
 	s := &section{Title: "Learning", Intro: "These are from the first seed of the last fold."}
-	s.Figures = append(s.Figures, newFigure("training", "Training curves", "Loss after each pass. Validation loss that climbs while training loss falls is overfitting.", r.training))
-	// The featured models go first, in case there is no room for all.
-	lessons := slices.DeleteFunc(slices.Clone(r.details.Lessons), func(l runfolder.Lesson) bool { return len(l.Exhibits) == 0 })
-	if len(lessons) > mostLessons {
-		others := slices.DeleteFunc(slices.Clone(lessons), func(l runfolder.Lesson) bool { return r.ink(l.Name) != grey })
-		lessons = append(slices.DeleteFunc(lessons, func(l runfolder.Lesson) bool { return r.ink(l.Name) == grey }), others...)[:mostLessons]
-		s.Intro += fmt.Sprintf(" Only %d models' exhibits are drawn.", mostLessons)
+	lessons := slices.DeleteFunc(slices.Clone(r.details.Lessons), func(l runfolder.Lesson) bool { return len(l.Exhibits) == 0 && len(l.Epochs) < 2 })
+	for i := len(lessons) - 1; len(lessons) > mostLessons; i-- {
+		if r.ink(lessons[i].Name) == grey {
+			lessons = slices.Delete(lessons, i, i+1)
+			s.Intro = fmt.Sprintf("These are from the first seed of the last fold, for %d of the models.", mostLessons)
+		}
 	}
 	for _, l := range lessons {
-		s.Parts = append(s.Parts, &section{Title: l.Name, Intro: trimmed(l), Figures: append(filterFigures(l.Name, ofKind(l, framework.Filter), 4), importanceFigures(l.Name, l)...)})
+		training := newFigure("training-"+l.Name, "Training curves: "+l.Name, "Validation loss that climbs while training loss falls is overfitting.", func() *chart {
+			train, validation := line{name: "training", ink: r.ink(l.Name)}, line{name: "validation", ink: black, dashed: true}
+			for _, epoch := range l.Epochs {
+				train.add(epoch[0], epoch[1])
+				validation.add(epoch[0], epoch[2])
+			}
+			return lineChart{x: "epoch", y: "loss", xTicks: roundTicks{most: 6, least: 1}, lines: []line{train, validation}}.chart()
+		})
+		s.Parts = append(s.Parts, &section{Title: l.Name, Intro: trimmed(l), Figures: slices.Concat(filterFigures(l.Name, ofKind(l, framework.Filter), 4), importanceFigures(l.Name, l), []*figure{training})})
 	}
 	return s
 }
@@ -45,31 +49,6 @@ func trimmed(l runfolder.Lesson) string {
 
 func ofKind(l runfolder.Lesson, kind framework.ExhibitKind) []framework.Exhibit {
 	return slices.DeleteFunc(slices.Clone(l.Exhibits), func(e framework.Exhibit) bool { return e.Kind != kind })
-}
-
-func (r *run) training() *chart {
-	c := &chart{columns: 2, rowHeight: 135}
-	for _, l := range r.details.Lessons {
-		train, validation := line{name: "training", ink: r.ink(l.Name)}, line{name: "validation", ink: black, dashed: true}
-		for _, epoch := range l.Epochs {
-			train.add(epoch[0], epoch[1])
-			validation.add(epoch[0], epoch[2])
-		}
-		p, key := lineChart{x: "epoch", y: "loss", xTicks: roundTicks{most: 4, least: 1}, lines: []line{train, validation}}.plot()
-		if p != nil && len(c.plots) < mostLessons {
-			p.Title.Text, p.Y.Tick.Marker = fit(l.Name, chartWidth/2-10), roundTicks{most: 4}
-			if c.plots = append(c.plots, p); len(key) == 2 {
-				c.key = []keyEntry{{"training, in the model's colour", &plotter.Line{LineStyle: plotter.DefaultLineStyle}}, key[1]}
-			}
-		}
-	}
-	switch len(c.plots) {
-	case 0:
-		return nil
-	case 1:
-		c.columns, c.rowHeight = 1, plotHeight
-	}
-	return c
 }
 
 // filterFigures draws filters in a grid. One with no values leaves a gap.
@@ -109,7 +88,7 @@ func filterFigures(model string, filters []framework.Exhibit, columns int) []*fi
 				p.Y.Tick.Marker, p.Y.Tick.Label.Font.Size = ticks, smallType
 				return p
 			})),
-		newFigure("filters-candles-"+model, "Filters as candlesticks: "+model, "The same weights read as prices: the shape that each filter responds to most. Hollow is a rise.",
+		newFigure("filters-candles-"+model, "Filters as candlesticks: "+model, "The same weights read as prices. Hollow is a rise, and a wick shows only where its weight lies beyond the body.",
 			grid(94, func(e framework.Exhibit, _ vg.Length) *plot.Plot { return candlePanel(asCandles(e)) })),
 	}
 }
@@ -172,54 +151,4 @@ func importance(e framework.Exhibit) *chart {
 		}
 	}
 	return h.chart("bars before the signal", "")
-}
-
-func (r *run) searches() *section {
-	const drawn, listed = 20, 200
-	s := &section{Title: "Search", Intro: "Trials are judged on the validation parts. The ranking flatters, since the best of many was picked; the test results above do not."}
-	for _, m := range r.Models {
-		search := m.Value.Search
-		if search == nil {
-			continue
-		}
-		order := make([]int, len(search.Trials))
-		for i := range order {
-			order[i] = i
-		}
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(search.Trials[b].Value, search.Trials[a].Value) })
-		c := newRows("validation " + search.Metric)
-		c.explain("winner", dot(r.ink(m.Name), 3.2))
-		t := newTable("Trials of "+m.Name, fmt.Sprintf("The best %d of %d.", min(listed, len(order)), len(order)), 3, "rank|settings|outcome|"+search.Metric+"|standard errors behind|weights|folds that chose it")
-		for rank, i := range order {
-			trial, outcome, ink := search.Trials[i], search.Trials[i].Error, tint(grey, 0.7)
-			if i == search.Winner {
-				outcome, ink = "winner", r.ink(m.Name)
-			}
-			if rank < drawn || i == search.Winner {
-				c.estimate(fmt.Sprintf("%d. %s", rank+1, settingValues(trial.Settings)), trial.Measured, ink)
-			}
-			if rank < listed || i == search.Winner {
-				t.add(whole(rank+1), config.Describe(trial.Settings), outcome, fourPlaces.within(trial.Measured), tenths(trial.ZBehindBest), whole(trial.Parameters), whole(trial.Chosen))
-			}
-		}
-		t.Open = len(order) <= drawn
-		s.Tables = append(s.Tables, t)
-		s.Figures = append(s.Figures, newFigure("search-"+m.Name, "Search trials: "+m.Name,
-			"The winner has the fewest weights of the trials that cannot be told from the best. The table names the settings.", func() *chart { return c.chart(stats.Undefined()) }))
-	}
-	return s
-}
-
-// settingValues is short enough for a label: the values of several settings, without their names.
-func settingValues(settings config.Named[any]) (text string) {
-	if len(settings) == 1 {
-		return config.Describe(settings)
-	}
-	for i, setting := range settings {
-		if i > 0 {
-			text += ", "
-		}
-		text += config.Describe(settings[i : i+1])[len(setting.Name)+1:]
-	}
-	return text
 }

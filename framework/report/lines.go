@@ -20,7 +20,7 @@ type line struct {
 	ink    color.NRGBA
 	points plotter.XYs
 	dashed bool
-	// dots marks each point, and ring only the points, more boldly.
+	// dots marks each point, and ring draws only larger dots, which show around those of the lines above.
 	dots, ring bool
 }
 
@@ -36,6 +36,8 @@ type lineChart struct {
 	// guide is where a line would lie if there were nothing to find.
 	guide func(x float64) float64
 	lines []line
+	// faded quietens all but the first, where they would be a tangle.
+	faded bool
 }
 
 func level(y float64) func(float64) float64 { return func(float64) float64 { return y } }
@@ -72,8 +74,8 @@ func dot(ink color.Color, radius vg.Length) draw.GlyphStyle {
 
 var guideStyle = draw.LineStyle{Color: slate, Width: 0.8, Dashes: []vg.Length{1.5, 2.5}}
 
-// plot returns nil if no line has two points.
-func (c lineChart) plot() (*plot.Plot, []keyEntry) {
+// chart returns nil if no line has two points.
+func (c lineChart) chart() *chart {
 	p := newPlot(c.x, c.y)
 	rules(p, true)
 	var key []keyEntry
@@ -83,39 +85,44 @@ func (c lineChart) plot() (*plot.Plot, []keyEntry) {
 		if i == 0 && len(l.points) < 300 || l.dots {
 			style.Width = 1.5
 		}
+		if c.faded && i > 0 {
+			style.Color, style.Width = tint(l.ink, 0.55), 0.7
+		}
 		if l.dashed {
 			style.Dashes = []vg.Length{4, 2}
 		}
 		var sample plot.Thumbnailer
 		for _, piece := range l.pieces() {
 			if l.ring {
-				rings := &plotter.Scatter{XYs: piece, GlyphStyle: draw.GlyphStyle{Color: l.ink, Radius: 5, Shape: draw.RingGlyph{}}}
+				rings := &plotter.Scatter{XYs: piece, GlyphStyle: dot(l.ink, 4)}
 				p.Add(rings)
 				sample = rings
 				continue
 			}
-			stroke := &plotter.Line{XYs: piece, LineStyle: style}
-			if p.Add(stroke); l.dots {
+			if len(piece) < 2 {
+				continue
+			}
+			if p.Add(&plotter.Line{XYs: piece, LineStyle: style}); l.dots {
 				p.Add(&plotter.Scatter{XYs: piece, GlyphStyle: dot(l.ink, 2)})
 			}
-			sample, shown = stroke, shown || len(piece) > 1
+			sample, shown = &plotter.Line{LineStyle: draw.LineStyle{Color: l.ink, Width: 2.2, Dashes: style.Dashes}}, true
 		}
 		if sample != nil && l.name != "" {
 			key = slices.Insert(key, 0, keyEntry{l.name, sample})
 		}
 	}
 	if !shown {
-		return nil, nil
+		return nil
 	}
 	if c.guide != nil {
 		p.Add(&plotter.Line{XYs: plotter.XYs{{X: p.X.Min, Y: c.guide(p.X.Min)}, {X: p.X.Max, Y: c.guide(p.X.Max)}}, LineStyle: guideStyle})
 	}
-	scale(&p.X, c.logX, 0)
+	scale(&p.X, c.logX, 0.01)
 	scale(&p.Y, c.logY, 0.04)
 	if c.xTicks != nil {
 		p.X.Tick.Marker = c.xTicks
 	}
-	return p, key
+	return single(p, plotHeight, key...)
 }
 
 // scale gives an axis a margin, as a share of its range, and a range if its values differ only by rounding.
@@ -130,11 +137,4 @@ func scale(a *plot.Axis, logarithmic bool, margin float64) {
 		by = cmp.Or(size/100, 1)
 	}
 	a.Min, a.Max = a.Min-by, a.Max+by
-}
-
-func (c lineChart) chart() *chart {
-	if p, key := c.plot(); p != nil {
-		return single(p, plotHeight, key...)
-	}
-	return nil
 }

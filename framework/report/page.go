@@ -124,7 +124,7 @@ func (p *page) files(prefix string) ([]runfolder.File, error) {
 	taken := map[string]bool{}
 	for _, f := range figuresOf(p.Sections) {
 		// Users' names may differ only in case, or in what a file's name cannot hold.
-		base := strings.Trim(strings.ToLower(runfolder.SafeName(f.Name)), "-")
+		base := strings.Join(strings.FieldsFunc(strings.ToLower(runfolder.SafeName(f.Name)), func(r rune) bool { return r == '-' }), "-")
 		f.Name = base
 		for n := 2; taken[f.Name]; n++ {
 			f.Name = fmt.Sprintf("%s-%d", base, n)

@@ -17,6 +17,12 @@ func overTime(unit string, guide float64, lines ...line) lineChart {
 	return lineChart{y: unit, xTicks: dates, guide: level(guide), lines: lines}
 }
 
+func rolling(unit string, lines []line) *chart {
+	c := overTime(unit, 0, lines...)
+	c.faded = true
+	return c.chart()
+}
+
 // zoomable is a chart's lines on shared times, for the page's script.
 type zoomable struct {
 	Unit   string       `json:"unit"`
@@ -69,28 +75,28 @@ func (r *run) performance() *section {
 	benchmark := func(series runfolder.Series, factor stats.Figure) line {
 		return r.dated("benchmark", grey, series, factor)
 	}
-	models := r.byModel("Every model", "Bp a call is before costs, and all after it is net of them. Alpha is the yearly return that the benchmark does not explain.",
-		"|AUC|calls|bp a call|total return|CAGR|Sharpe|Sortino|max drawdown|alpha|beta", func(m runfolder.Model) []string {
+	models := r.byModel("Every model", "All but bp a call is after costs. Alpha is the yearly return that the benchmark does not explain.",
+		"|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|AUC|calls|bp a call", func(m runfolder.Model) []string {
 			p := m.Portfolio
-			return slices.Concat([]string{thousandths(m.All.AUC), whole(m.Calls.Count), tenths(m.Calls.MeanBPS)}, performanceCells(p.Performance), []string{percent(p.Alpha), hundredths(p.Beta)})
+			return append(performanceCells(p.Performance), percent(p.Alpha), hundredths(p.Beta), thousandths(m.All.AUC), whole(m.Calls.Count), tenths(m.Calls.MeanBPS))
 		})
-	models.add(slices.Concat([]string{"benchmark", "", "", ""}, performanceCells(r.Benchmark.Performance), []string{"", ""})...)
+	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 5))...)
 	s := &section{Title: "Performance", Tables: []*table{models.opened()}, Figures: []*figure{
-		equityFigure("Equity against the benchmark", fmt.Sprintf("The models pay costs. The benchmark (%s) pays none.", r.Benchmark.Name),
+		equityFigure("Equity against the benchmark", fmt.Sprintf("After the run's costs. The benchmark (%s) pays none.", r.Benchmark.Name),
 			append(r.eachSeries(1, func(f featured) runfolder.Series { return f.Equity }), benchmark(r.details.Benchmark, 1))),
 		newFigure("drawdown", "Drawdown", "How far each account stood below its highest value so far.", func() *chart {
 			return overTime("% below peak", 0, append(r.eachSeries(-100, func(f featured) runfolder.Series { return f.Drawdown }), benchmark(r.details.BenchmarkDrawdown, -100))...).chart()
 		}),
 		newFigure("rolling-sharpe", "Rolling Sharpe ratio", fmt.Sprintf("Over the last %s, after costs. A lasting edge stays above zero.", several(r.details.RollingBars, r.bar())), func() *chart {
-			return overTime("Sharpe ratio, annualised", 0, r.eachSeries(1, func(f featured) runfolder.Series { return f.Sharpe })...).chart()
+			return rolling("Sharpe ratio, annualised", r.eachSeries(1, func(f featured) runfolder.Series { return f.Sharpe }))
 		}),
 	}}
 	if len(r.featured) < len(r.Models) {
-		s.Intro = fmt.Sprintf("Lines are drawn for %d of the %d models: the verdict's, and those with the highest Sharpe ratios, which flatters. The tables have them all.", len(r.featured), len(r.Models))
+		s.Intro = fmt.Sprintf("Lines are drawn for %d of the %d models: the verdict's, any ensemble, and those with the highest Sharpe ratios, which flatters. The tables have them all.", len(r.featured), len(r.Models))
 	}
 	return s
 }
 
 func performanceCells(p stats.Performance) []string {
-	return []string{percent(p.TotalReturn), percent(p.CAGR), hundredths(p.Sharpe), hundredths(p.Sortino), percent(p.MaxDrawdown)}
+	return []string{hundredths(p.Sharpe), percent(p.CAGR), percent(p.MaxDrawdown), percent(p.TotalReturn), hundredths(p.Sortino)}
 }

@@ -45,8 +45,9 @@ func (bars candles) Plot(c draw.Canvas, p *plot.Plot) {
 	var wicks, rises, falls vg.Path
 	for i, bar := range bars {
 		at := x(float64(i))
-		wicks.Move(vg.Point{X: at, Y: y(bar[1])})
-		wicks.Line(vg.Point{X: at, Y: y(bar[2])})
+		// A filter's high may be below its body, or its low above, and then that side has no wick.
+		wicks.Move(vg.Point{X: at, Y: y(max(bar[0], bar[1], bar[3]))})
+		wicks.Line(vg.Point{X: at, Y: y(min(bar[0], bar[2], bar[3]))})
 		if body := corners(at-half, y(bar[0]), at+half, y(bar[3])); bar[3] >= bar[0] {
 			rises = append(rises, body...)
 		} else {
@@ -123,7 +124,7 @@ func (b notchedBox) Plot(c draw.Canvas, p *plot.Plot) {
 		outline = append(outline, at(b.Quartiles[0], side*edge), at(b.Notch[0], side*edge), at(b.Median, side*waist), at(b.Notch[1], side*edge), at(b.Quartiles[1], side*edge))
 	}
 	style := draw.LineStyle{Color: b.ink, Width: 0.9}
-	c.FillPolygon(tint(b.ink, 0.25), c.ClipPolygonX(outline))
+	c.FillPolygon(color.NRGBA{R: b.ink.R, G: b.ink.G, B: b.ink.B, A: 56}, c.ClipPolygonX(outline))
 	c.StrokeLines(style, c.ClipLinesX(append(outline, outline[0]), []vg.Point{at(b.Whiskers[0], 0), at(b.Quartiles[0], 0)}, []vg.Point{at(b.Quartiles[1], 0), at(b.Whiskers[1], 0)})...)
 	c.StrokeLines(draw.LineStyle{Color: black, Width: 1.4}, []vg.Point{at(b.Median, waist), at(b.Median, -waist)})
 }

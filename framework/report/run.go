@@ -59,7 +59,7 @@ func (r *run) page() *page {
 			hundredths.tile("Sharpe ratio after costs", lead.Evidence.Sharpe), format(percent).tile("Growth a year after costs", lead.Evidence.CAGR),
 			tenths.tile("Break-even cost, bp a side", lead.Evidence.BreakEvenBPS), thousandths.tile("AUC, where chance is 0.5", auc(lead)),
 		}
-		p.Sections = []*section{r.performance(), r.certainty(), r.costs(), r.scores(), r.trading(), r.learning(), r.searches()}
+		p.Sections = []*section{r.performance(), r.searches(), r.certainty(), r.costs(), r.scores(), r.trading(), r.learning()}
 	}
 	p.Sections = append(p.Sections, r.data())
 	return p

@@ -10,7 +10,7 @@ import (
 )
 
 func (r *run) scores() *section {
-	const describes = " A ring marks the top centile. Choosing a threshold from this would be tuning on the test."
+	const describes = " Choosing α from this would be tuning on the test."
 	return &section{Title: "Scores", Tables: r.scoreTables(), Figures: []*figure{
 		newFigure("accuracy-by-alpha", "Accuracy against the threshold α", "Accuracy where a class has probability α or more."+describes, func() *chart {
 			return r.accuracy(lineChart{x: "threshold α"}, func(f featured, p stats.CurvePoint) float64 {
@@ -39,7 +39,7 @@ func (r *run) scores() *section {
 			})}.chart()
 		}),
 		newFigure("rank-ic", "Rank IC over time", fmt.Sprintf("How well scores order each date's returns, averaged over the last %s.", several(r.details.RollingBars, r.bar())), func() *chart {
-			return overTime("Spearman correlation", 0, r.eachSeries(1, func(f featured) runfolder.Series { return f.RankIC })...).chart()
+			return rolling("Spearman correlation", r.eachSeries(1, func(f featured) runfolder.Series { return f.RankIC }))
 		}),
 	}}
 }

@@ -21,7 +21,7 @@ const patternBar = falseAlarm / stats.Figure(len(patterns.Tops))
 func finding(p patterns.Pattern) (string, color.NRGBA) {
 	switch {
 	case !(p.PHolm < patternBar):
-		return "not shown", grey
+		return "no evidence", grey
 	case p.Excess*p.Sign() > 0:
 		return "as said", blue
 	}
@@ -90,14 +90,14 @@ func (s study) verdict() (runfolder.Verdict, []tile) {
 	v.Detail += fmt.Sprintf("The tests allow for stocks moving together, and for the number of patterns and tops (corrected p under %g). They do not show that a pattern pays its costs.", patternBar)
 	return v, []tile{
 		{"Patterns that work as said", whole(said), fmt.Sprint("of ", len(clearest))}, {"Patterns that work in reverse", whole(opposite), fmt.Sprint("of ", len(clearest))},
-		tenths.tile(fmt.Sprintf("Clearest: %s, excess bp", strongest.Name), excess(strongest)), {"All bars, mean bp", tenths(stats.Figure(s.All.Mean)), several(s.All.N, "return")},
+		tenths.tile(fmt.Sprintf("Excess bp after %s", strongest.Name), excess(strongest)), {"All bars, mean bp", tenths(stats.Figure(s.All.Mean)), several(s.All.N, "return")},
 	}
 }
 
 func explainFindings(c *rowChart) {
 	c.explain("as said", dot(blue, 3.2))
 	c.explain("opposite", dot(orange, 3.2))
-	c.explain("not shown", dot(grey, 3.2))
+	c.explain("no evidence", dot(grey, 3.2))
 }
 
 func excessChart(group []patterns.Pattern) *chart {

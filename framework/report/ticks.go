@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -45,7 +46,7 @@ func ratioTicks(low, high float64) (ticks []plot.Tick) {
 			if at := multiple * math.Pow(10, power); at >= low && at <= high {
 				label := fixed(max(0, -int(power)))(stats.Figure(at))
 				if power < -4 {
-					label = "1e" + fixed(0)(stats.Figure(power))
+					label = fmt.Sprintf("%ge−%g", multiple, -power)
 				}
 				ticks = append(ticks, plot.Tick{Value: at, Label: label})
 			}
@@ -74,7 +75,7 @@ func dateTicks(low, high float64) (ticks []plot.Tick) {
 		}
 		return ticks
 	}
-	step, layout := float64(60*firstAbove(span/60/4, 1, 5, 15, 30, 60, 120, 180, 360)), "15:04"
+	step, layout := float64(60*firstAbove(span/60/4, 1, 2, 5, 10, 15, 30, 60, 120, 180, 360)), "15:04"
 	if step == 0 {
 		step, layout = day*math.Ceil(span/day/5), "2 Jan"
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/stats"
@@ -29,7 +30,7 @@ type Details struct {
 	// Benchmark is its equity, from 1, and BenchmarkDrawdown its fall from the peak.
 	Benchmark         Series `json:"benchmark"`
 	BenchmarkDrawdown Series `json:"benchmark_drawdown"`
-	// Featured has the verdict's model, and then those with the highest Sharpe ratios.
+	// Featured has the verdict's model, and then, in the config's order, any ensemble and those with the highest Sharpe ratios.
 	Featured []Featured `json:"featured"`
 	// Lessons has an entry for each model.
 	Lessons []Lesson `json:"lessons"`
@@ -102,18 +103,27 @@ func (r *Run) details() Details {
 
 func (r *Run) featured() []int {
 	models := r.Summary.Models
-	var order []int
-	for i, model := range models {
-		if order = append(order, i); model.Name == r.Summary.Verdict.Model {
-			order[0], order[i] = order[i], order[0]
+	standing := func(i int) int {
+		switch m := models[i]; {
+		case m.Name == r.Summary.Verdict.Model:
+			return 0
+		case m.Name == config.EnsembleName:
+			return 1
+		case m.Value.All.ZByDay.Defined():
+			return 2
 		}
+		return 3 // its scores do not vary, as with buy-and-hold, and the benchmark shows as much
 	}
-	if len(order) > 1 {
-		slices.SortFunc(order[1:], func(a, b int) int {
-			return cmp.Or(cmp.Compare(models[b].Value.Portfolio.Sharpe, models[a].Value.Portfolio.Sharpe), a-b)
-		})
+	order := make([]int, len(models))
+	for i := range order {
+		order[i] = i
 	}
-	return order[:min(len(order), MostFeatured)]
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(standing(a)-standing(b), cmp.Compare(models[b].Value.Portfolio.Sharpe, models[a].Value.Portfolio.Sharpe))
+	})
+	order = order[:min(len(order), MostFeatured)]
+	slices.Sort(order[min(1, len(order)):])
+	return order
 }
 
 func sumUp(repairs []market.Repair) (sum Repairs) {

@@ -125,7 +125,7 @@ func (r *Run) follow(model int, t timeline) Featured {
 	}
 }
 
-// terms recovers the values, one a step, whose mean was estimated.
+// terms recovers the values, one a step, whose mean was estimated. One exactly at the mean looks like none.
 func (t timeline) terms(mean stats.Estimate) []float64 {
 	terms, n := t.from(t.first, nil), floats.Count(func(share float64) bool { return share != 0 }, mean.ByStep)
 	for step, share := range mean.ByStep {

@@ -1,0 +1,103 @@
+package runfolder
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/stats"
+)
+
+func TestThinningKeepsTheEndsAndTheExtremes(t *testing.T) {
+	for _, bars := range []int{1, 2, mostDates, mostDates + 1, 100_003} {
+		market, values := &framework.Market{BarsPerYear: 252}, make([]float64, bars)
+		for i := range bars {
+			market.Calendar = append(market.Calendar, framework.Time(60*i))
+		}
+		values[bars/3] = 9
+		line := newTimeline(&Run{Market: market})
+		dates, peaks := line.dates(), line.thin(values, slices.Max)
+		if len(dates) > mostDates+1 || bars <= mostDates && len(dates) != bars || len(peaks) != len(dates) || dates[0] != 0 || dates[len(dates)-1] != market.Calendar[bars-1] || slices.Max(peaks) != 9 {
+			t.Errorf("%d bars gave %d dates and %d values, up to %v", bars, len(dates), len(peaks), slices.Max(peaks))
+		}
+	}
+}
+
+func TestRollingMeansOfRecoveredTerms(t *testing.T) {
+	line := timeline{first: 2, times: make([]framework.Time, 6), group: 1, window: 2}
+	terms := line.terms(stats.Mean([]float64{1, 2, 4, 13}, []int32{2, 3, 4, 7}, 1))
+	got := line.rolling(terms, func(n, sum, _ float64) float64 { return sum / n })
+	want := Series{stats.Undefined(), stats.Undefined(), 3, 4, stats.Undefined(), 13}
+	if !slices.EqualFunc(got, want, func(a, b stats.Figure) bool { return a == b || !a.Defined() && !b.Defined() }) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestBandsTraceTheAUC(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, score := range map[string]func(float64) float64{
+		"normal": func(x float64) float64 { return x }, "heavy tails": func(x float64) float64 { return math.Sinh(2 * x) },
+		"ties": math.Round, "constant": func(float64) float64 { return 0 },
+	} {
+		outcomes := stats.NewOutcomes(0, 1)
+		for i := range 20_000 {
+			class := random.IntN(2)
+			outcomes.Add(score(random.NormFloat64()+0.5*float64(class)), uint8(class), 0, int32(i/100))
+		}
+		var below Band
+		wins := 0.0
+		for _, band := range NewBands(outcomes) {
+			wins += float64(band.Ups) * (float64(below.N-below.Ups) + float64(band.N-band.Ups)/2)
+			below = below.Plus(band)
+		}
+		got, want := wins/float64(below.Ups*(below.N-below.Ups)), float64(outcomes.AUC().Value)
+		if below.N != 20_000 || math.Abs(got-want) > 1e-3 || math.Abs(float64(below.Score)/20_000-stat.Mean(outcomes.Scores, nil)) > 1e-9 {
+			t.Errorf("%s: the bands add up to %+v, with an AUC of %v; want %v", name, below, got, want)
+		}
+	}
+}
+
+func TestALargeExhibitKeepsItsLatestBarsAndWeightiestChannels(t *testing.T) {
+	e := framework.Exhibit{Kind: framework.Filter}
+	for channel := range 20 {
+		e.Channels = append(e.Channels, string(rune('a'+channel)))
+	}
+	for i := range 40 * 20 {
+		e.Values = append(e.Values, -float64(i))
+	}
+	l := newLesson("m", Workings{Exhibits: []framework.Exhibit{e}})
+	if got := l.Exhibits[0]; !l.Trimmed || !slices.Equal(got.Channels, e.Channels[4:]) || got.Bars() != 30 || got.Values[0] != -204 || last(got.Values) != -799 {
+		t.Errorf("got %+v", l)
+	}
+}
+
+func TestFeaturedModels(t *testing.T) {
+	var r Run
+	r.Summary.Verdict.Model = "c"
+	for i, name := range []string{"a", "b", "c", "d", "e", "f", "g", "constant", config.EnsembleName} {
+		var m Model
+		if m.Portfolio.Sharpe = []stats.Figure{5, stats.Undefined(), 0, 4, 1, 2, 3, 9, -1}[i]; name == "constant" {
+			m.All.ZByDay = stats.Undefined()
+		}
+		r.Summary.Models = append(r.Summary.Models, config.Entry[Model]{Name: name, Value: m})
+	}
+	if got, want := r.featured(), []int{2, 0, 3, 5, 6, 8}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// BenchmarkBands has as many samples as eleven years of the S&P 500.
+func BenchmarkBands(b *testing.B) {
+	outcomes, random := stats.NewOutcomes(0, 1), rand.New(rand.NewPCG(1, 2))
+	for range 1_300_000 {
+		outcomes.Add(random.NormFloat64(), uint8(random.IntN(2)), 0, 0)
+	}
+	for b.Loop() {
+		NewBands(outcomes)
+	}
+}
