@@ -44,6 +44,9 @@ func (k InputGrad) Run(out []float32, in [][]float32) {
 	}
 }
 
+// flipFrom is the fewest rows that repay transposing a layer's gradient and back.
+const flipFrom = 32
+
 // WeightGrad takes a layer's delta and input.
 type WeightGrad struct {
 	Layer   *Layer
@@ -64,6 +67,7 @@ func (k *WeightGrad) Accumulate(out []float32, in [][]float32) {
 	switch {
 	case l.Sparse:
 		k.mask.Transpose(&l.inputMask)
+	case l.Rows < flipFrom:
 	case l.sparseDelta() || l.Units <= l.Cols/2 && l.Depth >= sparseFrom:
 		// The zeros or the padding to skip are the delta's, so work on the transpose, as far as whole vectors reach.
 		whole := l.Depth / 8 * 8
@@ -99,10 +103,15 @@ func (k *BiasGrad) Run(out []float32, in [][]float32) {
 	k.Accumulate(out, in)
 }
 
-// Accumulate adds it to out. Samples are summed before positions, because long rows add faster.
+// Accumulate adds it to out. Long rows add faster, so the first sum takes a sample, or several, as a row.
 func (k *BiasGrad) Accumulate(out []float32, in [][]float32) {
 	if k.sums == nil {
-		k.sums = simd.Make(k.Layer.Positions * k.Layer.Cols)
+		const longRow = 64
+		width := k.Layer.Positions * k.Layer.Cols
+		for 2*width <= longRow && len(in[0])%(2*width) == 0 {
+			width *= 2
+		}
+		k.sums = simd.Make(width)
 	}
 	clear(k.sums)
 	addRows(k.sums, in[0])

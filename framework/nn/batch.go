@@ -42,7 +42,7 @@ func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
 	loss := b.losses[0]
 	for part := 1; part < parts; part++ {
 		loss += b.losses[part]
-		simd.Add(t.grads, t.partGrads(part))
+		simd.Drain(t.grads, t.partGrads(part))
 	}
 	return loss, nil
 }
@@ -58,9 +58,7 @@ func (t *trainer) part(ctx context.Context, p *program, index int) error {
 	b, rows, loss := &t.batch, p.graph.Rows, 0.0
 	first := b.from + index*b.partRows
 	last := min(first+b.partRows, b.to)
-	if p.grads = t.partGrads(index); index > 0 {
-		clear(p.grads)
-	}
+	p.grads = t.partGrads(index)
 	for from := first; from < last; from += rows {
 		to := min(from+rows, last)
 		for row := range p.labels {

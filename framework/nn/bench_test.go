@@ -1,28 +1,47 @@
 package nn
 
 import (
-	"sync"
+	"cmp"
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
 )
 
-// A million windows in random order on a 17 MB table, so that cache misses count.
-var benchData = sync.OnceValue(func() framework.Training { return training(planted(1<<20, 20, 4, 1), framework.Examples{}) })
+var usual = mlp(0.5, 64, 64)
+
+// A size that is left out is the default one.
+var benchShapes = []struct {
+	name                              string
+	net                               Net
+	window, channels, unscaled, batch int
+}{
+	{name: "mlp", net: usual},
+	{name: "cnn1", net: cnn(8, 1, 0.5, 64, 64)},
+	{name: "cnn3", net: cnn(8, 3, 0.5, 64, 64)},
+	{name: "odd", net: cnn(7, 2, 0.3, 61, 37)},
+	{name: "stacked", net: stacked(8, 3, 0.5, 64, 64)},
+	{name: "hybrid", net: lstm(8, cnn(8, 1, 0.5, 64, 64))},
+	{name: "lstm8", net: lstm(8, usual)},
+	{name: "gru8", net: gru(8, usual)},
+	{name: "lstm5", net: lstm(5, usual)},
+	{name: "gru13", net: gru(13, usual)},
+	{name: "window5", net: usual, window: 5},
+	{name: "window250", net: usual, window: 250},
+	{name: "channels13", net: usual, channels: 13, unscaled: 9},
+	{name: "narrow", net: mlp(0.5, 16)},
+	{name: "wide", net: mlp(0.2, 512, 512)},
+	{name: "batch16", net: usual, batch: 16},
+	{name: "batch4096", net: usual, batch: 4096},
+}
 
 func benchNets(b *testing.B, work func(b *testing.B, n Net, data framework.Training)) {
-	for _, c := range []struct {
-		name string
-		net  Net
-	}{
-		{"mlp", mlp(0.5, 64, 64)}, {"cnn1", cnn(8, 1, 0.5, 64, 64)}, {"cnn3", cnn(8, 3, 0.5, 64, 64)}, {"odd", cnn(7, 2, 0.3, 61, 37)},
-		{"stacked", stacked(8, 3, 0.5, 64, 64)}, {"hybrid", lstm(8, cnn(8, 1, 0.5, 64, 64))},
-		{"lstm8", lstm(8, mlp(0.5, 64, 64))}, {"gru8", gru(8, mlp(0.5, 64, 64))}, {"lstm5", lstm(5, mlp(0.5, 64, 64))}, {"gru13", gru(13, mlp(0.5, 64, 64))},
-	} {
+	for _, c := range benchShapes {
 		b.Run(c.name, func(b *testing.B) {
-			c.net.Epochs = 1
-			work(b, c.net, benchData())
-			b.ReportMetric(float64(b.N*benchData().Train.Len())/b.Elapsed().Seconds(), "samples/s")
+			// A million windows in random order, so that cache misses count.
+			examples := planted(1<<20, cmp.Or(c.window, 20), cmp.Or(c.channels, 4), 1)
+			examples.Unscaled, c.net.Epochs, c.net.Batch = c.unscaled, 1, cmp.Or(c.batch, c.net.Batch)
+			work(b, c.net, training(examples, none))
+			b.ReportMetric(float64(b.N*examples.Len())/b.Elapsed().Seconds(), "samples/s")
 		})
 	}
 }
@@ -37,11 +56,11 @@ func BenchmarkTrain(b *testing.B) {
 
 func BenchmarkScore(b *testing.B) {
 	benchNets(b, func(b *testing.B, n Net, data framework.Training) {
-		scorer := must(n.Load(must(n.Fit(b.Context(), training(planted(4096, 20, 4, 2), data.Validation))).State))
+		samples := data.Train.Samples
+		few := planted(4096, samples.Window, len(samples.Channels), 2)
+		scorer := must(n.Load(must(n.Fit(b.Context(), training(few, none))).State))
 		// Scoring, unlike training, goes by date and then by symbol.
 		const symbols = 500
-		samples := data.Train.Samples
-		samples.Rows = make([]int32, samples.Len())
 		days := samples.Len() / symbols
 		for i := range samples.Rows {
 			samples.Rows[i] = int32(i%symbols*days + i/symbols + samples.Window - 1)

@@ -1,16 +1,24 @@
 package nn
 
-import (
-	"encoding/binary"
-	"math/rand/v2"
-)
+import "encoding/binary"
 
 // dropout draws which units are kept. It is plain Go, so every kernel path drops the same ones.
 type dropout struct {
 	// rate is the share dropped, in units of 2⁻⁶⁴.
 	rate, seed uint64
-	random     rand.PCG
+	random     splitMix
 	keep       []byte
+}
+
+// splitMix is Steele, Lea and Flood's generator. Unlike the standard library's, it is small enough to inline.
+type splitMix uint64
+
+func (s *splitMix) next() uint64 {
+	*s += 0x9e3779b97f4a7c15
+	z := uint64(*s)
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
 }
 
 func newDropout(rate float64, seed uint64) dropout {
@@ -19,8 +27,8 @@ func newDropout(rate float64, seed uint64) dropout {
 
 // restart moves to the stream of a given number, so that what is dropped does not depend on what ran before.
 func (d *dropout) restart(stream uint64) {
-	d.random.Seed(d.seed, stream)
-	d.random.Seed(d.random.Uint64(), d.random.Uint64())
+	start := splitMix(d.seed + stream)
+	d.random = splitMix(start.next())
 }
 
 // next returns a bit for each of n units, set if the unit is kept.
@@ -39,7 +47,7 @@ func (d *dropout) next(n int) []byte {
 func (d *dropout) dropped() uint64 {
 	below, tied := uint64(0), ^uint64(0)
 	for digits := d.rate; digits != 0 && tied != 0; digits <<= 1 {
-		drawn, digit := d.random.Uint64(), -(digits >> 63)
+		drawn, digit := d.random.next(), -(digits >> 63)
 		below |= tied & digit &^ drawn
 		tied &^= drawn ^ digit
 	}

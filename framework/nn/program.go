@@ -98,7 +98,7 @@ func (p *program) computeInputs(node *gorgonia.Node) (in [][]float32, varies boo
 // accumulate schedules a weight's gradient and the adding of it to grads.
 func (p *program) accumulate(w *Weight) {
 	var in [][]float32
-	add := func(sum []float32, in [][]float32) { simd.Add(sum, in[0]) }
+	add := func(sum []float32, in [][]float32) { addRows(sum, in[0]) }
 	if kernel, ok := kernelOf(w.Grad).(Accumulator); ok {
 		in, _ = p.computeInputs(w.Grad)
 		add = kernel.Accumulate

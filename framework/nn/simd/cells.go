@@ -54,7 +54,7 @@ func (s *Step) GRUGrad(state []float32) {
 
 // formulas are one path's versions of the functions in formulas.go.
 type formulas struct {
-	add          func(sum, x []float32)
+	drain        func(sum, x []float32)
 	multiply     func(product, a, b []float32)
 	lstmCell     func(cell, before, input, forget, candidate []float32)
 	lstmGrad     func(stateGrad, cellGrad, before, squashed, input, forget, output, candidate []float32)
@@ -63,4 +63,4 @@ type formulas struct {
 	gruGrad      func(stateGrad, before, reset, update, candidate, recalled []float32)
 }
 
-var formulasPortable = formulas{add, multiply, lstmCell, lstmGrad, gruCandidate, gruState, gruGrad}
+var formulasPortable = formulas{drain, multiply, lstmCell, lstmGrad, gruCandidate, gruState, gruGrad}

@@ -42,14 +42,14 @@ func Gate(delta, grad, output []float32, scale float32) {
 	}
 }
 
-// Add adds x to sum.
-func Add(sum, x []float32) {
+// Drain adds x to sum, and clears x.
+func Drain(sum, x []float32) {
 	x = x[:len(sum)]
 	whole := len(sum) / Lanes * Lanes
 	if whole > 0 {
-		active.add(sum[:whole], x[:whole])
+		active.drain(sum[:whole], x[:whole])
 	}
-	add(sum[whole:], x[whole:])
+	drain(sum[whole:], x[whole:])
 }
 
 // Adam is Kingma and Ba's optimiser, with β₁ 0.9, β₂ 0.999 and ε 1e-7 (their "ε hat").

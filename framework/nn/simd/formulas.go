@@ -1,18 +1,20 @@
 package simd
 
 // The generator compiles this file: each function is both the portable kernel and the source of the others.
-// It must be one loop of assignments made of + - *, elements, locals and the two constants.
+// It must be one loop of assignments made of + - *, elements, locals and the constants.
 
 const (
-	one = 1
+	zero = 0
+	one  = 1
 	// Adding and subtracting grain rounds what decays step by step to zero, before it can become a denormal
 	// and many times slower.
 	grain = 1e-10
 )
 
-func add(sum, x []float32) {
+func drain(sum, x []float32) {
 	for k := range sum {
 		sum[k] = sum[k] + x[k]
+		x[k] = zero
 	}
 }
 

@@ -1,6 +1,9 @@
 package simd
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A tile's kernel computes count tiles, one below another. Strides are in bytes; base may be nil.
 type denseTile struct {
@@ -48,7 +51,10 @@ func (p *product) next(depth int) bool {
 // Gemm sets c to base + a × b. Base may be c itself, a repeated row, or Matrix{} for none. Only a may be a
 // transposed view. A row of c does not depend, even in its last bit, on the other rows or on their number.
 // It is fastest when b's rows have a length that Pad gives.
-func Gemm(c, a, b, base Matrix) { Multiply(c, a, b, base, nil, false) }
+func Gemm(c, a, b, base Matrix) {
+	p := product{c: c, a: a, b: b, base: base}
+	p.dense()
+}
 
 // SparseGemm is Gemm that reads only the elements of a that the mask marks, and takes the rest as zero.
 // Its time is in proportion to their number. A mask serves one goroutine at a time.
@@ -57,7 +63,7 @@ func SparseGemm(c, a, b, base Matrix, mask *Mask) { Multiply(c, a, b, base, mask
 // Multiply is SparseGemm, or Gemm if the mask is nil. With relu, it sets negative results to zero.
 func Multiply(c, a, b, base Matrix, mask *Mask, relu bool) {
 	p := product{c: c, a: a, b: b, base: base, relu: relu}
-	if p.check(); mask == nil {
+	if mask == nil {
 		p.dense()
 	} else {
 		p.sparse(mask)
@@ -66,7 +72,7 @@ func Multiply(c, a, b, base Matrix, mask *Mask, relu bool) {
 
 func (p *product) dense() {
 	const depth, bandArea = 256, 96 * 256
-	for p.next(depth) {
+	for p.check(); p.next(depth); {
 		if active.dense == nil {
 			p.portable(nil)
 			continue
@@ -103,21 +109,28 @@ func (p *product) sparse(mask *Mask) {
 	if mask.rows < p.a.Rows || mask.cols < p.a.Cols {
 		panic("simd: the mask is smaller than its matrix")
 	}
-	for p.next(wordBits) {
+	for p.check(); p.next(wordBits); {
 		if active.sparse == nil {
 			p.portable(mask)
 			continue
 		}
-		j := 0
-		for _, t := range active.sparse {
-			for ; j+t.cols <= p.c.Cols; j += t.cols {
-				b, bStride := p.strip(j, t.cols, &mask.strip)
-				t.run(p.c.at(0, j), p.a.at(0, p.from), b, p.base.at(0, j),
-					4*p.c.Stride, 4*p.a.Stride, 4*p.a.Step, 4*bStride, 4*p.base.Stride, p.c.Rows, p.rectifies(),
-					&mask.bits[p.from/8], mask.stride, lowBits(p.depth))
-			}
+		for j := 0; j < p.c.Cols; {
+			t := sparseTileFor(p.c.Cols - j)
+			b, bStride := p.strip(j, t.cols, &mask.strip)
+			t.run(p.c.at(0, j), p.a.at(0, p.from), b, p.base.at(0, j),
+				4*p.c.Stride, 4*p.a.Stride, 4*p.a.Step, 4*bStride, 4*p.base.Stride, p.c.Rows, p.rectifies(),
+				&mask.bits[p.from/8], mask.stride, lowBits(p.depth))
+			j += t.cols
 		}
 	}
+}
+
+// sparseTileFor takes the widest tile that fits, but halves what would leave a narrow one, which is hardly faster.
+func sparseTileFor(cols int) sparseTile {
+	if widest := active.sparse[0].cols; cols > widest && cols < widest*3/2 {
+		cols = Pad(cols / 2)
+	}
+	return active.sparse[slices.IndexFunc(active.sparse, func(t sparseTile) bool { return t.cols <= cols })]
 }
 
 // strip returns some columns of b's slice, and their stride. Rows that lie a multiple of crowded apart compete

@@ -93,7 +93,13 @@ func dense1x8AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, a
 func sparse96AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
+func sparse88AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
+
+//go:noescape
 func sparse80AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
+
+//go:noescape
+func sparse72AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
 func sparse64AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
@@ -150,7 +156,7 @@ func blendAVX512(dst *float32, raw *uint32, table *float32, views *byte, width i
 func squashAVX512(dst *float32, src *float32, curve *float32, count int)
 
 //go:noescape
-func addAVX512(sum []float32, x []float32)
+func drainAVX512(sum []float32, x []float32)
 
 //go:noescape
 func multiplyAVX512(product []float32, a []float32, b []float32)
@@ -192,7 +198,7 @@ func blendAVX2(dst *float32, raw *uint32, table *float32, views *byte, width int
 func squashAVX2(dst *float32, src *float32, curve *float32, count int)
 
 //go:noescape
-func addAVX2(sum []float32, x []float32)
+func drainAVX2(sum []float32, x []float32)
 
 //go:noescape
 func multiplyAVX2(product []float32, a []float32, b []float32)

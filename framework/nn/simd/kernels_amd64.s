@@ -2884,6 +2884,110 @@ store:
 	VZEROUPPER
 	RET
 
+// func sparse88AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
+// Requires: AVX, BMI, FMA3
+TEXT ·sparse88AVX2(SB), NOSPLIT, $0-112
+	MOVQ a+8(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ bRow+56(FP), BX
+	MOVQ bits+88(FP), SI
+	MOVQ c+0(FP), DI
+	MOVQ base+24(FP), R8
+	MOVQ count+72(FP), R9
+
+tile:
+	TESTQ   R8, R8
+	JZ      zero
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	VMOVUPS 224(R8), Y7
+	VMOVUPS 256(R8), Y8
+	VMOVUPS 288(R8), Y9
+	VMOVUPS 320(R8), Y10
+	ADDQ    baseRow+64(FP), R8
+	JMP     start
+
+zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+
+start:
+	MOVQ limit+104(FP), R10
+	ANDQ (SI), R10
+	JZ   done
+
+bit:
+	TZCNTQ       R10, R11
+	MOVQ         R11, R12
+	IMULQ        CX, R11
+	IMULQ        BX, R12
+	ADDQ         DX, R12
+	VBROADCASTSS (AX)(R11*1), Y11
+	VFMADD231PS  (R12), Y11, Y0
+	VFMADD231PS  32(R12), Y11, Y1
+	VFMADD231PS  64(R12), Y11, Y2
+	VFMADD231PS  96(R12), Y11, Y3
+	VFMADD231PS  128(R12), Y11, Y4
+	VFMADD231PS  160(R12), Y11, Y5
+	VFMADD231PS  192(R12), Y11, Y6
+	VFMADD231PS  224(R12), Y11, Y7
+	VFMADD231PS  256(R12), Y11, Y8
+	VFMADD231PS  288(R12), Y11, Y9
+	VFMADD231PS  320(R12), Y11, Y10
+	BLSRQ        R10, R10
+	JNZ          bit
+
+done:
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y11, Y11, Y11
+	VMAXPS Y0, Y11, Y0
+	VMAXPS Y1, Y11, Y1
+	VMAXPS Y2, Y11, Y2
+	VMAXPS Y3, Y11, Y3
+	VMAXPS Y4, Y11, Y4
+	VMAXPS Y5, Y11, Y5
+	VMAXPS Y6, Y11, Y6
+	VMAXPS Y7, Y11, Y7
+	VMAXPS Y8, Y11, Y8
+	VMAXPS Y9, Y11, Y9
+	VMAXPS Y10, Y11, Y10
+
+store:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	VMOVUPS Y4, 128(DI)
+	VMOVUPS Y5, 160(DI)
+	VMOVUPS Y6, 192(DI)
+	VMOVUPS Y7, 224(DI)
+	VMOVUPS Y8, 256(DI)
+	VMOVUPS Y9, 288(DI)
+	VMOVUPS Y10, 320(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
+	VZEROUPPER
+	RET
+
 // func sparse80AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 // Requires: AVX, BMI, FMA3
 TEXT ·sparse80AVX2(SB), NOSPLIT, $0-112
@@ -2977,6 +3081,100 @@ store:
 	VMOVUPS Y7, 224(DI)
 	VMOVUPS Y8, 256(DI)
 	VMOVUPS Y9, 288(DI)
+	ADDQ    cRow+32(FP), DI
+	DECQ    R9
+	JNZ     tile
+	VZEROUPPER
+	RET
+
+// func sparse72AVX2(c *float32, a *float32, b *float32, base *float32, cRow int, aRow int, aCol int, bRow int, baseRow int, count int, relu bool, bits *byte, bitsRow int, limit uint64)
+// Requires: AVX, BMI, FMA3
+TEXT ·sparse72AVX2(SB), NOSPLIT, $0-112
+	MOVQ a+8(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ bRow+56(FP), BX
+	MOVQ bits+88(FP), SI
+	MOVQ c+0(FP), DI
+	MOVQ base+24(FP), R8
+	MOVQ count+72(FP), R9
+
+tile:
+	TESTQ   R8, R8
+	JZ      zero
+	VMOVUPS (R8), Y0
+	VMOVUPS 32(R8), Y1
+	VMOVUPS 64(R8), Y2
+	VMOVUPS 96(R8), Y3
+	VMOVUPS 128(R8), Y4
+	VMOVUPS 160(R8), Y5
+	VMOVUPS 192(R8), Y6
+	VMOVUPS 224(R8), Y7
+	VMOVUPS 256(R8), Y8
+	ADDQ    baseRow+64(FP), R8
+	JMP     start
+
+zero:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+
+start:
+	MOVQ limit+104(FP), R10
+	ANDQ (SI), R10
+	JZ   done
+
+bit:
+	TZCNTQ       R10, R11
+	MOVQ         R11, R12
+	IMULQ        CX, R11
+	IMULQ        BX, R12
+	ADDQ         DX, R12
+	VBROADCASTSS (AX)(R11*1), Y9
+	VFMADD231PS  (R12), Y9, Y0
+	VFMADD231PS  32(R12), Y9, Y1
+	VFMADD231PS  64(R12), Y9, Y2
+	VFMADD231PS  96(R12), Y9, Y3
+	VFMADD231PS  128(R12), Y9, Y4
+	VFMADD231PS  160(R12), Y9, Y5
+	VFMADD231PS  192(R12), Y9, Y6
+	VFMADD231PS  224(R12), Y9, Y7
+	VFMADD231PS  256(R12), Y9, Y8
+	BLSRQ        R10, R10
+	JNZ          bit
+
+done:
+	ADDQ   aRow+40(FP), AX
+	ADDQ   bitsRow+96(FP), SI
+	CMPB   relu+80(FP), $0x00
+	JEQ    store
+	VXORPS Y9, Y9, Y9
+	VMAXPS Y0, Y9, Y0
+	VMAXPS Y1, Y9, Y1
+	VMAXPS Y2, Y9, Y2
+	VMAXPS Y3, Y9, Y3
+	VMAXPS Y4, Y9, Y4
+	VMAXPS Y5, Y9, Y5
+	VMAXPS Y6, Y9, Y6
+	VMAXPS Y7, Y9, Y7
+	VMAXPS Y8, Y9, Y8
+
+store:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	VMOVUPS Y4, 128(DI)
+	VMOVUPS Y5, 160(DI)
+	VMOVUPS Y6, 192(DI)
+	VMOVUPS Y7, 224(DI)
+	VMOVUPS Y8, 256(DI)
 	ADDQ    cRow+32(FP), DI
 	DECQ    R9
 	JNZ     tile
@@ -4120,23 +4318,28 @@ run:
 	VZEROUPPER
 	RET
 
-// func addAVX512(sum []float32, x []float32)
+// func drainAVX512(sum []float32, x []float32)
 // Requires: AVX, AVX512F
-TEXT ·addAVX512(SB), NOSPLIT, $0-48
-	MOVQ sum_len+8(FP), CX
-	MOVQ sum_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	XORQ AX, AX
+TEXT ·drainAVX512(SB), NOSPLIT, $0-48
+	MOVQ         sum_len+8(FP), CX
+	MOVQ         sum_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	VBROADCASTSS drainAVX512zero<>+0(SB), Z0
+	XORQ         AX, AX
 
 vector:
-	VMOVUPS (DX)(AX*4), Z0
-	VADDPS  (BX)(AX*4), Z0, Z0
-	VMOVUPS Z0, (DX)(AX*4)
+	VMOVUPS (DX)(AX*4), Z1
+	VADDPS  (BX)(AX*4), Z1, Z1
+	VMOVUPS Z1, (DX)(AX*4)
+	VMOVUPS Z0, (BX)(AX*4)
 	ADDQ    $0x10, AX
 	CMPQ    AX, CX
 	JLT     vector
 	VZEROUPPER
 	RET
+
+DATA drainAVX512zero<>+0(SB)/4, $(0.0)
+GLOBL drainAVX512zero<>(SB), RODATA|NOPTR, $4
 
 // func multiplyAVX512(product []float32, a []float32, b []float32)
 // Requires: AVX, AVX512F
@@ -4721,23 +4924,28 @@ run:
 	VZEROUPPER
 	RET
 
-// func addAVX2(sum []float32, x []float32)
+// func drainAVX2(sum []float32, x []float32)
 // Requires: AVX
-TEXT ·addAVX2(SB), NOSPLIT, $0-48
-	MOVQ sum_len+8(FP), CX
-	MOVQ sum_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	XORQ AX, AX
+TEXT ·drainAVX2(SB), NOSPLIT, $0-48
+	MOVQ         sum_len+8(FP), CX
+	MOVQ         sum_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	VBROADCASTSS drainAVX2zero<>+0(SB), Y0
+	XORQ         AX, AX
 
 vector:
-	VMOVUPS (DX)(AX*4), Y0
-	VADDPS  (BX)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
+	VMOVUPS (DX)(AX*4), Y1
+	VADDPS  (BX)(AX*4), Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	VMOVUPS Y0, (BX)(AX*4)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
 	JLT     vector
 	VZEROUPPER
 	RET
+
+DATA drainAVX2zero<>+0(SB)/4, $(0.0)
+GLOBL drainAVX2zero<>(SB), RODATA|NOPTR, $4
 
 // func multiplyAVX2(product []float32, a []float32, b []float32)
 // Requires: AVX

@@ -33,7 +33,7 @@ var sparseNEON = []sparseTile{
 }
 
 var formulasNEON = formulas{
-	add:          addNEON,
+	drain:        drainNEON,
 	multiply:     multiplyNEON,
 	lstmCell:     lstmCellNEON,
 	lstmGrad:     lstmGradNEON,
@@ -97,7 +97,7 @@ func sparse16NEON(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count
 func sparse8NEON(c, a, b, base *float32, cRow, aRow, aCol, bRow, baseRow, count int, relu bool, bits *byte, bitsRow int, limit uint64)
 
 //go:noescape
-func addNEON(sum, x []float32)
+func drainNEON(sum, x []float32)
 
 //go:noescape
 func multiplyNEON(product, a, b []float32)

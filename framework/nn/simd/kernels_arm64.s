@@ -1738,17 +1738,20 @@ store:
 	CBNZ R16, tile
 	RET
 
-TEXT ·addNEON(SB), NOSPLIT, $0-48
+TEXT ·drainNEON(SB), NOSPLIT, $0-48
 	MOVD sum_len+8(FP), R0
 	MOVD sum_base+0(FP), R1
 	MOVD x_base+24(FP), R2
+	MOVD $0x0, R3
+	VDUP R3, V0.S4
 	LSR $2, R0
 
 vector:
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R2), F1
-	WORD $0x4e21d400 // fadd v0, v0, v1
-	FMOVQ F0, 0(R1)
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x4e22d421 // fadd v1, v1, v2
+	FMOVQ F1, 0(R1)
+	FMOVQ F0, 0(R2)
 	ADD $16, R1
 	ADD $16, R2
 	SUB $1, R0

@@ -43,6 +43,15 @@ func (m *Matrix) require(rows, cols int, contiguousRows bool) {
 func Transpose(dst, src Matrix) {
 	src.require(dst.Cols, dst.Rows, true)
 	dst.require(src.Cols, src.Rows, true)
+	// A band at a time, or the lines of dst would leave the cache half written.
+	const band = 64
+	for j := 0; j < src.Cols && src.Rows > 0; j += band {
+		cols := min(band, src.Cols-j)
+		transpose(Strided(dst.Data[j*dst.Stride:], cols, dst.Cols, dst.Stride), Strided(src.Data[j:], src.Rows, cols, src.Stride))
+	}
+}
+
+func transpose(dst, src Matrix) {
 	const side = 8
 	for i := 0; i < src.Rows; i += side {
 		done := 0

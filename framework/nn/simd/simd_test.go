@@ -93,15 +93,16 @@ func TestRectifyAndGate(t *testing.T) {
 	})
 }
 
-func TestAdd(t *testing.T) {
+func TestDrain(t *testing.T) {
 	onEachPath(t, func(f fixture) {
 		for _, n := range oddSizes {
 			sum, x, want := f.floats(n, 0), f.floats(n, 0), make([]float32, n)
 			for i := range want {
 				want[i] = sum[i] + x[i]
 			}
-			Add(sum, x)
-			f.equal("Add", sum, want)
+			Drain(sum, x)
+			f.equal("the sum", sum, want)
+			f.equal("what was drained", x, make([]float32, n))
 		}
 	})
 }

@@ -42,7 +42,9 @@ var denseAVX2 = []denseTile{
 
 var sparseAVX2 = []sparseTile{
 	{96, sparse96AVX2},
+	{88, sparse88AVX2},
 	{80, sparse80AVX2},
+	{72, sparse72AVX2},
 	{64, sparse64AVX2},
 	{56, sparse56AVX2},
 	{48, sparse48AVX2},
@@ -63,7 +65,7 @@ var sparseScalar = []sparseTile{
 }
 
 var formulasAVX512 = formulas{
-	add:          addAVX512,
+	drain:        drainAVX512,
 	multiply:     multiplyAVX512,
 	lstmCell:     lstmCellAVX512,
 	lstmGrad:     lstmGradAVX512,
@@ -73,7 +75,7 @@ var formulasAVX512 = formulas{
 }
 
 var formulasAVX2 = formulas{
-	add:          addAVX2,
+	drain:        drainAVX2,
 	multiply:     multiplyAVX2,
 	lstmCell:     lstmCellAVX2,
 	lstmGrad:     lstmGradAVX2,
