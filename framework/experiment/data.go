@@ -27,7 +27,8 @@ type Data struct {
 	// relative is labels with the boundary day-median, made on first use.
 	relative func() *dataset.Labels
 	// sets holds the samples of each features setting that has been used.
-	sets map[string]sampleSets
+	sets    map[string]sampleSets
+	builder *features.Builder
 }
 
 // sampleSets is the samples of one features setting: all of them, and those with a label.
@@ -66,7 +67,8 @@ func (d *Data) Config() *config.Config { return d.config }
 // With returns the same experiment on other prices.
 func (d *Data) With(m *framework.Market) *Data {
 	other := *d
-	other.market, other.grid, other.sets = m, dataset.NewGrid(m), map[string]sampleSets{}
+	other.market, other.grid = m, dataset.NewGrid(m)
+	other.dropSamples()
 	other.labels = dataset.NewLabels(other.grid, d.config.Label, d.config.Seed)
 	other.relative = sync.OnceValue(func() *dataset.Labels {
 		label := d.config.Label
@@ -81,6 +83,11 @@ func (d *Data) Labelled(label string) *Data {
 	other := *d
 	other.Observer = Prefixed(d.Observer, label)
 	return &other
+}
+
+// dropSamples frees the memory of all features.
+func (d *Data) dropSamples() {
+	d.sets, d.builder = map[string]sampleSets{}, features.NewBuilder(d.market)
 }
 
 func (d *Data) splitter() (split.Splitter, error) {
@@ -110,7 +117,7 @@ func (d *Data) samples(ctx context.Context, settings features.Settings) (sampleS
 	if err != nil {
 		return sampleSets{}, fmt.Errorf("features.columns: %w", err)
 	}
-	all := dataset.NewSet(d.grid, features.Build(d.market, settings, columns), settings.Reach())
+	all := dataset.NewSet(d.grid, d.builder.Build(settings, columns), settings.Reach())
 	d.sets[key] = sampleSets{all, all.Where(d.labels.Known)}
 	return d.sets[key], nil
 }

@@ -29,7 +29,8 @@ func (e *experiment) predict(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	clear(e.sets)
+	e.dropSamples()
+	clear(e.pools)
 	for _, m := range e.working() {
 		e.finishThreshold(m)
 	}

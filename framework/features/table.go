@@ -1,12 +1,12 @@
 package features
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/stats"
 )
 
 // Table has a row for every bar of a market, symbol after symbol.
@@ -24,47 +24,77 @@ type bySymbol = [][]float64
 // clip is the most that an added channel can be, so that one wild value cannot swamp a net.
 const clip = 5
 
-// Build computes the features. It is given the values of each of Settings.Columns.
-func Build(market *framework.Market, s Settings, columns map[string]bySymbol) *Table {
-	layout := s.Layout()
-	channels, rows := len(layout.Channels), market.Bars()
-	t := &Table{framework.Table{Layout: layout, Values: make([]float32, rows*channels)}, []int{0}, make([]float32, rows), make([]float32, rows)}
-	for symbol, series := range market.Series {
-		t.First = append(t.First, t.First[symbol]+len(series.Bars))
-	}
-	parallel.Each(len(market.Series), func(symbol int) {
-		first := t.First[symbol]
-		s.encode(market.Series[symbol].Bars, t.Values[first*channels:], t.Shift[first:], t.Scale[first:])
-	})
+// Builder makes a market's tables. It works out each added channel once, however many tables have it.
+type Builder struct {
+	market   *framework.Market
+	first    []int
+	channels map[[2]string][]float32
+}
 
-	channel := channels - layout.Unscaled
-	add := func(values bySymbol) {
-		parallel.Each(len(values), func(symbol int) {
-			for bar, value := range values[symbol] {
-				if !math.IsNaN(value) {
-					t.Values[(t.First[symbol]+bar)*channels+channel] = float32(max(-clip, min(clip, value)))
-				}
-			}
-		})
-		channel++
+// NewBuilder returns a builder for a market.
+func NewBuilder(market *framework.Market) *Builder {
+	b := &Builder{market, []int{0}, map[[2]string][]float32{}}
+	for symbol, series := range market.Series {
+		b.first = append(b.first, b.first[symbol]+len(series.Bars))
 	}
+	return b
+}
+
+// Build makes one table of a market.
+func Build(market *framework.Market, s Settings, columns map[string]bySymbol) *Table {
+	return NewBuilder(market).Build(s, columns)
+}
+
+// Build computes the features. It is given the values of each of Settings.Columns.
+func (b *Builder) Build(s Settings, columns map[string]bySymbol) *Table {
+	var added [][]float32
 	for _, name := range s.Add {
-		add(compute(market, name))
+		added = append(added, b.channel("indicator", name, func() bySymbol { return compute(b.market, name) }))
 	}
 	for _, name := range s.Columns {
-		add(standardise(market, columns[name]))
+		added = append(added, b.channel("column", name, func() bySymbol { return standardise(b.market, columns[name]) }))
 	}
 	for _, name := range s.Ranks {
 		if slices.Contains(s.Columns, name) {
-			add(rank(market, columns[name]))
+			added = append(added, b.channel("column's rank", name, func() bySymbol { return rank(b.market, columns[name]) }))
 		} else {
-			add(rank(market, compute(market, name)))
+			added = append(added, b.channel("indicator's rank", name, func() bySymbol { return rank(b.market, compute(b.market, name)) }))
 		}
 	}
-	if channel += s.Market; s.Markets > 0 {
-		add(mapBars(market, func(int, int, int32) float64 { return 1 }))
-	}
+	layout := s.Layout()
+	channels, rows := len(layout.Channels), b.market.Bars()
+	t := &Table{framework.Table{Layout: layout, Values: make([]float32, rows*channels)}, b.first, make([]float32, rows), make([]float32, rows)}
+	parallel.Each(len(b.market.Series), func(symbol int) {
+		first := b.first[symbol]
+		s.encode(b.market.Series[symbol].Bars, t.Values[first*channels:], t.Shift[first:], t.Scale[first:])
+		for row := first; row < b.first[symbol+1] && layout.Unscaled > 0; row++ {
+			values := t.Values[(row+1)*channels-layout.Unscaled:]
+			for j, channel := range added {
+				values[j] = channel[row]
+			}
+			if s.Markets > 0 {
+				values[len(added)+s.Market] = 1
+			}
+		}
+	})
 	return t
+}
+
+// channel returns a value for each row, which is 0 where there was none.
+func (b *Builder) channel(kind, name string, compute func() bySymbol) []float32 {
+	key := [2]string{kind, name}
+	if b.channels[key] == nil {
+		values, channel := compute(), make([]float32, b.market.Bars())
+		parallel.Each(len(values), func(symbol int) {
+			for bar, value := range values[symbol] {
+				if !math.IsNaN(value) {
+					channel[b.first[symbol]+bar] = float32(max(-clip, min(clip, value)))
+				}
+			}
+		})
+		b.channels[key] = channel
+	}
+	return b.channels[key]
 }
 
 func compute(market *framework.Market, name string) bySymbol {
@@ -132,19 +162,45 @@ func standardise(market *framework.Market, values bySymbol) bySymbol {
 // rank places each value among those of the step's universe, uniformly with mean 0 and standard deviation 1.
 // A symbol outside the universe is placed too, but moves no other.
 func rank(market *framework.Market, values bySymbol) bySymbol {
-	sorted := make([][]float64, len(market.Calendar))
-	eachMember(market, values, func(step int32, value float64) { sorted[step] = append(sorted[step], value) })
-	parallel.Each(len(sorted), func(step int) { slices.Sort(sorted[step]) })
-	return mapBars(market, func(symbol, bar int, step int32) float64 {
-		value, day := values[symbol][bar], sorted[step]
-		if math.IsNaN(value) || len(day) == 0 {
-			return 0
+	ranks := mapBars(market, func(int, int, int32) float64 { return 0 })
+	// A few steps at a time, so that each symbol's memory is read in runs.
+	const block = 32
+	parallel.Each((len(market.Calendar)+block-1)/block, func(number int) {
+		var today []float64
+		var places []*float64
+		var steps []int32
+		var members []bool
+		for symbol, series := range market.Series {
+			for i, _ := series.Search(number * block); i < len(series.Bars) && int(series.Bars[i].Step) < (number+1)*block; i++ {
+				if value := values[symbol][i]; !math.IsNaN(value) {
+					today, places = append(today, value), append(places, &ranks[symbol][i])
+					steps, members = append(steps, series.Bars[i].Step%block), append(members, !series.Bars[i].Excluded)
+				}
+			}
 		}
-		below, _ := slices.BinarySearch(day, value)
-		through := below + 1
-		if through > len(day) || day[below] != value || through < len(day) && day[through] == value {
-			through, _ = slices.BinarySearchFunc(day, value, func(x, value float64) int { return cmp.Or(cmp.Compare(x, value), -1) })
+		var below, tied, all [block]float64
+		count := func(counts *[block]float64, i int32, by float64) {
+			if members[i] {
+				counts[steps[i]] += by
+			}
 		}
-		return math.Sqrt(3) * (float64(below+through)/float64(len(day)) - 1)
+		for i := range today {
+			count(&all, int32(i), 1)
+		}
+		stats.Ties(today, stats.Order(today), func(run []int32) {
+			for _, i := range run {
+				count(&tied, i, 1)
+			}
+			for _, i := range run {
+				if step := steps[i]; all[step] > 0 {
+					*places[i] = math.Sqrt(3) * ((2*below[step]+tied[step])/all[step] - 1)
+				}
+			}
+			for _, i := range run {
+				count(&below, i, 1)
+				count(&tied, i, -1)
+			}
+		})
 	})
+	return ranks
 }

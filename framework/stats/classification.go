@@ -127,7 +127,7 @@ func (o *Outcomes) AUC() Estimate {
 	// A sample's placement is the share of the other class that it is correctly ordered against.
 	placements, counts := make([][2]float64, steps), make([][2]float64, steps)
 	var below [2]float64
-	ties(o.Scores, o.byScore(), func(run []int32) {
+	Ties(o.Scores, o.byScore(), func(run []int32) {
 		var tied [2]float64
 		for _, i := range run {
 			tied[o.Classes[i]]++

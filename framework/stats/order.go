@@ -39,8 +39,8 @@ func Order(values []float64) []int32 {
 	return order
 }
 
-// ties calls visit with each run of equal values in an order.
-func ties(values []float64, order []int32, visit func(run []int32)) {
+// Ties calls visit with each run of equal values in an order.
+func Ties(values []float64, order []int32, visit func(run []int32)) {
 	for from := 0; from < len(order); {
 		to := from + 1
 		for to < len(order) && values[order[to]] == values[order[from]] {

@@ -38,7 +38,7 @@ func (o *Outcomes) TimingAndPicking() (timing, picking Figure) {
 		means, counts = append(means, stat.Mean(o.Scores[from:to], nil)), append(counts, count)
 	}
 	var timed, downs, ups float64
-	ties(means, Order(means), func(run []int32) {
+	Ties(means, Order(means), func(run []int32) {
 		var tied [2]float64
 		for _, step := range run {
 			tied[0], tied[1] = tied[0]+counts[step][0], tied[1]+counts[step][1]
@@ -73,7 +73,7 @@ func RanksByStep(values []float64, order, steps []int32) []float64 {
 	n := steps[len(steps)-1] + 1
 	below, tied := make([]int32, n), make([]int32, n)
 	ranks := make([]float64, len(values))
-	ties(values, order, func(run []int32) {
+	Ties(values, order, func(run []int32) {
 		for _, i := range run {
 			tied[steps[i]]++
 		}
