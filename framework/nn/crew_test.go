@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"gorgonia.org/gorgonia"
+
 	"github.com/candlebench/candlebench/framework"
 )
 
@@ -15,7 +17,9 @@ func TestThreadsChangeNoNumber(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	data := training(planted(2900, 6, 3, 1), planted(2*shareRows+50, 6, 3, 2))
 	data.Train.Unscaled, data.Validation.Unscaled = 1, 1
-	for batch, n := range map[int]Net{256: mlp(0.5, 32, 32), 700: stacked(5, 2, 0.3, 25), 150: lstm(3, cnn(3, 2, 0.5, 9)), 1100: gru(2, mlp(0))} {
+	stock := mlp(0.5, 8)
+	stock.Front = func(g *Graph, x Signal) Signal { return g.Map(g.Conv(x, 3, 2, 0.5), gorgonia.Tanh) }
+	for batch, n := range map[int]Net{300: stock, 256: mlp(0.5, 32, 32), 700: stacked(5, 2, 0.3, 25), 150: lstm(3, cnn(3, 2, 0.5, 9)), 1100: gru(2, mlp(0))} {
 		n.Batch, n.Epochs = batch, 2
 		run := func(threads int) (framework.Fitted, []float64) {
 			runtime.GOMAXPROCS(threads)

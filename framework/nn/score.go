@@ -69,6 +69,7 @@ func (s *scorer) run(ctx context.Context, samples framework.Samples, results []f
 			layout.Window, len(layout.Channels), samples.Window, len(samples.Channels))
 	}
 	s.samples, s.results, s.finish = samples, results, finish
+	defer func() { s.samples, s.results = framework.Samples{}, nil }()
 	if err := s.start(ctx, shares); err != nil {
 		return err
 	}
