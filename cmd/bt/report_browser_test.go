@@ -83,7 +83,7 @@ func TestReportsInABrowser(t *testing.T) {
 		t.Run(c.args[0], func(t *testing.T) {
 			out := filepath.Join(work, c.args[0])
 			btIn(t, work, 0, slices.Concat(c.args[:1], []string{"recipe.yaml", "--out", out}, c.args[1:])...)
-			saved, page := checkReport(t, out), openPage(t, browser, filepath.Join(out, "report.html"))
+			saved, page := checkReport(t, out), openPage(browser, t, filepath.Join(out, "report.html"))
 
 			page.do(chromedp.EmulateViewport(390, 800))
 			page.await("the page fits a phone", `(document.querySelectorAll("details").forEach(d => d.open = true), document.documentElement.scrollWidth <= 390)`)
@@ -164,7 +164,7 @@ type browserPage struct {
 }
 
 // openPage fails the test if the page ever writes to the console or asks for another file.
-func openPage(t *testing.T, browser context.Context, path string) browserPage {
+func openPage(browser context.Context, t *testing.T, path string) browserPage {
 	t.Helper()
 	tab, closeTab := chromedp.NewContext(browser)
 	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()

@@ -35,7 +35,7 @@ func reportFiles(t *testing.T, files map[string]string) string {
 }
 
 // btIn runs bt in a folder, and checks its exit status.
-func btIn(t *testing.T, dir string, status int, args ...string) string {
+func btIn(t *testing.T, dir string, status int, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "bt", args...)
 	cmd.Dir = dir
@@ -43,7 +43,6 @@ func btIn(t *testing.T, dir string, status int, args ...string) string {
 	if got := cmd.ProcessState.ExitCode(); got != status {
 		t.Fatalf("bt %s: got status %d, want %d\n%s", strings.Join(args, " "), got, status, out)
 	}
-	return string(out)
 }
 
 func readTree(t *testing.T, dir string) map[string]string {
@@ -131,7 +130,8 @@ func TestAwkwardRunsHaveReports(t *testing.T) {
 		"three bars":  {files: awkwardMarket(framework.Day, wave(3, 1.01), 0.9, ""), says: "too short", has: "equity", hasNot: "rolling-sharpe"},
 		"no calls":    {files: awkwardMarket(framework.Day, wave(90, 1), 0.5, ""), says: "nothing was traded", has: "equity", hasNot: "cumulative-profit"},
 		"flat prices": {files: awkwardMarket(framework.Day, slices.Repeat([]float64{7}, 90), 0.9, ""), says: "No edge", has: "exposure-mine", hasNot: "best-trades-mine"},
-		"ruin":        {files: awkwardMarket(framework.Day, wave(90, 1.05), 0.1, "strategy: {use: unit-stake}"), says: "fell below zero", has: "worst-trades-mine", hasNot: "best-trades-mine"},
+		"ruin":        {files: awkwardMarket(framework.Day, wave(90, 1.1), 0.1, "strategy: {max_weight: 1}\nlabel: {horizon: 40}"), says: "was ruined", has: "drawdown", hasNot: "best-trades-mine"},
+		"debt":        {files: awkwardMarket(framework.Day, wave(90, 1.05), 0.1, "strategy: {use: unit-stake}"), says: "fell below zero", has: "worst-trades-mine", hasNot: "best-trades-mine"},
 		"minutes":     {files: awkwardMarket(60, wave(30_000, 1), 0.9, "label: {horizon: 90}"), says: "Buys and sells a bar", has: "best-trades-mine", hasNot: "rank-ic"},
 		"all failed": {files: map[string]string{"run.yaml": `
 market: {synthetic: {symbols: 2, bars: 200}}

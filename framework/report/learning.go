@@ -27,6 +27,10 @@ func (r *run) learning() *section {
 		}
 	}
 	for _, l := range lessons {
+		filters, columns := ofKind(l, framework.Filter), 4
+		if slices.ContainsFunc(filters, func(e framework.Exhibit) bool { return len(e.Name) > 12 }) {
+			columns = 3
+		}
 		training := newFigure("training-"+l.Name, "Training curves: "+l.Name, "Validation loss that climbs while training loss falls is overfitting.", func() *chart {
 			train, validation := line{name: "training", ink: r.ink(l.Name)}, line{name: "validation", ink: black, dashed: true}
 			for _, epoch := range l.Epochs {
@@ -35,7 +39,7 @@ func (r *run) learning() *section {
 			}
 			return lineChart{x: "epoch", y: "loss", xTicks: roundTicks{most: 6, least: 1}, lines: []line{train, validation}}.chart()
 		})
-		s.Parts = append(s.Parts, &section{Title: l.Name, Intro: trimmed(l), Figures: slices.Concat(filterFigures(l.Name, ofKind(l, framework.Filter), 4), importanceFigures(l.Name, l), []*figure{training})})
+		s.Parts = append(s.Parts, &section{Title: l.Name, Intro: trimmed(l), Figures: slices.Concat(filterFigures(l.Name, filters, columns), importanceFigures(l.Name, l), []*figure{training})})
 	}
 	return s
 }
@@ -51,10 +55,13 @@ func ofKind(l runfolder.Lesson, kind framework.ExhibitKind) []framework.Exhibit 
 	return slices.DeleteFunc(slices.Clone(l.Exhibits), func(e framework.Exhibit) bool { return e.Kind != kind })
 }
 
-// filterFigures draws filters in a grid. One with no values leaves a gap.
+// filterFigures draws filters in a grid, or one under another if they are long. One with no values leaves a gap.
 func filterFigures(model string, filters []framework.Exhibit, columns int) []*figure {
 	largest, channels := 0.0, 0
 	for _, e := range filters {
+		if len(e.Values) > 0 && e.Bars() > 20/columns {
+			columns = 1
+		}
 		largest, channels = max(largest, floats.Norm(e.Values, math.Inf(1))), max(channels, len(e.Channels))
 	}
 	grid := func(rowHeight vg.Length, panel func(e framework.Exhibit, width vg.Length) *plot.Plot) func() *chart {
@@ -67,7 +74,7 @@ func filterFigures(model string, filters []framework.Exhibit, columns int) []*fi
 				}
 				if c.plots = append(c.plots, p); p != nil {
 					p.HideX()
-					p.Title.Text, shown = fit(e.Name, width), true
+					p.Title.Text, p.Title.TextStyle.Font.Size, shown = fit(e.Name, width*typeSize/smallType), smallType, true
 				}
 			}
 			if !shown {

@@ -5,6 +5,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,10 +21,12 @@ const Page = "report.html"
 
 const summaryFile = "summary.json"
 
+var errNoReport = errors.New("results of its kind have none")
+
 // reader gives a file of a folder of results.
 type reader func(name string) ([]byte, error)
 
-// Add appends the report to the files of a folder that is about to be written.
+// Add appends the report to the files of a folder that is about to be written, if its kind has one. The page comes last.
 func Add(files []runfolder.File) ([]runfolder.File, error) {
 	report, err := build(func(name string) ([]byte, error) {
 		at := slices.IndexFunc(files, func(file runfolder.File) bool { return file.Name == name })
@@ -34,6 +37,9 @@ func Add(files []runfolder.File) ([]runfolder.File, error) {
 		err := files[at].Write(&text)
 		return text.Bytes(), err
 	})
+	if errors.Is(err, errNoReport) {
+		return files, nil
+	}
 	return append(files, report...), err
 }
 
@@ -60,8 +66,8 @@ func (read reader) decode(name string, into any) error {
 
 func build(read reader) ([]runfolder.File, error) {
 	var kind struct {
-		Format            int
-		Markets, Patterns json.RawMessage
+		Format                     int
+		Markets, Patterns, Verdict json.RawMessage
 	}
 	switch err := read.decode(summaryFile, &kind); {
 	case err != nil:
@@ -76,6 +82,8 @@ func build(read reader) ([]runfolder.File, error) {
 			return nil, err
 		}
 		return s.page().files("")
+	case kind.Verdict == nil:
+		return nil, errNoReport
 	}
 	r, err := readRun(read, "")
 	if err != nil {

@@ -53,12 +53,14 @@ func (r *run) page() *page {
 		Scope: fmt.Sprintf("%s. Tested from %v to %v in %s, with %s fills and the %s strategy.",
 			extent(r.Data), d.Dates[0], d.Dates[len(d.Dates)-1], several(len(r.Folds), "fold"), d.Timing, d.Strategy),
 	}
-	if len(r.featured) > 0 {
+	if len(r.featured) > 0 && r.Verdict.Level != runfolder.TooShort {
 		lead := r.featured[0].summary
 		p.Tiles = []tile{
 			hundredths.tile("Sharpe ratio after costs", lead.Evidence.Sharpe), format(percent).tile("Growth a year after costs", lead.Evidence.CAGR),
 			tenths.tile("Break-even cost, bp a side", lead.Evidence.BreakEvenBPS), thousandths.tile("AUC, where chance is 0.5", auc(lead)),
 		}
+	}
+	if len(r.featured) > 0 {
 		p.Sections = []*section{r.performance(), r.searches(), r.certainty(), r.costs(), r.scores(), r.trading(), r.learning()}
 	}
 	p.Sections = append(p.Sections, r.data())

@@ -83,6 +83,9 @@ func (r *run) averaged() string {
 func (r *run) smoothed(name string, f featured, shares runfolder.Series) line {
 	l := line{name: name, ink: f.ink}
 	for group := range slices.Chunk(r.dated(name, f.ink, shares, 100).points, r.smoothing()) {
+		if 2*len(group) < r.smoothing() {
+			break // the mean of a short remnant would look like a spike
+		}
 		mean := plotter.XY{X: group[len(group)-1].X}
 		for _, p := range group {
 			mean.Y += p.Y / float64(len(group))

@@ -86,7 +86,7 @@ type Lesson struct {
 }
 
 func newLesson(name string, w Workings) Lesson {
-	const mostEpochs, mostExhibits = 200, 16
+	const mostEpochs, mostExhibits = 200, 24
 	l := Lesson{Name: name, Trimmed: len(w.Exhibits) > mostExhibits}
 	for i, epoch := range w.Epochs {
 		if i%(1+len(w.Epochs)/mostEpochs) == 0 || i == len(w.Epochs)-1 {

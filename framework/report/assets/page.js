@@ -19,7 +19,7 @@ function drawZoomable(box) {
     scales: { y: log ? { distr: 3, range: (_, low, high) => [low / 1.05, high * 1.05] } : {} },
     axes: [
       { ...axis, space: 70, size: daily ? 30 : 44, values: (_, ticks, _axis, _space, step) => ticks.map((t) => tickFormat(step)(utc(t))) },
-      { ...axis, label: unit, labelSize: 18, size: 48, values: (_, ticks) => ticks.map((v) => (v == null ? "" : number(v))) },
+      { ...axis, label: unit, labelSize: 18, size: 48, values: (_, ticks) => ticks.map((v) => (v == null ? "" : number(v).length > 6 && Math.abs(Math.log10(Math.abs(v))) > 3 ? v.toExponential(1) : number(v))) },
     ],
     series: [
       { label: "date", value: (_, t) => stamp(t ?? last) },
