@@ -24,6 +24,7 @@ linters:
           files: ["**/framework/sdk/**", "**/framework/protocol/**", "**/framework/part/**"]
           deny:
             - {pkg: gorgonia.org, desc: "every plugin would link it"}
+            - {pkg: go.temporal.io, desc: "every plugin would link it"}
             - {pkg: gonum.org/v1/plot, desc: "every plugin would link it"}
             - {pkg: github.com/candlebench/candlebench/framework/nn, desc: "every plugin would link Gorgonia"}
     errcheck:

@@ -3,13 +3,7 @@ package cache
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unsafe"
@@ -45,62 +39,14 @@ func (k *keyer) model(ctx context.Context, ref framework.ModelRef) modelHash {
 	if known, ok := k.models[id]; ok {
 		return known
 	}
-	family, name, _ := strings.Cut(ref.Use, "/")
+	family, _, _ := strings.Cut(ref.Use, "/")
 	code, err := k.plugins.Fingerprint(ctx, family)
 	hash := xxh3.New()
 	fmt.Fprintf(hash, "%q", []string{k.backEnd, code, ref.Use, string(ref.Params)})
-	infos, _ := k.plugins.Models(ctx, family) // if this fails, so will the job
-	for _, info := range infos {
-		var params any
-		if info.Name == name && err == nil && json.Unmarshal(ref.Params, &params) == nil {
-			err = hashPaths(hash, framework.Param{Kind: framework.Object, Fields: info.Params}, params)
-		}
-	}
+	paths, _ := NamedFiles(ctx, k.plugins, ref) // if this fails, so will the job
+	err = cmp.Or(err, HashFiles(hash, paths))
 	k.models[id] = modelHash{hash.Sum128(), err}
 	return k.models[id]
-}
-
-func hashPaths(hash io.Writer, p framework.Param, value any) (err error) {
-	switch value := value.(type) {
-	case string:
-		if p.Kind == framework.Path {
-			return hashTree(hash, value)
-		}
-	case []any:
-		for i := 0; i < len(value) && err == nil && p.Elem != nil; i++ {
-			err = hashPaths(hash, *p.Elem, value[i])
-		}
-	case map[string]any:
-		for _, field := range p.Fields {
-			err = cmp.Or(err, hashPaths(hash, field, value[field.Name]))
-		}
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if p.Elem != nil {
-				err = cmp.Or(err, hashPaths(hash, *p.Elem, value[name]))
-			}
-		}
-	}
-	return err
-}
-
-func hashTree(hash io.Writer, root string) error {
-	root, err := filepath.EvalSymlinks(root)
-	if err != nil {
-		return err
-	}
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		size, err := io.Copy(hash, file)
-		fmt.Fprintf(hash, "%q %d", path, size)
-		return err
-	})
 }
 
 // prepare hashes the windows of the tables, and forgets any others.

@@ -1,0 +1,163 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
+)
+
+// quietLimit is how long jobs may wait with no worker at any of them before the user is told.
+const quietLimit = 5 * time.Second
+
+// inbox takes a workflow's deliveries until its context ends.
+type inbox struct {
+	ctx        context.Context
+	deliveries chan delivery
+}
+
+func (c *Client) inboxOf(ctx context.Context) (inbox, bool) {
+	found, _ := c.inboxes.Load(activity.GetInfo(ctx).WorkflowExecution.ID)
+	box, ok := found.(inbox)
+	return box, ok
+}
+
+// attend is the activity whose heartbeats tell a workflow that its results are still wanted.
+func (c *Client) attend(ctx context.Context) error {
+	box, ok := c.inboxOf(ctx)
+	if !ok {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(box.ctx, cancel)()
+	keepBeating(ctx, func() float64 { return 0 })
+	return ctx.Err()
+}
+
+func (c *Client) deliver(ctx context.Context, d delivery) error {
+	if box, ok := c.inboxOf(ctx); ok {
+		select {
+		case box.deliveries <- d:
+		case <-box.ctx.Done():
+		}
+	}
+	return nil
+}
+
+// runBatch ends every task, one way or another.
+func (c *Client) runBatch(ctx context.Context, tasks []task, names []string) {
+	open := map[int]task{}
+	for i, t := range tasks {
+		open[i] = t
+	}
+	id := c.session + rand.Text()
+	err := c.follow(ctx, id, names, open)
+	if len(open) == 0 {
+		return
+	}
+	c.tables.forget()
+	// Unlike cancelling, this needs no worker. If it fails, the workflow finds itself unattended.
+	tidying, cancel := context.WithTimeout(context.Background(), tidyLimit)
+	defer cancel()
+	_ = c.server.TerminateWorkflow(tidying, id, "", "its client stopped waiting")
+	for _, t := range open {
+		t.finish(result{}, cmp.Or(ctx.Err(), fmt.Errorf("the cluster did not finish the job: %s", reason(err))))
+	}
+}
+
+// follow starts a workflow, and removes tasks from open as they end. It returns why any are left.
+func (c *Client) follow(ctx context.Context, id string, names []string, open map[int]task) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	box := inbox{ctx, make(chan delivery, len(names))}
+	c.inboxes.Store(id, box)
+	defer c.inboxes.Delete(id)
+	run, err := c.server.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: c.options.Queue, WorkflowExecutionTimeout: longest, WorkflowTaskTimeout: lostAfter,
+	}, batchWorkflow, batch{Session: c.session, Jobs: names})
+	if err != nil {
+		return err
+	}
+	c.active.Store(new(time.Now()))
+	ended := make(chan error, 1)
+	go func() { ended <- run.Get(ctx, nil) }()
+	ticker := time.NewTicker(beat)
+	defer ticker.Stop()
+	for {
+		select {
+		case d := <-box.deliveries:
+			c.receive(ctx, d, open)
+		case <-ticker.C:
+			if len(open) == 0 {
+				return nil
+			}
+			c.watch(ctx, id, open)
+		case err := <-ended:
+			for len(box.deliveries) > 0 {
+				c.receive(ctx, <-box.deliveries, open)
+			}
+			return cmp.Or(err, fmt.Errorf("workflow %s ended early", id))
+		}
+	}
+}
+
+// receive ignores a delivery that is repeated.
+func (c *Client) receive(ctx context.Context, d delivery, open map[int]task) {
+	t, ok := open[d.Job]
+	if !ok {
+		return
+	}
+	delete(open, d.Job)
+	c.active.Store(new(time.Now()))
+	if d.Failure != "" {
+		t.finish(result{}, fmt.Errorf("the cluster gave up on the job after %d attempts: %s", maxAttempts, d.Failure))
+		return
+	}
+	var got result
+	err := c.files.decode(ctx, d.Result, &got)
+	t.finish(got, err)
+}
+
+// watch passes on the progress in the jobs' heartbeats, and says why there is none.
+func (c *Client) watch(ctx context.Context, id string, open map[int]task) {
+	state, err := c.server.DescribeWorkflow(ctx, id, "")
+	if err != nil {
+		if ctx.Err() == nil {
+			c.warnOnce(fmt.Sprintf("Temporal at %s is not answering.", c.options.Address))
+		}
+		return
+	}
+	for _, pending := range state.RawResponse.GetPendingActivities() {
+		number, isJob := strings.CutPrefix(pending.ActivityId, jobID)
+		place, _ := strconv.Atoi(number)
+		t, isOpen := open[place]
+		if !isJob || !isOpen {
+			continue
+		}
+		if failure := pending.LastFailure; failure.GetTimeoutFailureInfo() != nil {
+			c.warnOnce("A worker was lost, and its jobs go to the others.")
+		} else if failure != nil {
+			c.warnOnce(fmt.Sprintf("A job is being tried again: %s.", failure.Message))
+		}
+		if pending.State == enums.PENDING_ACTIVITY_STATE_STARTED {
+			c.active.Store(new(time.Now()))
+			var done float64
+			if converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &done) == nil && done > 0 && done < 1 {
+				t.progress(done)
+			}
+		}
+	}
+	if time.Since(*c.active.Load()) > quietLimit {
+		c.warnOnce(fmt.Sprintf("No worker is free on the queue %q of the namespace %q, so the jobs are waiting. Start one with: bt worker --cluster %s --store %s",
+			c.options.Queue, c.options.Namespace, c.options.Address, c.options.Store))
+	}
+}

@@ -1,0 +1,102 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"gopkg.in/ini.v1"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// bucket is a medium on an S3 server.
+type bucket struct {
+	client       *minio.Client
+	name, prefix string
+}
+
+// openBucket speaks only to the host in the address. It has no default endpoint, and asks no metadata service for keys.
+func openBucket(ctx context.Context, address string) (b bucket, err error) {
+	u, err := url.Parse(address)
+	// The address is not repeated, as it may hold a password.
+	if err != nil || u.User != nil || u.RawQuery != "" {
+		return b, framework.Inputf("--store must be plain https://HOST/BUCKET/PREFIX; its keys go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	b.name, b.prefix, _ = strings.Cut(strings.TrimLeft(strings.TrimRight(u.Path, "/")+"/", "/"), "/")
+	if u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || b.name == "" {
+		return b, framework.Inputf("--store is %q; give a folder's path, or a bucket with its server, such as https://s3.eu-west-2.amazonaws.com/BUCKET/PREFIX", address)
+	}
+	id, secret, token := findKeys()
+	if id == "" || secret == "" {
+		return b, framework.Inputf("the store %s needs keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or put them in ~/.aws/credentials", address)
+	}
+	keys := credentials.NewStaticV4(id, secret, token)
+	if b.client, err = minio.New(u.Host, &minio.Options{Creds: keys, Secure: u.Scheme == "https", Region: os.Getenv("AWS_REGION")}); err != nil {
+		return b, framework.Inputf("--store is %q: %w", address, err)
+	}
+	exists, err := b.client.BucketExists(ctx, b.name)
+	if err != nil {
+		return b, fmt.Errorf("cannot use the store %s: %w; check its address and keys", address, err)
+	}
+	if !exists {
+		return b, framework.Inputf("--store: %s has no bucket %q; make it first", u.Host, b.name)
+	}
+	return b, nil
+}
+
+// findKeys reads the shared file itself, since minio's reader may run a program or call a sign-on service.
+func findKeys() (id, secret, token string) {
+	value := os.Getenv
+	if value("AWS_ACCESS_KEY_ID") == "" {
+		home, _ := os.UserHomeDir()
+		file, err := ini.InsensitiveLoad(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), filepath.Join(home, ".aws", "credentials")))
+		if err != nil {
+			return "", "", ""
+		}
+		value = func(name string) string {
+			return file.Section(cmp.Or(os.Getenv("AWS_PROFILE"), "default")).Key(name).String()
+		}
+	}
+	return value("AWS_ACCESS_KEY_ID"), value("AWS_SECRET_ACCESS_KEY"), value("AWS_SESSION_TOKEN")
+}
+
+func (b bucket) write(ctx context.Context, name string, data []byte) error {
+	_, err := b.client.PutObject(ctx, b.name, b.prefix+name, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{})
+	return err
+}
+
+func (b bucket) read(ctx context.Context, name string) ([]byte, error) {
+	body, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, b.prefix+name, minio.GetObjectOptions{})
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	data := make([]byte, max(info.Size, 0))
+	_, err = io.ReadFull(body, data)
+	return data, err
+}
+
+func (b bucket) list(ctx context.Context, prefix string) (map[string]time.Time, error) {
+	files := map[string]time.Time{}
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix + prefix}) {
+		if object.Err != nil {
+			return nil, object.Err
+		}
+		files[strings.TrimPrefix(object.Key, b.prefix)] = object.LastModified
+	}
+	return files, ctx.Err()
+}
+
+func (b bucket) remove(ctx context.Context, name string) error {
+	return b.client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{})
+}
