@@ -42,7 +42,9 @@ func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
 	loss := b.losses[0]
 	for part := 1; part < parts; part++ {
 		loss += b.losses[part]
-		simd.Drain(t.grads, t.partGrads(part))
+		if t.crew.helping > 0 {
+			simd.Drain(t.grads, t.partGrads(part))
+		}
 	}
 	return loss, nil
 }
@@ -59,6 +61,11 @@ func (t *trainer) part(ctx context.Context, p *program, index int) error {
 	first := b.from + index*b.partRows
 	last := min(first+b.partRows, b.to)
 	p.grads = t.partGrads(index)
+	// A lone thread meets the parts in order, so it adds each at once, from one buffer that stays in cache.
+	if t.crew.helping == 0 && index > 0 {
+		p.grads = t.partGrads(1)
+		defer simd.Drain(t.grads, p.grads)
+	}
 	for from := first; from < last; from += rows {
 		to := min(from+rows, last)
 		for row := range p.labels {

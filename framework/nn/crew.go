@@ -5,10 +5,10 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
-// crew shares out rounds of work between copies of a program. Its helpers spin between rounds, since waking
-// a thread takes as long as a step of training. One goroutine at a time may call it.
+// crew shares out rounds of work between copies of a program. One goroutine at a time may call it.
 type crew struct {
 	programs []*program
 	net      Net
@@ -22,6 +22,32 @@ type crew struct {
 	failure               atomic.Pointer[error]
 	stopping              atomic.Bool
 	helpers               sync.WaitGroup
+	started, finished     bell
+}
+
+// bell wakes goroutines that have tired of spinning.
+type bell chan struct{}
+
+// await spins at first, since waking a thread takes as long as a step of training. Then it sleeps, because the
+// thread that it waits for may be waiting for a core.
+func (b bell) await(ready func() bool) {
+	const linger = 100 * time.Microsecond
+	for since := time.Now(); !ready(); runtime.Gosched() {
+		if time.Since(since) > linger {
+			<-b
+			since = time.Now()
+		}
+	}
+}
+
+// ring follows any change that may be awaited.
+func (b bell) ring() {
+	for range cap(b) {
+		select {
+		case b <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // newCrew takes one of the net's graphs. It builds more when there are threads for them.
@@ -40,13 +66,15 @@ func (c *crew) start(ctx context.Context, pieces int) error {
 		}
 		c.programs = append(c.programs, newProgram(another, c.weights))
 	}
-	c.helping = threads - 1
+	if c.helping = threads - 1; c.helping > 0 {
+		c.started, c.finished = make(bell, c.helping), make(bell, 1)
+	}
 	c.stopping.Store(false)
 	for _, p := range c.programs[1:threads] {
 		c.helpers.Go(func() {
 			for !c.stopping.Load() {
+				c.started.await(func() bool { return c.unclaimed.Load() > 0 || c.stopping.Load() })
 				c.claim(ctx, p)
-				runtime.Gosched()
 			}
 		})
 	}
@@ -55,8 +83,11 @@ func (c *crew) start(ctx context.Context, pieces int) error {
 
 func (c *crew) stop() {
 	c.stopping.Store(true)
+	if c.helping > 0 {
+		close(c.started)
+	}
 	c.helpers.Wait()
-	c.helping = 0
+	c.helping, c.started = 0, nil
 }
 
 // round does pieces 0 to n-1, of which there is at least one, on the weights as they are now.
@@ -67,11 +98,10 @@ func (c *crew) round(ctx context.Context, n int) error {
 	c.pieces = n
 	c.unfinished.Store(int64(n))
 	c.unclaimed.Store(int64(n - 1))
+	c.started.ring()
 	c.do(ctx, c.programs[0], 0)
 	c.claim(ctx, c.programs[0])
-	for c.unfinished.Load() > 0 {
-		runtime.Gosched()
-	}
+	c.finished.await(func() bool { return c.unfinished.Load() == 0 })
 	if err := c.failure.Swap(nil); err != nil {
 		return *err
 	}
@@ -90,5 +120,7 @@ func (c *crew) do(ctx context.Context, p *program, piece int) {
 	if err := c.work(ctx, p, piece); err != nil {
 		c.failure.CompareAndSwap(nil, new(err))
 	}
-	c.unfinished.Add(-1)
+	if c.unfinished.Add(-1) == 0 {
+		c.finished.ring()
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"gorgonia.org/gorgonia"
 
@@ -61,12 +62,14 @@ func TestAHelperWorksAndItsFailureEndsTheRound(t *testing.T) {
 			return nil
 		}
 		close(taken)
+		time.Sleep(time.Millisecond) // so that the caller stops spinning
 		return failure
 	}
 	if err := tr.crew.start(t.Context(), 2); err != nil {
 		t.Fatal(err)
 	}
 	defer tr.crew.stop()
+	time.Sleep(time.Millisecond) // and the helper
 	if err := tr.crew.round(t.Context(), 2); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
 	}
