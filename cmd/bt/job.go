@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
-	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/report"
@@ -25,6 +24,7 @@ type job struct {
 	json    bool
 	workers int
 	noCache bool
+	remote  remote
 	files   []string
 
 	stdout  io.Writer
@@ -49,10 +49,11 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 	flags.BoolVar(&j.json, "json", false, "print JSON in place of the tables")
 	flags.IntVar(&j.workers, "workers", 0, "run at most `N` jobs at once (default one a core)")
 	flags.BoolVar(&j.noCache, "no-cache", false, "neither read nor write the cache")
+	j.remote.addFlags(cmd)
 	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
-		if j.workers < 0 || j.workers > maxWorkers {
-			return framework.Inputf("--workers is %d; give a number from 1 to %d", j.workers, maxWorkers)
+		if err := checkWorkers(j.workers); err != nil {
+			return err
 		}
 		j.files = files
 		if j.doc, err = config.Read(files, j.sets); err != nil {
@@ -66,7 +67,13 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 		}
 		j.stdout, j.console = cmd.OutOrStdout(), newConsole(os.Stderr)
 		defer j.console.Close()
-		session, err := backtest.Open(j.doc, backtest.Options{Workers: j.workers, NoCache: j.noCache, Observer: j.console, Log: j.console.Log})
+		options := backtest.Options{Workers: j.workers, NoCache: j.noCache, Observer: j.console, Log: j.console.Log}
+		leave, err := j.remote.join(cmd, &options)
+		if err != nil {
+			return err
+		}
+		defer leave()
+		session, err := backtest.Open(j.doc, options)
 		if err != nil {
 			return err
 		}
@@ -97,7 +104,10 @@ func (j *job) finish(ctx context.Context, header runfolder.Header, files []runfo
 		printProse(j.stdout, "", header.Name+": "+describeData(header.Data))
 		tables(j.stdout)
 		printCaveats(j.stdout, header.Caveats)
-		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\nThe report is %s\n", dir, filepath.Join(dir, report.Page))
+		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\n", dir)
+		if files[len(files)-1].Name == report.Page {
+			fmt.Fprintln(j.stdout, "The report is", filepath.Join(dir, report.Page))
+		}
 		return err
 	}
 	printCaveats(j.console.out, header.Caveats)

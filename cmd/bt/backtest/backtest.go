@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/cache"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/part"
@@ -31,6 +32,8 @@ type Options struct {
 	// Workers is the most jobs at once; zero means one a core.
 	Workers int
 	NoCache bool
+	// Remote, if not nil, moves the jobs from this machine's plugins to others'. It is a cluster.Client's Runner.
+	Remote func(local cache.Plugins) cache.Plugins
 	// Observer is told of stages, progress and warnings, and Log of each line that a plugin prints. Either may be nil.
 	Observer experiment.Observer
 	Log      func(family, line string)

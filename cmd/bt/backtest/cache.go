@@ -2,7 +2,6 @@ package backtest
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/cache"
+	"github.com/candlebench/candlebench/framework/host"
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
@@ -37,11 +37,9 @@ func ParseSize(source, text string) (int64, error) {
 	return int64(min(size, math.MaxInt64)), nil
 }
 
-// backEnd is what can change a result besides a job and its plugin's code: the kernels, and the variables meant for plugins.
-func backEnd() string {
-	settings := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return !strings.HasPrefix(entry, "BT_") || strings.HasPrefix(entry, "BT_CACHE")
+// BackEnd is what can change a result besides a job and its plugin's code: the kernels, and the variables meant for plugins.
+func BackEnd() (kernels string, settings []string) {
+	return runtime.GOARCH + " " + simd.Name(), slices.DeleteFunc(host.Settings(), func(entry string) bool {
+		return strings.HasPrefix(entry, "BT_CACHE") || strings.HasPrefix(entry, "BT_CLUSTER") || strings.HasPrefix(entry, "BT_SIMD=")
 	})
-	slices.Sort(settings)
-	return fmt.Sprintf("%q", append(settings, runtime.GOARCH, simd.Name()))
 }

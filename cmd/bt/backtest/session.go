@@ -2,6 +2,7 @@ package backtest
 
 import (
 	"cmp"
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -32,7 +33,11 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		return nil, err
 	}
 	s.host = host.New(host.Options{Workers: options.Workers, Plugins: plugins, Log: options.Log})
-	if s.Runner = s.host; options.NoCache {
+	var runner cache.Plugins = s.host
+	if options.Remote != nil {
+		runner = options.Remote(s.host)
+	}
+	if s.Runner = runner; options.NoCache {
 		return s, nil
 	}
 	store, err := OpenStore()
@@ -40,7 +45,8 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		s.Close()
 		return nil, err
 	}
-	s.cached = cache.NewRunner(s.host, store, backEnd(), func(message string) {
+	kernels, settings := BackEnd()
+	s.cached = cache.NewRunner(runner, store, fmt.Sprintf("%q", append(settings, kernels)), func(message string) {
 		if s.Observer != nil {
 			s.Observer.Warn(message)
 		}
