@@ -63,7 +63,10 @@ func TestCompareGivesEachMarketTheNumbersOfItsOwnRun(t *testing.T) {
 // witness records what it is trained on.
 type witness struct{ cheat }
 
-var witnessed []sdk.Training
+var (
+	_         sdk.Model = witness{}
+	witnessed []sdk.Training
+)
 
 func (witness) Fit(_ context.Context, data sdk.Training) (sdk.Fitted, error) {
 	witnessed = append(witnessed, data)

@@ -26,6 +26,7 @@ const (
 	Monthly       Kind = "monthly"
 	Filler        Kind = "filler"
 	Spike         Kind = "spike"
+	Stray         Kind = "stray"
 	BadAdjustment Kind = "bad-adj-close"
 	Leap          Kind = "adj-close-leap"
 	Unit          Kind = "unit"
@@ -98,6 +99,7 @@ func Series(bars []framework.Bar, o Options) Result {
 		c.dropMonthly()
 		c.dropFillers()
 		c.dropSpikes()
+		c.mendStrays()
 		c.markHoles()
 	}
 	c.adjust()
