@@ -60,15 +60,19 @@ Or your own folder of price files:
 
 const schemaFile = "candlebench.schema.json"
 
-// starterFiles is the schema of the built-in parts, and the configs, each with a line that leads editors to it.
-func starterFiles() (map[string][]byte, error) {
+func builtInSchema() ([]byte, error) {
 	families := map[string][]framework.ModelInfo{}
 	for family, models := range backtest.Families {
 		for _, model := range models() {
 			families[family] = append(families[family], model.Info)
 		}
 	}
-	schema, err := config.Schema(backtest.Registry(nil), families)
+	return config.Schema(backtest.Registry(nil), families)
+}
+
+// starterFiles is the schema of the built-in parts, and the configs, each with a line that leads editors to it.
+func starterFiles() (map[string][]byte, error) {
+	schema, err := builtInSchema()
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -22,18 +23,12 @@ func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	understood := false
-	root := &cobra.Command{
-		Use: "bt", Short: "Backtest models that predict stock moves from candlesticks", Version: backtest.Version(),
-		Example:      "  bt init work\n  bt run work/demo.yaml",
-		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := cmd.ValidateRequiredFlags()
-			understood = err == nil
-			return err
-		},
+	root, understood := rootCommand(), false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateRequiredFlags()
+		understood = err == nil
+		return err
 	}
-	root.AddCommand(runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), schemaCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -52,9 +47,27 @@ func execute() int {
 	return 1
 }
 
-// group is a command that only holds others, and refuses a word that is none of them.
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "bt", Short: "Backtest models that predict stock moves from candlesticks", Version: backtest.Version(),
+		Example:      "  bt init work\n  bt run work/demo.yaml",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(
+		runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(), workerCommand(),
+		cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
+	)
+	addCompletion(root)
+	return root
+}
+
+// group is a command that only holds others, and refuses a word that is none of them. It shows the first example of each.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.AddCommand(commands...)
+	for _, command := range commands {
+		first, _, _ := strings.Cut(command.Example, "\n")
+		cmd.Example = strings.TrimPrefix(cmd.Example+"\n"+first, "\n")
+	}
 	return cmd
 }

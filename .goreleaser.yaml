@@ -1,0 +1,25 @@
+# Archives for three systems, in dist/. Go stamps the tag and the commit into each program, where `bt version` reads them.
+version: 2
+project_name: candlebench
+builds:
+  - main: ./cmd/bt
+    binary: bt
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath, -buildvcs=true]
+    ldflags: [-s -w]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - {goos: windows, formats: [zip]}
+    wrap_in_directory: true
+    files: [README.md, CHANGELOG.md, docs]
+checksum:
+  name_template: checksums.txt
+changelog:
+  disable: true
+# The project has no public home, so nothing is uploaded.
+release:
+  disable: true
