@@ -40,6 +40,14 @@ type Series struct {
 	Delisted *float64
 }
 
+// FinalPrice is what a share is settled at if the series ends before the market does.
+func (s Series) FinalPrice(delistingReturn float64) float64 {
+	if s.Delisted != nil {
+		return *s.Delisted
+	}
+	return s.Bars[len(s.Bars)-1].Close * (1 + delistingReturn)
+}
+
 // Search returns the index of the first bar at or after step, and whether it is at step.
 func (s Series) Search(step int) (int, bool) {
 	if len(s.Bars) == 0 {
@@ -124,6 +132,17 @@ func (m *Market) Bars() int {
 func (m *Market) StepAt(t Time) int {
 	step, _ := slices.BinarySearch(m.Calendar, t)
 	return step
+}
+
+// BarsByStep counts the symbols that have a bar at each step.
+func (m *Market) BarsByStep() []int {
+	counts := make([]int, len(m.Calendar))
+	for _, series := range m.Series {
+		for i := range series.Bars {
+			counts[series.Bars[i].Step]++
+		}
+	}
+	return counts
 }
 
 // TimeOf returns a step's time. For the step after the last it guesses, from the gap that followed the latest

@@ -48,7 +48,9 @@ func (s Samples) Read(i int, dst []float32) {
 	for j, v := range raw {
 		dst[j] = (v - shift) * scale
 	}
-	s.Restore(dst, raw)
+	for end := len(s.Channels); s.Unscaled > 0 && end <= len(raw); end += len(s.Channels) {
+		copy(dst[end-s.Unscaled:end], raw[end-s.Unscaled:end])
+	}
 }
 
 // At is one of the values that Read gives.
@@ -57,13 +59,6 @@ func (s Samples) At(i, value int) float32 {
 		return s.Raw(i)[value]
 	}
 	return (s.Raw(i)[value] - s.Shift[i]) * s.Scale[i]
-}
-
-// Restore copies the unscaled channels of a raw window over one that was shifted and scaled throughout.
-func (l Layout) Restore(window, raw []float32) {
-	for end := len(l.Channels); l.Unscaled > 0 && end <= len(raw); end += len(l.Channels) {
-		copy(window[end-l.Unscaled:end], raw[end-l.Unscaled:end])
-	}
 }
 
 // Slice returns samples from to to-1, sharing memory.

@@ -47,7 +47,11 @@ func (t *TopK) Weights(day *framework.Decision, dst []framework.Weight) ([]frame
 		}
 		return cmp.Or(held[b.Symbol]-held[a.Symbol], a.Symbol-b.Symbol)
 	})
-	for _, wanted := range []int{1, 0} {
+	tiers := []int{1, 0}
+	if len(t.best) == len(day.Scores) && len(t.best) > t.K && t.best[0].Value == t.best[len(t.best)-1].Value {
+		tiers = tiers[:1] // scores that are all the same pick nothing
+	}
+	for _, wanted := range tiers {
 		for _, score := range t.best[:n] {
 			if held[score.Symbol] == wanted && len(dst) < t.K {
 				dst = append(dst, framework.Weight{Symbol: score.Symbol, Weight: 1 / float64(t.K)})

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework/audit"
@@ -40,7 +42,7 @@ func auditCommand() *cobra.Command {
 		}
 		failures := []error{j.finish(ctx, report.Header, files, func(w io.Writer) { printAudit(w, report) }), runfolder.Failure(report.Failed)}
 		if report.Leaks > 0 {
-			failures = append(failures, fmt.Errorf("%s found a leak", counted(report.Leaks, "check")))
+			failures = append(failures, fmt.Errorf("%s found a leak", words.Count(report.Leaks, "check")))
 		}
 		return errors.Join(failures...)
 	})

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
@@ -19,7 +21,7 @@ func printCosts(w io.Writer, run *runfolder.Run) {
 		header = append(header, cost.Name)
 	}
 	printByModel(w, run, "Costs paid, and the share of each.", header, func(m runfolder.Model) []string {
-		row := []string{decimals(m.Portfolio.Turnover, 0), thousands(int(m.Portfolio.CostsPaid))}
+		row := []string{decimals(m.Portfolio.Turnover, 0), words.Whole(int(m.Portfolio.CostsPaid))}
 		for _, cost := range m.Portfolio.Costs {
 			row = append(row, percent(cost.Value.Share))
 		}
@@ -63,7 +65,7 @@ func printTimings(w io.Writer, run *runfolder.Run) {
 func printCapacity(w io.Writer, run *runfolder.Run) {
 	var header []string
 	for _, point := range run.Summary.Models[0].Value.Capacity {
-		header = append(header, thousands(int(point.Capital)))
+		header = append(header, words.Whole(int(point.Capital)))
 	}
 	if len(header) == 0 {
 		printTitle(w, "Capacity cannot be estimated, because the data has no volumes.")
@@ -82,7 +84,7 @@ func printSides(w io.Writer, run *runfolder.Run) {
 	for _, model := range run.Summary.Models {
 		for _, side := range model.Value.Sides {
 			s := side.Value
-			rows = append(rows, []string{model.Name, side.Name, thousands(s.Calls), percent(s.Accuracy), decimals(s.MeanBPS, 1), percent(s.YearlyReturn), decimals(s.Sharpe, 2)})
+			rows = append(rows, []string{model.Name, side.Name, words.Whole(s.Calls), percent(s.Accuracy), decimals(s.MeanBPS, 1), percent(s.YearlyReturn), decimals(s.Sharpe, 2)})
 		}
 	}
 	printTitle(w, "The sides apart, before costs.")
@@ -95,7 +97,7 @@ func printYears(w io.Writer, run *runfolder.Run) {
 		for _, y := range model.Value.Years {
 			rows = append(rows, []string{
 				strconv.Itoa(y.Year), percent(y.Return), percent(y.Benchmark), decimals(y.Sharpe, 2), percent(y.MaxDrawdown),
-				thousands(y.Calls), percent(y.Kept), percent(y.Accuracy), decimals(y.MeanBPS, 1), percent(y.MaxWeight),
+				words.Whole(y.Calls), percent(y.Kept), percent(y.Accuracy), decimals(y.MeanBPS, 1), percent(y.MaxWeight),
 			})
 		}
 		printTitle(w, model.Name+", year by year.")

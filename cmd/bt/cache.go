@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
@@ -16,7 +18,7 @@ import (
 
 func reportReuse(w io.Writer, reuse cache.Reuse) {
 	if reuse.Reused > 0 {
-		fmt.Fprintf(w, "Reused %d of %s from the cache\n", reuse.Reused, counted(reuse.Fits, "fit"))
+		fmt.Fprintf(w, "Reused %d of %s from the cache\n", reuse.Reused, words.Count(reuse.Fits, "fit"))
 	}
 }
 
@@ -42,7 +44,7 @@ func cacheCommand() *cobra.Command {
 				}{store.Dir, store.Limit, usage}))
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s holds %s and %s of scores: %s of at most %s\n",
-				store.Dir, counted(usage.Fits, "fit"), counted(usage.Scores, "set"), humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(store.Limit)))
+				store.Dir, words.Count(usage.Fits, "fit"), words.Count(usage.Scores, "set"), humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(store.Limit)))
 			return err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
@@ -64,7 +66,7 @@ func compareCommand() *cobra.Command {
 var rowHeader = []string{"weights", "AUC", "calls", "bp a call", "Sharpe", "break-\neven bp"}
 
 func rowCells(row runfolder.Row) []string {
-	return []string{thousands(row.Parameters), plusMinus(row.AUC, 3), thousands(row.Calls), plusMinus(row.MeanBPS, 0), plusMinus(row.Sharpe, 2), decimals(row.BreakEvenBPS, 1)}
+	return []string{words.Whole(row.Parameters), plusMinus(row.AUC, 3), words.Whole(row.Calls), plusMinus(row.MeanBPS, 0), plusMinus(row.Sharpe, 2), decimals(row.BreakEvenBPS, 1)}
 }
 
 func printComparison(w io.Writer, c *runfolder.Comparison) {

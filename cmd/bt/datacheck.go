@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
@@ -86,7 +88,7 @@ func (c checked) print(w io.Writer, all bool) {
 		fmt.Fprintln(w, "The prices are closes only.")
 	}
 	if c.Excluded > 0 {
-		fmt.Fprintf(w, "Outside the universe: %s.\n", counted(c.Excluded, "bar"))
+		fmt.Fprintf(w, "Outside the universe: %s.\n", words.Count(c.Excluded, "bar"))
 	}
 	if len(c.Warnings)+len(c.Repairs) == 0 {
 		fmt.Fprintln(w, "Nothing was repaired or suspected.")
@@ -114,14 +116,14 @@ func (c checked) printJumps(w io.Writer) {
 	shown := jumps[:min(most, len(jumps))]
 	printRepairs(w, "Jumps. To overrule one, add its line to the market.actions file, headed symbol,date,action,value", shown)
 	if more := len(c.Repairs) - len(shown); more > 0 {
-		fmt.Fprintf(w, "\n--all or --json lists %s.\n", counted(more, "more finding"))
+		fmt.Fprintf(w, "\n--all or --json lists %s.\n", words.Count(more, "more finding"))
 	}
 }
 
 func (c checked) printAll(w io.Writer) {
 	var rows [][]string
 	for _, s := range c.Series {
-		rows = append(rows, []string{s.Symbol, s.Period[0].String(), s.Period[1].String(), thousands(s.Bars)})
+		rows = append(rows, []string{s.Symbol, s.Period[0].String(), s.Period[1].String(), words.Whole(s.Bars)})
 	}
 	printTitle(w, "Symbols")
 	printTable(w, 3, []string{"symbol", "first", "last", "bars"}, rows)

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
@@ -46,7 +48,7 @@ func printClassification(w io.Writer, run *runfolder.Run) {
 		[]string{"weights", "train\naccuracy", "accuracy", "precision", "recall", "F1", "AUC", "Z", "p", "Z by\nday"},
 		func(m runfolder.Model) []string {
 			return []string{
-				thousands(m.Parameters), percent(m.TrainAccuracy), percent(m.All.Accuracy), percent(m.All.Precision), percent(m.All.Recall), percent(m.All.F1),
+				words.Whole(m.Parameters), percent(m.TrainAccuracy), percent(m.All.Accuracy), percent(m.All.Precision), percent(m.All.Recall), percent(m.All.F1),
 				decimals(m.All.AUC, 3), decimals(m.All.Z, 1), pValue(m.All.P), decimals(m.All.ZByDay, 1),
 			}
 		})

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
@@ -35,7 +37,7 @@ func fetchCommand() *cobra.Command {
 			console.Close()
 			printFetched(cmd.OutOrStdout(), summary, job.Dir)
 			if err == nil && summary.Failed != nil {
-				err = fmt.Errorf("%s failed, for the reasons above", counted(len(summary.Failed), "symbol"))
+				err = fmt.Errorf("%s failed, for the reasons above", words.Count(len(summary.Failed), "symbol"))
 			}
 			return err
 		},
@@ -61,15 +63,15 @@ func dateFlag(date **framework.Time) func(string) error {
 
 func printFetched(w io.Writer, s fetch.Summary, dir string) {
 	if s.Fetched != nil {
-		fmt.Fprintf(w, "Fetched %s into %s.\n", counted(len(s.Fetched), "symbol"), dir)
+		fmt.Fprintf(w, "Fetched %s into %s.\n", words.Count(len(s.Fetched), "symbol"), dir)
 	}
 	if s.Fresh != nil {
-		fmt.Fprintf(w, "Skipped %s fetched in the last %.0f hours; --refresh fetches them again.\n", counted(len(s.Fresh), "symbol"), fetch.FreshFor.Hours())
+		fmt.Fprintf(w, "Skipped %s fetched in the last %.0f hours; --refresh fetches them again.\n", words.Count(len(s.Fresh), "symbol"), fetch.FreshFor.Hours())
 	}
 	if s.Failed != nil {
 		fmt.Fprintln(w, "Failed:", strings.Join(s.Failed, " "))
 	}
 	if s.Untried != nil {
-		fmt.Fprintf(w, "Did not reach %s, from %s on. Run the same command to resume.\n", counted(len(s.Untried), "symbol"), s.Untried[0])
+		fmt.Fprintf(w, "Did not reach %s, from %s on. Run the same command to resume.\n", words.Count(len(s.Untried), "symbol"), s.Untried[0])
 	}
 }

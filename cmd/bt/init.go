@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
@@ -52,7 +54,7 @@ Then real prices, of 30 large US stocks that were picked with hindsight:
 
 Or your own folder of price files:
   bt run %s --set market.path=FOLDER
-`, counted(written, "file"), dir, in("demo.yaml"), in("us30.txt"), in("prices/us30"), in("us30.yaml"), in("walk-forward.yaml"))
+`, words.Count(written, "file"), dir, in("demo.yaml"), in("us30.txt"), in("prices/us30"), in("us30.yaml"), in("walk-forward.yaml"))
 			return nil
 		},
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework/experiment"
@@ -45,7 +47,7 @@ func patternsCommand() *cobra.Command {
 func printPatterns(w io.Writer, study patterns.Study) {
 	bps := func(x float64) string { return decimals(stats.Figure(x), 1) }
 	describe := func(name, said string, r patterns.Returns) []string {
-		return []string{name, said, thousands(r.N), bps(r.Mean), bps(r.Median), decimals(r.SD, 0)}
+		return []string{name, said, words.Whole(r.N), bps(r.Mean), bps(r.Median), decimals(r.SD, 0)}
 	}
 	for _, top := range patterns.Tops {
 		rows := [][]string{append(describe("all bars", "", study.All), "", "", "", "", "")}

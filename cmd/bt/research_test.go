@@ -125,13 +125,13 @@ func TestSignalOnCutDataIsWhatTheBacktestDid(t *testing.T) {
 				shares[full.Market.Series[symbol].Symbol] += trade.Shares * full.Market.Until(step).Bars(symbol, 1)[0].Factor / full.Market.Until(int(trade.Step)).Bars(symbol, 1)[0].Factor
 			}
 		}
-		setup, output, err := open(prices, "market.to="+date.String()).Signals(t.Context())
+		signals, err := open(prices, "market.to="+date.String()).Signals(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
 		holdings := []market.Holding{{Symbol: "s0000", Shares: 10}}
 		cash := account.Equity[step-full.First] - 10*full.Market.Until(step).Bars(0, 1)[0].Close
-		for _, line := range must(orders.Make(t.Context(), setup, output.Neutral(), orders.Account{Holdings: holdings, Cash: &cash}, func(string) {})).Lines {
+		for _, line := range must(orders.Make(t.Context(), signals.Setup, signals.Output.Neutral(), orders.Account{Holdings: holdings, Cash: &cash}, func(string) {})).Lines {
 			if line.Call != calls[line.Symbol] || math.Abs(line.Target-shares[line.Symbol]) > 1e-6 || line.Order != line.Target-line.Held {
 				t.Errorf("%v: %+v, but the backtest called %d and held %v", date, line, calls[line.Symbol], shares[line.Symbol])
 			}

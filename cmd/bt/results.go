@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
@@ -15,7 +17,7 @@ func printRun(w io.Writer, run *runfolder.Run) {
 		samples += fold.TestSamples
 	}
 	printProse(w, "", fmt.Sprintf("Tested from %v to %v: %s, %s, %s fills",
-		s.Folds[0].Test[0], s.Folds[len(s.Folds)-1].Test[1], counted(len(s.Folds), "fold"), counted(samples, "sample"), run.Config.Execution.Timing))
+		s.Folds[0].Test[0], s.Folds[len(s.Folds)-1].Test[1], words.Count(len(s.Folds), "fold"), words.Count(samples, "sample"), run.Config.Execution.Timing))
 	fmt.Fprintln(w)
 
 	var rows [][]string
@@ -23,7 +25,7 @@ func printRun(w io.Writer, run *runfolder.Run) {
 		all, calls, account := entry.Value.All, entry.Value.Calls, entry.Value.Portfolio
 		rows = append(rows, []string{
 			entry.Name, percent(all.Accuracy), decimals(all.AUC, 4), decimals(all.ZByDay, 1),
-			thousands(calls.Count), percent(calls.Accuracy), decimals(calls.MeanBPS, 1),
+			words.Whole(calls.Count), percent(calls.Accuracy), decimals(calls.MeanBPS, 1),
 			percent(account.CAGR), decimals(account.Sharpe, 2), percent(account.MaxDrawdown), decimals(account.BreakEvenBPS, 1), percent(account.Alpha),
 		})
 	}
@@ -45,5 +47,5 @@ func describeData(data runfolder.Data) string {
 	if data.Synthetic {
 		kind = "SYNTHETIC market, "
 	}
-	return fmt.Sprintf("%s%s, %s from %v to %v", kind, counted(data.Symbols, "symbol"), counted(data.Bars, "bar"), data.Period[0], data.Period[1])
+	return fmt.Sprintf("%s%s, %s from %v to %v", kind, words.Count(data.Symbols, "symbol"), words.Count(data.Bars, "bar"), data.Period[0], data.Period[1])
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
@@ -36,7 +38,7 @@ func searchCommand() *cobra.Command {
 				}
 			}
 			fmt.Fprintln(w)
-			printProse(w, "", fmt.Sprintf("The winner has the fewest weights of the trials within 1.96 standard errors of the best. It is in %s, and has seen the data up to %v. "+
+			printProse(w, "", fmt.Sprintf("The winner has the fewest weights of the trials within about two standard errors of the best. It is in %s, and has seen the data up to %v. "+
 				"The ranking flatters, since the best of many was picked: the first table, where each fold chose before its test, does not.", runfolder.WinnerFile, run.Winner().Searched.Until))
 		})
 	})
@@ -60,9 +62,9 @@ func printRanking(w io.Writer, name string, search *runfolder.Search) {
 			continue
 		}
 		rows = append(rows, []string{
-			fmt.Sprint(rank + 1), config.Describe(trial.Settings), plusMinus(trial.Measured, 4), decimals(trial.ZBehindBest, 1), thousands(trial.Parameters), fmt.Sprint(trial.Chosen), mark,
+			fmt.Sprint(rank + 1), config.Describe(trial.Settings), plusMinus(trial.Measured, 4), decimals(trial.ZBehindBest, 1), words.Whole(trial.Parameters), fmt.Sprint(trial.Chosen), mark,
 		})
 	}
-	printTitle(w, fmt.Sprintf("%s: the best of %s, on the validation parts.", name, counted(len(order), "trial")))
+	printTitle(w, fmt.Sprintf("%s: the best of %s, on the validation parts.", name, words.Count(len(order), "trial")))
 	printTable(w, 2, []string{"", "settings", search.Metric, "errors\nbehind", "weights", "folds\nchose it", ""}, rows)
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
@@ -82,7 +84,7 @@ func (j *job) signal(ctx context.Context, model string, account orders.Account) 
 	if c.Threshold.From == signal.FromTest {
 		return nil, framework.Inputf("threshold.from: test uses scores that have not happened yet, so it cannot be traded; use validation, train or cv")
 	}
-	report := &signalReport{Warnings: []string{}}
+	report := new(signalReport)
 	if report.Model, err = c.Only(model); err != nil {
 		return nil, err
 	}
@@ -90,10 +92,14 @@ func (j *job) signal(ctx context.Context, model string, account orders.Account) 
 	if err != nil {
 		return nil, err
 	}
-	setup, output, err := data.Signals(ctx)
+	if err := orders.CheckLastBar(data.Market()); err != nil {
+		return nil, err
+	}
+	setup, err := data.Signals(ctx)
 	if err != nil {
 		return nil, err
 	}
+	report.Warnings = setup.Warnings
 	warn := func(warning string) {
 		report.Warnings = append(report.Warnings, warning)
 		j.console.Warn(warning)
@@ -107,7 +113,7 @@ func (j *job) signal(ctx context.Context, model string, account orders.Account) 
 	if setup.Timing == framework.SameClose {
 		warn("The backtest fills at the same close, which has passed; these orders cannot get its prices.")
 	}
-	if report.Sheet, err = orders.Make(ctx, setup, output.Neutral(), account, warn); err == nil && report.Scored == 0 {
+	if report.Sheet, err = orders.Make(ctx, setup.Setup, setup.Output.Neutral(), account, warn); err == nil && report.Scored == 0 {
 		warn(fmt.Sprintf("No symbol has a score on %v, so the orders only close positions.", report.Date))
 	}
 	return report, err
@@ -148,7 +154,7 @@ func printSignal(w io.Writer, report *signalReport) {
 		})
 	}
 	printTitle(w, fmt.Sprintf("%s at the close of %v: %s scored. Orders are for %s fills and an equity of %s.",
-		report.Model, report.Date, counted(report.Scored, "symbol"), report.Timing, thousands(int(report.Equity))))
+		report.Model, report.Date, words.Count(report.Scored, "symbol"), report.Timing, words.Whole(int(report.Equity))))
 	if len(rows) == 0 {
 		fmt.Fprintln(w, "There are no calls, and nothing to trade.")
 	} else {

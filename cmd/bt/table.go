@@ -78,20 +78,6 @@ func percent(f stats.Figure) string {
 	return decimals(100*f, 1) + "%"
 }
 
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return thousands(n) + " " + noun
-}
-
 // plusMinus gives a value with half its 95% interval.
 func plusMinus(m stats.Measured, places int) string {
 	return decimals(m.Value, places) + " ± " + decimals((m.Interval[1]-m.Interval[0])/2, places)

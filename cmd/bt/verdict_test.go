@@ -9,6 +9,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/market"
+	"github.com/candlebench/candlebench/framework/realdata"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 	"github.com/candlebench/candlebench/plugins/classical"
@@ -116,12 +117,20 @@ func TestTheVerdictFindsAPlantedEdge(t *testing.T) {
 
 func TestTheVerdictKnowsWhatFlatters(t *testing.T) {
 	for set, want := range map[string]runfolder.Level{
-		"seed=1": runfolder.Edge, "execution.timing=same-close": runfolder.Flattered, "costs={}": runfolder.Flattered, "threshold.from=test": runfolder.Flattered,
+		"seed=1": runfolder.Edge, "strategy={target_volatility: 0.5, max_weight: 1, max_gross: 10}": runfolder.Flattered, "execution.timing=same-close": runfolder.Flattered, "costs={}": runfolder.Flattered, "threshold.from=test": runfolder.Flattered,
 		"searched.until=2020-01-01": runfolder.Flattered, "costs.commission.bps=100": runfolder.SkillOnly, "split.test_from=2013-01-10": runfolder.TooShort,
 	} {
 		data := inProcess(classical.Models()).open(t, "market.synthetic={symbols: 20, bars: 800}", "threshold.keep=0.2", "models.a.use=classical/logistic", set)
 		if got := must(data.Run(t.Context(), experiment.Teaching{})).Summary.Verdict; got.Level != want {
 			t.Errorf("with %s: %+v", set, got)
 		}
+	}
+}
+
+func TestHoldingSurvivorsIsNoEdgeOverAnIndex(t *testing.T) {
+	s := btRun(t, writeFile(t, "hold.yaml", "models: {hold: {use: classical/buy-and-hold}}\nsplit: {use: holdout, test_from: 2005-01-01}"),
+		"market.path="+realdata.Path(t, "us"), "market.benchmark="+realdata.Path(t, "benchmarks/SPY.csv.gz"))
+	if hold := s.Models["hold"]; hold.Portfolio.Alpha < 0.03 || s.Verdict.Level != runfolder.NoEdge {
+		t.Errorf("an alpha of %v gave %+v", hold.Portfolio.Alpha, s.Verdict)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/evidence"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
@@ -104,17 +105,6 @@ func (s subject) in(run *runfolder.Run) int {
 	return slices.IndexFunc(run.Summary.Models, func(m config.Entry[runfolder.Model]) bool { return m.Name == s.name })
 }
 
-// sources returns the config's models that the subject's scores come from.
-func (s subject) sources() (models []config.Model) {
-	c := s.base.Config
-	for _, model := range c.Models {
-		if model.Name == s.name || s.name == config.EnsembleName && slices.Contains(c.Ensemble.Harness.Of, model.Name) {
-			models = append(models, model.Value)
-		}
-	}
-	return models
-}
-
 func (s subject) tested() dataset.Range {
 	return dataset.Range{From: s.base.First, To: len(s.base.Market.Calendar)}
 }
@@ -126,7 +116,7 @@ func (s subject) future(scrambled *runfolder.Run, cut int) (Result, string) {
 	for row, score := range before.All {
 		if now := after.Scores[row-rows.From]; !(math.Abs(now-score) <= 1e-9*math.Abs(score)) {
 			changed := fmt.Sprintf("changing the prices after %v moved the score of %s on %v from %.6g to %.6g", date, s.base.Market.Series[grid.Symbols[row]].Symbol, s.base.Market.Calendar[grid.Steps[row]], score, now)
-			if slices.ContainsFunc(s.sources(), func(m config.Model) bool { return m.Info.Caveat != "" }) {
+			if slices.ContainsFunc(s.base.Config.Sources(s.name), func(m config.Model) bool { return m.Info.Caveat != "" }) {
 				return Warning, changed + "; the model has a caveat, and may simply not repeat itself"
 			}
 			return Leak, changed + "; run `bt plugin test` on the model"
@@ -151,6 +141,8 @@ func (s subject) future(scrambled *runfolder.Run, cut int) (Result, string) {
 		return a.Step == b.Step && a.Symbol == b.Symbol && math.Abs(a.Shares-b.Shares) <= 1e-6*math.Abs(a.Shares) && math.Abs(a.Cost-b.Cost) <= 1e-6*a.Cost
 	}
 	switch trades := early(s.base); {
+	case before.Count() == 0:
+		return Skipped, fmt.Sprintf("it has no score up to %v", date)
 	case !slices.Equal(earlyCalls(s.base), earlyCalls(scrambled)):
 		return Leak, fmt.Sprintf("changing the prices after %v changed which earlier scores were calls; take the threshold from validation, train or cv", date)
 	case !slices.EqualFunc(trades, early(scrambled), sameFill):
@@ -160,13 +152,13 @@ func (s subject) future(scrambled *runfolder.Run, cut int) (Result, string) {
 	}
 }
 
-// sure is a Z by day that chance reaches about once in 30,000 tries.
-const sure = 4
+// sure is a p-value that chance seldom gives, however many models are audited.
+const sure = 3e-5
 
 // shuffle judges the scores made from mirrored prices against their own labels, which catches a model that reads
 // ahead in what it is given, and against the true labels, which catches one that knows them by some other way.
 func (s subject) shuffle(shuffled *runfolder.Run) (Result, string) {
-	if slices.ContainsFunc(s.sources(), config.Model.Outside) {
+	if slices.ContainsFunc(s.base.Config.Sources(s.name), config.Model.Outside) {
 		return Skipped, "outside scores cannot be made again"
 	}
 	against := *shuffled
@@ -175,9 +167,11 @@ func (s subject) shuffle(shuffled *runfolder.Run) (Result, string) {
 	// The sizes of moves survive the mirroring, and on real markets they say a little about direction.
 	const slight = 0.52
 	switch {
-	case own.Z(0.5) > sure:
+	case !own.Value.Defined():
+		return Skipped, "it has no AUC"
+	case own.Above(0.5) < sure:
 		return Leak, fmt.Sprintf("with every move's direction drawn at random it still has an AUC of %.3f; it sees the bars that it predicts", own.Value)
-	case truth.Z(0.5) > sure && truth.Value > slight:
+	case truth.Above(0.5) < sure && truth.Value > slight:
 		return Leak, fmt.Sprintf("shown only shuffled prices, it has an AUC of %.3f on the true labels; it gets them from somewhere else", truth.Value)
 	}
 	return Pass, fmt.Sprintf("the AUC went from %.3f to %.3f", s.base.Summary.Models[s.in(s.base)].Value.All.AUC, own.Value)
@@ -210,27 +204,25 @@ func (s subject) delay() (Result, string) {
 
 // plausible is the only check on what comes from the user's files, which cannot be made again from altered prices.
 func (s subject) plausible() (Result, string) {
-	const unusual, incredible = 0.58, 0.7
+	const unusual = 0.58
 	run := s.base
-	all := run.Summary.Models[s.in(run)].Value.All
-	fromFiles := slices.ContainsFunc(s.sources(), func(m config.Model) bool { return m.Outside() || len(m.Harness.Features.Columns) > 0 })
+	all, fromFiles := run.Summary.Models[s.in(run)].Value.All, run.Config.FromFiles(s.name)
 	// Scores may know the return that is traded, and not the one that is labelled.
-	auc, z := all.AUC, all.Z
 	if timing := run.Config.Execution.Timing; timing != run.Config.Label.Timing && fromFiles {
 		traded, label := *run, run.Config.Label
 		label.Timing = timing
 		traded.Predictions.Labels = dataset.NewLabels(run.Predictions.Grid, label, run.Config.Seed)
-		if other := traded.Outcomes(s.in(run), s.tested()).Classify(); other.AUC > auc {
-			auc, z = other.AUC, other.Z
+		if other := traded.Outcomes(s.in(run), s.tested()).Classify(); other.AUC > all.AUC {
+			all = other
 		}
 	}
-	detail := fmt.Sprintf("the AUC is %.3f", auc)
+	detail := fmt.Sprintf("the AUC is %.3f", all.AUC)
 	switch {
-	case !auc.Defined():
+	case !all.AUC.Defined():
 		return Skipped, "it has no AUC"
-	case auc > incredible && z > sure && fromFiles:
+	case fromFiles && evidence.TooGood(all):
 		return Leak, detail + ", far beyond any known model of prices; check that each value is dated at the close when it was known"
-	case auc > unusual && z > sure && !run.Market.Synthetic:
+	case all.AUC > unusual && all.P < sure && !run.Market.Synthetic:
 		return Warning, detail + ", where sound models of daily prices reach about 0.52"
 	}
 	return Pass, detail

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -22,6 +23,8 @@ type keyer struct {
 	// models has each ModelRef's hash, and windows the hash of the window that ends at each row of the latest tables.
 	models  map[[2]string]modelHash
 	windows map[*framework.Table][]uint64
+	// views has the hash of each view in the list of jobs being keyed.
+	views sync.Map
 }
 
 type modelHash struct {
@@ -69,17 +72,32 @@ func (k *keyer) prepare(tables []*framework.Table) {
 	k.windows = windows
 }
 
+// view tells one list of samples from another by where it lies. Several models are usually given the same one.
+type view struct {
+	rows *int32
+	n    int
+}
+
 func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
-	if fmt.Fprintln(hash, s.Len()); s.Len() == 0 {
+	if s.Len() == 0 {
+		fmt.Fprintln(hash, "none")
 		return
 	}
-	fmt.Fprintf(hash, "%#v", s.Layout)
-	for rows := range slices.Chunk(s.Rows, 1<<12) {
-		_, _ = hash.Write(bytesOf(framework.Pick(k.windows[s.Table], rows)))
-	}
-	for _, array := range [][]byte{bytesOf(s.Shift), bytesOf(s.Scale), bytesOf(s.Times), bytesOf(s.Symbols)} {
-		_, _ = hash.Write(array)
-	}
+	once, _ := k.views.LoadOrStore(view{&s.Rows[0], s.Len()}, sync.OnceValue(func() xxh3.Uint128 {
+		hash, windows, batch := xxh3.New(), k.windows[s.Table], make([]uint64, 1<<12)
+		fmt.Fprintf(hash, "%d %#v", s.Len(), s.Layout)
+		for rows := range slices.Chunk(s.Rows, len(batch)) {
+			for i, row := range rows {
+				batch[i] = windows[row]
+			}
+			_, _ = hash.Write(bytesOf(batch[:len(rows)]))
+		}
+		for _, array := range [][]byte{bytesOf(s.Shift), bytesOf(s.Scale), bytesOf(s.Times), bytesOf(s.Symbols)} {
+			_, _ = hash.Write(array)
+		}
+		return hash.Sum128()
+	}))
+	fmt.Fprintln(hash, once.(func() xxh3.Uint128)())
 }
 
 func (k *keyer) fit(model xxh3.Uint128, job framework.FitJob) string {

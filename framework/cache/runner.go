@@ -104,6 +104,7 @@ func run[Job, Result any](ctx context.Context, r *Runner, k kind[Job, Result], j
 			results[i], found[i] = k.decode(data)
 		}
 	})
+	r.keys.views.Clear()
 	r.listing.Unlock()
 
 	var missing []Job

@@ -13,6 +13,9 @@ import (
 	"github.com/candlebench/candlebench/framework/internal/suggest"
 )
 
+// headingsKey names the one map where empty text means something: it ignores a column. Elsewhere it is a slip.
+const headingsKey = "columns"
+
 // check turns a written value into its declared type, ready for encoding/json. After a problem it returns nil.
 func (d *Document) check(k key, value any, p framework.Param) any {
 	switch p.Kind {
@@ -24,7 +27,11 @@ func (d *Document) check(k key, value any, p framework.Param) any {
 		if values, ok := d.asMap(k, value); ok {
 			checked := Named[any]{}
 			for _, name := range d.names(k, values) {
-				checked = append(checked, Entry[any]{name, d.check(k.child(name), values[name], *p.Elem)})
+				value := values[name]
+				if value != "" || p.Name != headingsKey {
+					value = d.check(k.child(name), value, *p.Elem)
+				}
+				checked = append(checked, Entry[any]{name, value})
 			}
 			return checked
 		}

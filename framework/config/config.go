@@ -156,3 +156,18 @@ func (n Named[T]) Get(name string) (value T, found bool) {
 func (c *Config) Searches() bool {
 	return slices.ContainsFunc(c.Models, func(m Entry[Model]) bool { return m.Value.Search != nil })
 }
+
+// Sources returns the models that a model's scores come from: itself, or the ensemble's members.
+func (c *Config) Sources(name string) (models []Model) {
+	for _, model := range c.Models {
+		if model.Name == name || name == EnsembleName && slices.Contains(c.Ensemble.Harness.Of, model.Name) {
+			models = append(models, model.Value)
+		}
+	}
+	return models
+}
+
+// FromFiles reports whether a model rests on scores or columns that the user supplied, whose dates cannot be checked.
+func (c *Config) FromFiles(name string) bool {
+	return slices.ContainsFunc(c.Sources(name), func(m Model) bool { return m.Outside() || len(m.Harness.Features.Columns) > 0 })
+}

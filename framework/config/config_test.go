@@ -103,17 +103,18 @@ func TestMerging(t *testing.T) {
 		pick func(*Config) any
 		want string
 	}{
-		"maps merge":         {[]string{"models.a={rate: 2}"}, params, `{"epochs":3,"hidden":[64],"rate":2,"bias":false}`},
-		"lists replace":      {[]string{"models.a.hidden=[1,2]", "models.a.hidden=7"}, params, `{"epochs":3,"hidden":[7],"rate":0.1,"bias":false}`},
-		"null deletes":       {[]string{"models.a.epochs=null"}, params, `{"epochs":20,"hidden":[64],"rate":0.1,"bias":false}`},
-		"a new use drops":    {[]string{"models.a.use=fake/plain"}, params, `{}`},
-		"the same use keeps": {[]string{"models.a.use=fake/net", "models.a.bias=TRUE"}, params, `{"epochs":3,"hidden":[64],"rate":0.1,"bias":true}`},
-		"alpha ousts keep":   {[]string{"threshold.keep=0.1", "threshold.alpha=0.6"}, threshold, `{"alpha":0.6,"keep":null,"from":""}`},
-		"keep ousts alpha":   {[]string{"threshold.alpha=0.6", "threshold.keep=0.1", "split.validation=0"}, threshold, `{"alpha":null,"keep":0.1,"from":"train"}`},
-		"braces empty":       {[]string{"costs.fee={use: proportional}", "costs={}"}, costs, `{}`},
-		"a named cost alone": {[]string{"costs.fee={use: proportional, bps: 1_0}"}, costs, `{"fee":{"use":"proportional","bps":10}}`},
-		"the default's rate": {[]string{"costs.commission.bps=1e1"}, costs, `{"commission":{"use":"proportional","bps":10}}`},
-		"any letter case":    {[]string{"execution.timing=Same-Close"}, func(c *Config) any { return c.Execution.Timing }, `"same-close"`},
+		"maps merge":            {[]string{"models.a={rate: 2}"}, params, `{"epochs":3,"hidden":[64],"rate":2,"bias":false}`},
+		"lists replace":         {[]string{"models.a.hidden=[1,2]", "models.a.hidden=7"}, params, `{"epochs":3,"hidden":[7],"rate":0.1,"bias":false}`},
+		"null deletes":          {[]string{"models.a.epochs=null"}, params, `{"epochs":20,"hidden":[64],"rate":0.1,"bias":false}`},
+		"a new use drops":       {[]string{"models.a.use=fake/plain"}, params, `{}`},
+		"but not the harness's": {[]string{"split={test_from: 2001-02-03, test: 2y}", "split.use=holdout"}, func(c *Config) any { return c.Split }, `{"use":"holdout","test_from":"2001-02-03","train":"expanding","validation":0.15}`},
+		"the same use keeps":    {[]string{"models.a.use=fake/net", "models.a.bias=TRUE"}, params, `{"epochs":3,"hidden":[64],"rate":0.1,"bias":true}`},
+		"alpha ousts keep":      {[]string{"threshold.keep=0.1", "threshold.alpha=0.6"}, threshold, `{"alpha":0.6,"keep":null,"from":""}`},
+		"keep ousts alpha":      {[]string{"threshold.alpha=0.6", "threshold.keep=0.1", "split.validation=0"}, threshold, `{"alpha":null,"keep":0.1,"from":"train"}`},
+		"braces empty":          {[]string{"costs.fee={use: proportional}", "costs={}"}, costs, `{}`},
+		"a named cost alone":    {[]string{"costs.fee={use: proportional, bps: 1_0}"}, costs, `{"fee":{"use":"proportional","bps":10}}`},
+		"the default's rate":    {[]string{"costs.commission.bps=1e1"}, costs, `{"commission":{"use":"proportional","bps":10}}`},
+		"any letter case":       {[]string{"execution.timing=Same-Close"}, func(c *Config) any { return c.Execution.Timing }, `"same-close"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := asJSON(c.pick(mustLoad(t, c.sets, "a.yaml", base))); got != c.want {
@@ -141,7 +142,7 @@ func TestIncludesComeFirstAndOwnTheirPaths(t *testing.T) {
 
 func TestResolvedConfigResolvesToItself(t *testing.T) {
 	first := mustLoad(t, []string{"ensemble={of: [a, '007']}", "split.test_from=1 Feb 2005", "costs={}", "name='null'"}, "a.yaml", `
-market: {path: prices, symbols: [NA, NaN, TRUE, NULL, 0700], to: 2015-12-31}
+market: {path: prices, columns: {symbol: ""}, symbols: [NA, NaN, TRUE, NULL, 0700], to: 2015-12-31}
 models: {a: {use: fake/net, rate: 0.00000001, search: {epochs: {from: 1, to: 9}, trials: 3, features: {window: [2, 3]}}, features: {window: 5}}, 007: {use: scores, path: s.csv}, c.d: {use: fake/plain, train_samples: 0}}
 searched: {until: 2001-02-03}
 plugins: {mine: {command: [./run, --fast]}}`)

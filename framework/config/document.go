@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -171,9 +172,10 @@ func (d *Document) load(l *layer, dir string, includers []string) {
 
 // merge applies a later layer: maps merge, lists replace, null deletes and {} empties.
 func merge(into, layer map[string]any, k key) {
-	if use, ok := scalarText(layer["use"]); ok {
-		if earlier, had := scalarText(into["use"]); had && !strings.EqualFold(earlier, use) {
-			clear(into)
+	if use, ok := scalarText(layer["use"]); ok && len(k) > 0 {
+		if earlier, _ := scalarText(into["use"]); !strings.EqualFold(cmp.Or(earlier, defaultUses[k.id()], use), use) {
+			kept := harnessKeys(k, use)
+			maps.DeleteFunc(into, func(name string, _ any) bool { return !slices.Contains(kept, name) })
 		}
 	}
 	if k.id() == "threshold" && (layer["alpha"] != nil || layer["keep"] != nil) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/candle"
@@ -25,6 +26,24 @@ type Registry struct {
 }
 
 var sections = []string{"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs", "report", "compare", "searched", "templates", "plugins"}
+
+var defaultUses = map[string]string{"split": usualSplit, "strategy": usualStrategy, EnsembleName: usualEnsemble}
+
+// harnessKeys are the settings beside a part that are not its own parameters, and so outlast a change of use.
+func harnessKeys(k key, use string) []string {
+	var harness any = struct{}{}
+	switch {
+	case k[0] == "split":
+		harness = split.Holdout{}
+	case k[0] == "strategy":
+		harness = portfolio.Limits{}
+	case k[0] == EnsembleName:
+		harness = Members{}
+	case k[0] == "models" && !strings.EqualFold(use, UseScores):
+		harness = Fitting{}
+	}
+	return paramNames(part.Params(harness))
+}
 
 // Plugins returns the plugins section, which is needed to start the Runner that Resolve takes.
 // Resolve reports any problem with it.
@@ -134,6 +153,7 @@ func (d *Document) threshold(c *Config, validates bool) {
 	t, k := &c.Threshold, key{"threshold"}
 	probabilities := slices.ContainsFunc(c.Models, func(m Entry[Model]) bool { return m.Value.Output() == framework.Probability })
 	returns := slices.ContainsFunc(c.Models, func(m Entry[Model]) bool { return m.Value.Output() == framework.Return })
+	returns = returns || c.Ensemble != nil && c.Ensemble.Use == "rank-mean"
 	switch {
 	case t.Alpha != nil && probabilities && !returns && (*t.Alpha < 0.5 || *t.Alpha > 1) && *t.Alpha != 0:
 		d.problem(k.child("alpha"), "the confidence of a probability is from 0.5 to 1, found %v; to keep a share of the scores, use keep", *t.Alpha)

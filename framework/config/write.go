@@ -20,7 +20,7 @@ func (c *Config) YAML() ([]byte, error) {
 	if err := yaml.Unmarshal(text, &root); err != nil {
 		return nil, err
 	}
-	restyle(&root)
+	restyle(&root, "")
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
@@ -30,24 +30,27 @@ func (c *Config) YAML() ([]byte, error) {
 	return out.Bytes(), encoder.Close()
 }
 
-// restyle drops JSON's quotes and braces, and the keys that are not set.
-func restyle(node *yaml.Node) {
+// restyle drops JSON's quotes and braces, and the keys that are not set. It is given the node's own key.
+func restyle(node *yaml.Node, name string) {
 	node.Style = 0
-	switch node.Kind {
-	case yaml.MappingNode:
-		var set []*yaml.Node
-		for pair := range slices.Chunk(node.Content, 2) {
-			if value := pair[1]; value.Kind != yaml.ScalarNode || (value.Tag != "!!null" && value.Value != "") {
-				set = append(set, pair...)
-			}
+	if node.Kind != yaml.MappingNode {
+		if node.Kind == yaml.SequenceNode {
+			node.Style = yaml.FlowStyle
 		}
-		node.Content = set
-	case yaml.SequenceNode:
-		node.Style = yaml.FlowStyle
+		for _, child := range node.Content {
+			restyle(child, "")
+		}
+		return
 	}
-	for _, child := range node.Content {
-		restyle(child)
+	var set []*yaml.Node
+	for pair := range slices.Chunk(node.Content, 2) {
+		if value := pair[1]; value.Kind != yaml.ScalarNode || value.Tag != "!!null" && (value.Value != "" || name == headingsKey) {
+			restyle(pair[0], "")
+			restyle(value, pair[0].Value)
+			set = append(set, pair...)
+		}
 	}
+	node.Content = set
 }
 
 // MarshalJSON writes use, the parameters and the harness's settings as one object.

@@ -40,12 +40,25 @@ const (
 	roundingError = 1e-12
 )
 
-// Return is a row's adjusted forward return, or NaN if the symbol has no bar at either end or a long hole between.
-func (g *Grid) Return(row int, timing framework.Timing, horizon int) float64 {
+// Earned is the return of a call on a row, as the simulator would trade it: an exit with no bar waits for one,
+// and a symbol that ends is settled. It is NaN if the call cannot be entered, or if the data ends before it is due.
+func (g *Grid) Earned(row int, timing framework.Timing, horizon int, delistingReturn float64) float64 {
 	enter, leave := timing.Points(horizon)
-	return g.forwardReturn(int(g.Symbols[row]), int(g.Bars[row]), enter, leave)
+	series, step := &g.Market.Series[g.Symbols[row]], int(g.Steps[row])
+	in, entered := series.Search(step + enter.Ahead)
+	if !entered || step+leave.Ahead >= len(g.Market.Calendar) {
+		return math.NaN()
+	}
+	cost := enter.Price(&series.Bars[in]) * series.Bars[in].Factor
+	out, prompt := series.Search(step + leave.Ahead)
+	if out == len(series.Bars) {
+		return series.FinalPrice(delistingReturn)*series.Bars[out-1].Factor/cost - 1
+	}
+	leave.Open = leave.Open || !prompt && enter.Open
+	return leave.Price(&series.Bars[out])*series.Bars[out].Factor/cost - 1
 }
 
+// forwardReturn is NaN if the symbol has no bar at either end, or a long hole between.
 func (g *Grid) forwardReturn(symbol, bar int, enter, leave framework.Point) float64 {
 	series := g.Market.Series[symbol]
 	price := func(at framework.Point) float64 {

@@ -74,17 +74,27 @@ func (s Set) Subsample(n int, seed uint64) Set {
 	if n == 0 || n >= s.Len() {
 		return s
 	}
+	// Each row has a priority, and the n least are taken. Only those that could be among them are kept to choose from.
 	source := new(rand.PCG)
-	priority := func(row int) float64 {
-		source.Seed(seed, uint64(row)*scatter)
-		return float64(source.Uint64() >> 11)
+	for margin := 1.1*float64(n) + 100; ; margin *= 2 {
+		var index []int32
+		var priorities []float64
+		for i, row := range s.GridRows {
+			source.Seed(seed, uint64(row)*scatter)
+			if priority := float64(source.Uint64()>>11) / (1 << 53); priority*float64(s.Len()) < margin {
+				index, priorities = append(index, int32(i)), append(priorities, priority)
+			}
+		}
+		if len(index) > n {
+			limit, kept := stats.Select(slices.Clone(priorities), n), index[:0]
+			for i, priority := range priorities {
+				if priority < limit {
+					kept = append(kept, index[i])
+				}
+			}
+			return s.Pick(kept)
+		}
 	}
-	priorities := make([]float64, s.Len())
-	for i, row := range s.GridRows {
-		priorities[i] = priority(int(row))
-	}
-	limit := stats.Select(priorities, n)
-	return s.Where(func(row int) bool { return priority(row) < limit })
 }
 
 // scatter is an odd constant that scatters neighbouring numbers over a generator's states.

@@ -44,7 +44,10 @@ func Weigh(run *runfolder.Run, flattered bool) {
 		}
 		ours, theirs := run.Benchmark.Align(returns[i], run.First)
 		relative[i] = grouped(floats.SubTo(make([]float64, len(ours)), ours, theirs))
-		aucPs[i], alphaPs[i] = stats.UpperTail(aucs[i].Z(0.5)), stats.UpperTail(stats.Alpha(ours, theirs).Z(0))
+		// Symbols chosen with hindsight beat any index, so a model must also beat simply holding them.
+		beyondUniverse := stats.Alpha(run.Universe.Align(returns[i], run.First))
+		evidence.UniverseAlpha = beyondUniverse.Value * stats.Figure(run.Market.BarsPerYear)
+		aucPs[i], alphaPs[i] = aucs[i].Above(0.5), max(stats.Alpha(ours, theirs).Above(0), beyondUniverse.Above(0))
 		intervals(run, i, evidence)
 		evidence.BestDaysShare, evidence.ReturnWithoutBestDays = bestDays(run, i)
 	})

@@ -9,6 +9,8 @@ import (
 
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 const (
@@ -51,7 +53,7 @@ func verdict(run *runfolder.Run, periods int, flattered bool) runfolder.Verdict 
 	level, headline := runfolder.NoEdge, "No edge is shown: %s did no better than luck or the market can explain."
 	m, _ := best(func(entry) bool { return true })
 	if edged, ok := best(hasEdge); periods < leastBars {
-		level, headline = runfolder.TooShort, fmt.Sprintf("A test of %d bars is too short to judge %%s.", periods+1)
+		level, headline = runfolder.TooShort, fmt.Sprintf("A test of %s is too short to judge %%s.", words.Count(periods+1, "bar"))
 	} else if ok && flattered {
 		m, level, headline = edged, runfolder.Flattered, "%s made a profit that luck does not explain, but only under settings that flatter: it is not yet an edge."
 	} else if ok {
@@ -81,7 +83,7 @@ func detail(m runfolder.Model, trials int) string {
 		text += fmt.Sprintf("The confidence that this beats %s is %.0f%%, where an edge needs 95%%. ", luck, min(99, math.Floor(100*float64(e.DeflatedSharpe))))
 	}
 	if e.AlphaPHolm.Defined() {
-		text += fmt.Sprintf("Beyond its exposure to the benchmark it made %.1f%% a year, which is %s. ", 100*m.Portfolio.Alpha,
+		text += fmt.Sprintf("Beyond its exposure to the market it made %.1f%% a year, which is %s. ", 100*min(m.Portfolio.Alpha, e.UniverseAlpha),
 			map[bool]string{true: "significant", false: "not a significant gain"}[e.AlphaPHolm < significance])
 	}
 	if interval := m.All.AUCInterval; interval[0].Defined() {
@@ -89,3 +91,7 @@ func detail(m runfolder.Model, trials int) string {
 	}
 	return strings.TrimSpace(text)
 }
+
+// TooGood reports whether scores rank the moves better than any known model of prices, which means look-ahead
+// if they come from a file.
+func TooGood(c stats.Classification) bool { return c.AUC > 0.7 && c.Z > 4 }

@@ -41,9 +41,10 @@ func (e *experiment) judge(m *model) judged {
 			}
 		}
 	}
-	s, rankIC := &m.summary, all.RankIC()
-	m.workings = runfolder.Workings{Epochs: m.fitted.Epochs, Exhibits: m.fitted.Exhibits, Bands: runfolder.NewBands(all), RankIC: rankIC}
-	s.All, s.RankIC, s.Curve, s.TrainAccuracy = all.Classify(), rankIC.Value, all.Curve(m.output.Neutral()), stats.Ratio(m.trainRight, m.trainCount)
+	s := &m.summary
+	ics, icSteps := all.RankICs()
+	m.workings = runfolder.Workings{Epochs: m.fitted.Epochs, Exhibits: m.fitted.Exhibits, Bands: runfolder.NewBands(all), RankICs: ics, RankICSteps: icSteps}
+	s.All, s.RankIC, s.Curve, s.TrainAccuracy = all.Classify(), stats.Mean(ics, icSteps, horizon).Value, all.Curve(m.output.Neutral()), stats.Ratio(m.trainRight, m.trainCount)
 	s.Evidence.TimingAUC, s.Evidence.PickingAUC = all.TimingAndPicking()
 	t := e.tally(j.calls, 0, e.config.Execution.Timing)
 	s.Calls = runfolder.Calls{
@@ -72,7 +73,7 @@ func (e *experiment) tally(calls []runfolder.Call, side int8, timing framework.T
 		if c.Right >= 0 {
 			right, labelled = right+float64(c.Right), labelled+1
 		}
-		if r := e.grid.Return(int(c.Row), timing, e.config.Label.Horizon); !math.IsNaN(r) {
+		if r := e.grid.Earned(int(c.Row), timing, e.config.Label.Horizon, e.config.Execution.DelistingReturn); !math.IsNaN(r) {
 			earned, priced = earned+float64(c.Side)*r, priced+1
 		}
 	}

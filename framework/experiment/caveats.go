@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/evidence"
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
@@ -32,14 +35,25 @@ func (e *experiment) flattering(run *runfolder.Run) []string {
 	if searched := e.config.Searched; searched != nil && e.market.Calendar[e.tested.From] <= searched.Until {
 		caveats = append(caveats, fmt.Sprintf("These settings came from a search that saw the data up to %v, and the test starts on %v.", searched.Until, e.market.Calendar[e.tested.From]))
 	}
-	leverage := 0.0
+	financed := slices.ContainsFunc(e.config.Costs, func(c config.Entry[config.Cost]) bool { return c.Value.Use == "financing" })
+	var staked, borrowed float64
 	for _, a := range run.Accounts {
 		if a.Value.Additive {
-			leverage = max(leverage, a.Value.MaxExposure())
+			staked = max(staked, a.Value.MaxExposure())
+		} else if !financed {
+			borrowed = max(borrowed, a.Value.Sum(func(s portfolio.Step) float64 { return max(0, (s.Gross+s.Net)/2-1) })/float64(len(a.Value.Steps)))
 		}
 	}
-	if leverage > 1 {
-		caveats = append(caveats, fmt.Sprintf("The strategy stakes on every call whatever the equity, up to %.0f times the starting capital at once, which no broker would lend.", leverage))
+	if staked > 1 {
+		caveats = append(caveats, fmt.Sprintf("The strategy stakes on every call whatever the equity, up to %.0f times the starting capital at once, which no broker would lend.", staked))
+	}
+	if borrowed > 0.05 {
+		caveats = append(caveats, fmt.Sprintf("The account borrows %.0f%% of its equity on average, and pays no interest; add a financing cost.", 100*borrowed))
+	}
+	for _, m := range run.Summary.Models {
+		if e.config.FromFiles(m.Name) && evidence.TooGood(m.Value.All) {
+			caveats = append(caveats, fmt.Sprintf("%s has an AUC of %.2f from values in your files, which is too good to be true; check that each is dated at the close when it was known.", m.Name, m.Value.All.AUC))
+		}
 	}
 	return caveats
 }
@@ -49,7 +63,7 @@ func (e *experiment) caveats(run *runfolder.Run) (caveats []string) {
 	for _, a := range run.Accounts {
 		if s := a.Value.Suspect; s.Held > 0 {
 			caveats = append(caveats, fmt.Sprintf("%s held through %s that may be errors in the data, which made %.0f of its total profit of %.0f, with %.0f at stake; `bt data check` lists them.",
-				a.Name, plural(s.Held, "jump"), s.Profit, a.Value.Final()-a.Value.Capital, s.AtStake))
+				a.Name, words.Count(s.Held, "jump"), s.Profit, a.Value.Final()-a.Value.Capital, s.AtStake))
 		}
 	}
 	var outside []string

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candlebench/candlebench/framework/config"
@@ -37,7 +39,7 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 		return nil, err
 	}
 
-	run := &runfolder.Run{Config: e.config, Market: e.market, Accounts: accounts, Calls: calls, Benchmark: e.benchmark, Repairs: e.report.Repairs, First: e.tested.From, Predictions: e.predictions(models)}
+	run := &runfolder.Run{Config: e.config, Market: e.market, Accounts: accounts, Calls: calls, Benchmark: e.benchmark, Universe: e.universe, Repairs: e.report.Repairs, First: e.tested.From, Predictions: e.predictions(models)}
 	b := e.benchmark
 	run.Summary.Benchmark = runfolder.Benchmark{Name: b.Name, Period: *e.period(dataset.Range{From: b.First, To: b.First + len(b.Equity)}), Performance: b.Performance()}
 	for i, f := range e.folds {
@@ -53,7 +55,10 @@ func (e *experiment) evaluate(ctx context.Context) (*runfolder.Run, error) {
 		run.Summary.Models = append(run.Summary.Models, config.Entry[runfolder.Model]{Name: m.name, Value: m.summary})
 		run.Workings = append(run.Workings, m.workings)
 		if accounts[i].Value.Turnover() == 0 {
-			e.warn("%s: nothing was traded; %s passed the threshold.", m.name, plural(m.summary.Calls.Count, "score"))
+			e.warn("%s: nothing was traded; %s passed the threshold.", m.name, words.Count(m.summary.Calls.Count, "score"))
+		}
+		if account := accounts[i].Value; 20*account.Unfilled > account.Entries {
+			e.warn("%s: %d of its %d entries were not filled, because the symbol had no bar then.", m.name, account.Unfilled, account.Entries)
 		}
 		if account := accounts[i].Value; account.Ruined && account.Additive {
 			e.warn("%s: equity fell below zero, where a real account would have been closed; the figures go on as if it had not.", m.name)

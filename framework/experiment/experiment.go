@@ -75,9 +75,9 @@ type experiment struct {
 	materials map[request]material
 	pools     map[string]*dataset.Pool
 	// setup is every model's simulation, but for its scores.
-	setup         portfolio.Setup
-	benchmark     portfolio.Benchmark
-	marketCaveats []string
+	setup               portfolio.Setup
+	benchmark, universe portfolio.Benchmark
+	marketCaveats       []string
 
 	// observing guards Observer and warnings.
 	observing sync.Mutex
@@ -109,18 +109,25 @@ func (d *Data) Run(ctx context.Context, teaching Teaching) (*runfolder.Run, erro
 	return run, nil
 }
 
-// Signals runs a config as far as its last model's calls. It returns them ready to simulate, and the kind of its scores.
-func (d *Data) Signals(ctx context.Context) (portfolio.Setup, framework.Output, error) {
+// Signals is a model's calls, ready to simulate.
+type Signals struct {
+	portfolio.Setup
+	Output   framework.Output
+	Warnings []string
+}
+
+// Signals runs a config as far as its last model's calls.
+func (d *Data) Signals(ctx context.Context) (Signals, error) {
 	e := d.begin(Teaching{})
 	if err := e.makeScores(ctx); err != nil {
-		return e.setup, "", err
+		return Signals{}, err
 	}
 	if err := runfolder.Failure(e.failures()); err != nil {
-		return e.setup, "", err
+		return Signals{}, err
 	}
 	last := e.models[len(e.models)-1]
 	e.setup.Scores = e.judge(last).byStep
-	return e.setup, last.output, nil
+	return Signals{e.setup, last.output, e.warnings}, nil
 }
 
 // Patterns studies what follows each of the templates, and of the config's own.

@@ -25,6 +25,9 @@ func (e *experiment) makeFolds(context.Context) error {
 		return err
 	}
 	e.tested = dataset.Range{From: folds[0].Test.From, To: len(e.market.Calendar)}
+	if e.grid.Rows(e.tested).Len() == 0 {
+		return framework.Inputf("no symbol is in the universe from %v on; check market.membership, min_price and min_traded", folds[0].Start)
+	}
 	for _, f := range folds {
 		summary := runfolder.Fold{Start: f.Start, Train: e.period(f.Train), Validation: e.period(f.Validation), Test: e.period(f.Test)}
 		e.folds = append(e.folds, fold{f, summary})

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
@@ -28,7 +30,7 @@ func (e *experiment) fit(ctx context.Context, stage string, lessons []*lesson) {
 	if len(jobs) == 0 {
 		return
 	}
-	e.Observer.Stage(fmt.Sprintf("%s (%s)", stage, plural(len(jobs), "fit")))
+	e.Observer.Stage(fmt.Sprintf("%s (%s)", stage, words.Count(len(jobs), "fit")))
 	for i, result := range e.Runner.Fit(ctx, jobs, e.progress(sizes, 0, 1)) {
 		l := owners[i]
 		if result.Err != nil {
@@ -92,11 +94,4 @@ func average(seeds [][]float64) []float64 {
 		mean[i] /= float64(len(seeds))
 	}
 	return mean
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

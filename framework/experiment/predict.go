@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/signal"
 	"github.com/candlebench/candlebench/framework/stats"
 )
@@ -42,8 +43,9 @@ func (e *experiment) scoreFold(ctx context.Context, index int, lessons []*lesson
 	for _, l := range lessons {
 		if l.model.fail(l.err); l.fold == index && l.block == 0 && l.model.err == nil {
 			e.describeFits(l)
-			scores[l.model] = &foldScores{
-				l.model.scores, signal.NewColumn(e.referenceRows(f)), signal.NewColumn(e.grid.Rows(f.Train)), signal.NewColumn(e.grid.Rows(f.Validation)),
+			scores[l.model] = &foldScores{forTest: l.model.scores, forThreshold: signal.NewColumn(e.referenceRows(f)), inSample: signal.NewColumn(e.grid.Rows(f.Train))}
+			if _, weighs := e.combiner.(*signal.Weighted); weighs {
+				scores[l.model][forValidation] = signal.NewColumn(e.grid.Rows(f.Validation))
 			}
 		}
 	}
@@ -86,13 +88,16 @@ func (e *experiment) outcomes(m *model, f *fold, rows []int32, scores []float64)
 
 // finishFold takes what is wanted from a fold's training and validation scores, which are then dropped.
 func (e *experiment) finishFold(index int, scores map[*model]*foldScores) {
-	f := &e.folds[index]
-	for _, m := range e.working() {
+	f, models := &e.folds[index], e.working()
+	for _, m := range models {
 		if m.members != nil {
 			scores[m] = e.combine(m, index, scores)
 		}
+	}
+	parallel.Each(len(models), func(i int) {
+		m := models[i]
 		if m.hasOutsideScores() {
-			continue
+			return
 		}
 		for row, score := range scores[m][inSample].All {
 			m.trainCount++
@@ -104,7 +109,7 @@ func (e *experiment) finishFold(index int, scores map[*model]*foldScores) {
 		if t := e.config.Threshold; t.Keep != nil && t.From != signal.FromTest {
 			m.setCut(e.within(f.Test), signal.Keep(scores[m][forThreshold], m.output, *t.Keep))
 		}
-	}
+	})
 }
 
 // combine fills in an ensemble's test scores for a fold, and returns its others.

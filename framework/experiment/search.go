@@ -147,12 +147,13 @@ func simplestOfTheBest(candidates []candidate) (winner int, behind []stats.Figur
 	}
 	winner = -1
 	for i, c := range candidates {
-		z := best.Plus(-1, c.Estimate).Z(0)
+		gap := best.Plus(-1, c.Estimate)
+		z, p := gap.Z(0), gap.Differs()
 		if c.Value == best.Value {
-			z = 0
+			z, p = 0, 1
 		}
 		behind = append(behind, z)
-		if stats.TwoSided(z) > 0.05 && (winner < 0 || cmp.Or(c.parameters-candidates[winner].parameters, cmp.Compare(candidates[winner].Value, c.Value)) < 0) {
+		if p > 0.05 && (winner < 0 || cmp.Or(c.parameters-candidates[winner].parameters, cmp.Compare(candidates[winner].Value, c.Value)) < 0) {
 			winner = i
 		}
 	}

@@ -3,6 +3,8 @@ package experiment
 import (
 	"math"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/dataset"
 	"github.com/candlebench/candlebench/framework/signal"
 	"github.com/candlebench/candlebench/framework/stats"
@@ -60,12 +62,12 @@ func (e *experiment) finishThreshold(m *model) {
 		m.summary.Folds[i].Alpha = stats.Figure(m.cuts[steps.To-1].Alpha)
 	}
 	if collapsed > 0 {
-		e.warn("%s: collapsed to a constant score in %d of %s, and makes no calls there.", m.name, collapsed, plural(len(e.folds), "fold"))
+		e.warn("%s: collapsed to a constant score in %d of %s, and makes no calls there.", m.name, collapsed, words.Count(len(e.folds), "fold"))
 	}
 	if tied > 0 {
-		e.warn("%s: so many scores tie at the threshold that they would keep over twice the share asked for; the ties were left out on %d of %s.", m.name, tied, plural(all.Len(), "date"))
+		e.warn("%s: so many scores tie at the threshold that they would keep over twice the share asked for; the ties were left out on %d of %s.", m.name, tied, words.Count(all.Len(), "date"))
 	}
 	if thin > 0 {
-		e.warn("%s: the threshold rests on fewer than %d calls on %d of %s; raise threshold.keep, or use more data.", m.name, fewCalls, thin, plural(all.Len(), "date"))
+		e.warn("%s: the threshold rests on fewer than %d calls on %d of %s; raise threshold.keep, or use more data.", m.name, fewCalls, thin, words.Count(all.Len(), "date"))
 	}
 }

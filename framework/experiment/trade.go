@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
@@ -45,15 +47,28 @@ func (e *experiment) prepareTrading(context.Context) error {
 	known := market.NewSymbols(e.market)
 	for _, ban := range c.Execution.ShortBans {
 		if unknown := slices.DeleteFunc(slices.Clone(ban.Symbols), func(name string) bool { _, ok := known.Find(name); return ok }); len(unknown) > 0 {
-			e.warn("execution.short_bans names %s not in the market, such as %s.", plural(len(unknown), "symbol"), unknown[0])
+			e.warn("execution.short_bans names %s not in the market, such as %s.", words.Count(len(unknown), "symbol"), unknown[0])
 		}
 	}
 
-	e.benchmark = portfolio.NewBenchmark(e.market, e.tested.From, c.Execution.CashRate)
-	if b := e.benchmark; e.market.Benchmark != nil && (b.Name == portfolio.UniverseName || len(b.Equity) < e.tested.Len()) {
-		e.warn("The benchmark does not cover the whole test; comparisons are with %s, from %v to %v.", b.Name, e.market.Calendar[b.First], e.market.Calendar[b.First+len(b.Equity)-1])
-	}
+	problems = append(problems, e.chooseBenchmark())
 	return errors.Join(problems...)
+}
+
+func (e *experiment) chooseBenchmark() error {
+	e.universe = portfolio.NewUniverse(e.market, e.tested.From, e.config.Execution.CashRate)
+	b, usable, err := portfolio.NewBenchmark(e.market, e.tested.From, e.config.Execution.CashRate)
+	if !usable {
+		b = e.universe
+	}
+	if e.benchmark = b; err != nil || e.market.Benchmark == nil || usable && len(b.Equity) == e.tested.Len() {
+		return err
+	}
+	if e.setup.Hedged() {
+		return framework.Inputf("strategy.hedge needs a benchmark for the whole test, from %v to %v; give a longer one, or shorten the test", e.market.Calendar[e.tested.From], e.market.Calendar[e.tested.To-1])
+	}
+	e.warn("The benchmark does not cover the whole test; comparisons are with %s, from %v to %v.", b.Name, e.market.Calendar[b.First], e.market.Calendar[b.First+len(b.Equity)-1])
+	return nil
 }
 
 func (e *experiment) following(setup portfolio.Setup, strategy config.Part[portfolio.Limits]) portfolio.Setup {
@@ -81,7 +96,7 @@ func (e *experiment) trade(ctx context.Context, m *model, j judged) (*portfolio.
 		Performance: result.Performance(), Relative: stats.Compare(ours, theirs, e.market.BarsPerYear),
 		Exposure: stats.Ratio(result.Sum(func(s portfolio.Step) float64 { return s.Gross }), periods), MaxExposure: stats.Figure(result.MaxExposure()),
 		Turnover:  stats.Ratio(result.Turnover()*e.market.BarsPerYear, periods),
-		CostsPaid: stats.Figure(paid), Interest: stats.Figure(result.Interest), BreakEvenBPS: stats.Figure(breakEven), Ruined: result.Ruined, Suspect: result.Suspect,
+		CostsPaid: stats.Figure(paid), Interest: stats.Figure(result.Interest), BreakEvenBPS: stats.Figure(breakEven), Ruined: result.Ruined, Unfilled: result.Unfilled, Suspect: result.Suspect,
 	}
 	for i, entry := range e.config.Costs {
 		cost := runfolder.CostPaid{Paid: stats.Figure(result.Costs[i]), Share: stats.Ratio(result.Costs[i], paid)}

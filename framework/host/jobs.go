@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +17,27 @@ import (
 type task struct {
 	threads  int32
 	progress func(done float64)
+}
+
+// nearlyDone is the progress past which a job's cores can be promised to the next.
+const nearlyDone = 0.8
+
+// dealer deals out cores, so that the last jobs of a list use those that the others have left.
+type dealer struct {
+	mutex                 sync.Mutex
+	cores, slots, waiting int
+}
+
+func (s *dealer) take() (threads int, release func()) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	threads = max(1, s.cores/min(s.waiting, s.slots))
+	s.cores, s.slots, s.waiting = s.cores-threads, s.slots-1, s.waiting-1
+	return threads, sync.OnceFunc(func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.cores, s.slots = s.cores+threads, s.slots+1
+	})
 }
 
 // runAll runs jobs in parallel, the largest first so that none is left running alone at the end.
@@ -37,9 +59,15 @@ func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress 
 		running = affordable(running, freeMemory(), size(jobs[order[0]]))
 	}
 	group.SetLimit(running)
+	cores := &dealer{cores: h.workers, slots: running, waiting: len(jobs)}
 	for _, i := range order {
 		group.Go(func() error {
-			results[i] = run(ctx, jobs[i], task{int32(h.workers / running), func(done float64) {
+			threads, release := cores.take()
+			defer release()
+			results[i] = run(ctx, jobs[i], task{int32(threads), func(done float64) {
+				if done > nearlyDone {
+					release()
+				}
 				if done >= 0 && done < 1 {
 					progress(i, done)
 				}

@@ -18,3 +18,15 @@ func TestWorkersFitTheMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastJobTakesTheCoresThatAreLeft(t *testing.T) {
+	cores := &dealer{cores: 2, slots: 2, waiting: 3}
+	first, releaseFirst := cores.take()
+	second, releaseSecond := cores.take()
+	releaseFirst()
+	releaseSecond()
+	releaseSecond()
+	if third, _ := cores.take(); first != 1 || second != 1 || third != 2 {
+		t.Errorf("the jobs got %d, %d and %d threads", first, second, third)
+	}
+}

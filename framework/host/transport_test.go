@@ -95,11 +95,13 @@ func TestOnlyIndependentModelsShareProcesses(t *testing.T) {
 func TestSpareWorkersBecomeThreads(t *testing.T) {
 	h := start(t, host.Options{Workers: 4})
 	for jobs, threads := range map[int]int{1: 4, 2: 2, 3: 1, 9: 1} {
-		pids := map[int]bool{}
+		pids, fewest := map[int]bool{}, 4
 		for _, got := range fit(t, h, slices.Repeat([]framework.FitJob{fitJob(ref("bulk", ""), small())}, jobs)...) {
-			if pids[got.Pid] = true; got.Threads != threads || len(pids) > 4 {
-				t.Errorf("%d jobs: %d threads in %d processes, want %d in at most 4", jobs, got.Threads, len(pids), threads)
-			}
+			pids[got.Pid], fewest = true, min(fewest, got.Threads)
+		}
+		// The last jobs of a list may get more, from those that have ended.
+		if fewest != threads || len(pids) > 4 {
+			t.Errorf("%d jobs: %d threads in %d processes, want %d in at most 4", jobs, fewest, len(pids), threads)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/tabular"
 )
@@ -67,7 +69,7 @@ func readBenchmark(ctx context.Context, s Settings, found *loaded) (*framework.S
 		return nil, fmt.Errorf("market.benchmark: %w", err)
 	}
 	if len(read.series) != 1 {
-		return nil, framework.Inputf("market.benchmark: %s holds %s; give a file of one", s.Benchmark, counted(len(read.series), "symbol"))
+		return nil, framework.Inputf("market.benchmark: %s holds %s; give a file of one", s.Benchmark, words.Count(len(read.series), "symbol"))
 	}
 	found.report.Repairs = append(found.report.Repairs, read.report.Repairs...)
 	found.log.merge(findings{idleAction: read.log[idleAction]})

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/tabular"
 )
@@ -122,7 +124,7 @@ func applyMembership(ctx context.Context, m *framework.Market, s Settings, found
 		return nil, nil
 	}
 	return []string{fmt.Sprintf("Survivorship: the prices cover %.1f%% of member-days, and there are none for %s. Those missing have often failed or been bought, which flatters results.",
-		math.Floor(1000*float64(covered)/float64(due))/10, counted(len(missing), "member"))}, nil
+		math.Floor(1000*float64(covered)/float64(due))/10, words.Count(len(missing), "member"))}, nil
 }
 
 // match lists each member's series, and the series that belong to no member.

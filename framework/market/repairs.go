@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/market/clean"
 )
@@ -70,7 +72,7 @@ func repairWarnings(repairs []Repair) []string {
 			}
 		}
 		if total > 0 {
-			warnings = append(warnings, "cleaning "+fmt.Sprintf(line.says, counted(total, line.noun))+": "+strings.Join(parts, "), ")+")")
+			warnings = append(warnings, "cleaning "+fmt.Sprintf(line.says, words.Count(total, line.noun))+": "+strings.Join(parts, "), ")+")")
 		}
 	}
 	return warnings

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 )
 
@@ -86,12 +88,12 @@ func (f *findings) merge(other findings) {
 
 func (f *findings) warnings() (lines []string) {
 	for kind, found := range f {
-		if words := wording[kind]; found.count > 0 && words.warning != "" {
+		if said := wording[kind]; found.count > 0 && said.warning != "" {
 			examples := strings.Join(found.examples, ", ")
-			if found.count > len(found.examples) && words.noun != "date" { // dates are given as one span
+			if found.count > len(found.examples) && said.noun != "date" { // dates are given as one span
 				examples += ", ..."
 			}
-			lines = append(lines, fmt.Sprintf(words.warning, counted(found.count, words.noun))+": "+examples)
+			lines = append(lines, fmt.Sprintf(said.warning, words.Count(found.count, said.noun))+": "+examples)
 		}
 	}
 	return lines
@@ -99,18 +101,11 @@ func (f *findings) warnings() (lines []string) {
 
 func (f *findings) caveats() (lines []string) {
 	for kind, found := range f {
-		if words := wording[kind]; found.count > 0 && words.caveat != "" {
-			lines = append(lines, fmt.Sprintf(words.caveat, counted(found.count, words.noun)))
+		if said := wording[kind]; found.count > 0 && said.caveat != "" {
+			lines = append(lines, fmt.Sprintf(said.caveat, words.Count(found.count, said.noun)))
 		}
 	}
 	return lines
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // problems gathers faults in the input, so that they are reported together.
@@ -136,7 +131,7 @@ func (p *problems) err() error {
 		return nil
 	}
 	if p.more > 0 {
-		return framework.Inputf("%w\nand %s", errors.Join(p.shown...), counted(p.more, "more problem"))
+		return framework.Inputf("%w\nand %s", errors.Join(p.shown...), words.Count(p.more, "more problem"))
 	}
 	return framework.InputError{Err: errors.Join(p.shown...)}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -58,6 +59,9 @@ func Make(ctx context.Context, setup portfolio.Setup, neutral float64, account A
 		for _, line := range lines {
 			sheet.Equity += line.Held * line.Price
 		}
+	}
+	if account.Cash == nil && account.Holdings != nil {
+		warn(fmt.Sprintf("No --cash was given, so the orders are sized for the config's capital of %.0f, whatever the holdings are worth.", sheet.Equity))
 	}
 	if sheet.Equity <= 0 {
 		return nil, framework.Inputf("the cash and holdings are worth %.2f; --cash must include the proceeds of shorts", sheet.Equity)
@@ -114,6 +118,17 @@ func holdingLines(m *framework.Market, holdings []market.Holding) ([]Line, error
 		lines[symbol].Held += holding.Shares
 	}
 	return lines, nil
+}
+
+// CheckLastBar refuses a market whose latest bar many symbols lack, as after a download that stopped half way.
+// They would get no score, and so be sold.
+func CheckLastBar(m *framework.Market) error {
+	counts := m.BarsByStep()
+	last := len(counts) - 1
+	if before := slices.Max(counts[max(0, last-5):]); before-counts[last] > max(1, before/5) {
+		return framework.Inputf("only %d of %d symbols have a bar on %v, and the others would be sold; finish updating the data, or set market.to to an earlier date", counts[last], before, m.Calendar[last])
+	}
+	return nil
 }
 
 // Staleness says why the market is too old to trade on, or is "" if it is not.

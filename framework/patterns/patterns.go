@@ -3,7 +3,6 @@ package patterns
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -183,18 +182,12 @@ func (p *population) compare(returns []float64, steps []int32) Pattern {
 	result.NotchApart = described.Notch[0] > p.all.Notch[1] || described.Notch[1] < p.all.Notch[0]
 	// The error cannot be judged from a handful of dates, and would be understated.
 	const leastDates = 20
-	dates := floats.Count(func(term float64) bool { return term != 0 }, byStep)
-	standardError := func() stats.Figure {
-		if dates < leastDates {
-			return stats.Undefined()
-		}
-		return stats.Figure(math.Sqrt(stats.NeweyWest(byStep, p.lags)))
+	mean := stats.Estimate{Value: stats.Figure(described.Mean), ByStep: byStep, Lags: p.lags}
+	if floats.Count(func(term float64) bool { return term != 0 }, byStep) < leastDates {
+		mean.Value = stats.Undefined()
 	}
-	result.MeanInterval = stats.NormalInterval(stats.Figure(described.Mean), standardError())
-	floats.Sub(byStep, p.byStep)
-	result.ExcessInterval = stats.NormalInterval(stats.Figure(result.Excess), standardError())
-	result.ZByDay = stats.Ratio(result.Excess, float64(standardError()))
-	result.P = stats.TwoSided(result.ZByDay)
+	excess := mean.Plus(-1, stats.Estimate{Value: stats.Figure(p.all.Mean), ByStep: p.byStep})
+	result.MeanInterval, result.ExcessInterval, result.ZByDay, result.P = mean.Measured().Interval, excess.Measured().Interval, excess.Z(0), excess.Differs()
 	return result
 }
 

@@ -16,16 +16,36 @@ type Benchmark struct {
 // UniverseName is the name of the benchmark that needs no data of its own.
 const UniverseName = "equal-weighted universe"
 
-// NewBenchmark holds the market's benchmark from a step on, for as long as it has prices. If it has none there,
-// it holds equal weights in the universe, rebalanced at each close.
-func NewBenchmark(market *framework.Market, first int, cashRate float64) Benchmark {
-	b := Benchmark{UniverseName, first, stats.Account{Capital: 1, BarsPerYear: market.BarsPerYear}}
-	var returns []float64
-	if own := market.Benchmark; own != nil && len(own.Bars) > 1 && int(own.Bars[len(own.Bars)-1].Step) > first {
-		b.Name, b.First, returns = own.Symbol, max(first, int(own.Bars[0].Step)), returnsByStep(own.Bars, int(own.Bars[len(own.Bars)-1].Step)+1)
-	} else {
-		returns = market.UniverseReturns()
+// NewUniverse holds equal weights in the universe from a step on, rebalanced at each close.
+func NewUniverse(market *framework.Market, first int, cashRate float64) Benchmark {
+	return hold(market, UniverseName, first, market.UniverseReturns(), cashRate)
+}
+
+// leastOverlap is the fewest bars of a longer test that a benchmark must cover to say anything.
+const leastOverlap = 40
+
+// NewBenchmark holds the market's benchmark from a step on, for as long as it has prices. It reports false if
+// there is none, or if it covers too little.
+func NewBenchmark(market *framework.Market, first int, cashRate float64) (Benchmark, bool, error) {
+	own := market.Benchmark
+	if own == nil || len(own.Bars) == 0 {
+		return Benchmark{}, false, nil
 	}
+	from, _ := own.Search(first)
+	start, end := max(first, int(own.Bars[0].Step)), int(own.Bars[len(own.Bars)-1].Step)+1
+	if end-start < max(2, min(leastOverlap, len(market.Calendar)-first)) {
+		return Benchmark{}, false, nil
+	}
+	// A missing bar counts as no move, which would hide a strategy's beta and pass it off as alpha.
+	if bars := len(own.Bars) - from; end-start >= leastOverlap && 5*bars < 4*(end-start) {
+		return Benchmark{}, false, framework.Inputf("market.benchmark: %s has %d of the market's %d bars from %v to %v; give one with bars of the same interval, or remove it",
+			own.Symbol, bars, end-start, market.Calendar[start], market.Calendar[end-1])
+	}
+	return hold(market, own.Symbol, start, returnsByStep(own.Bars, end), cashRate), true, nil
+}
+
+func hold(market *framework.Market, name string, first int, returns []float64, cashRate float64) Benchmark {
+	b := Benchmark{name, first, stats.Account{Capital: 1, BarsPerYear: market.BarsPerYear}}
 	b.Equity = []float64{1}
 	for step := b.First + 1; step < len(returns); step++ {
 		b.Equity = append(b.Equity, b.Final()*(1+returns[step]))

@@ -85,9 +85,7 @@ func (a *account) settle() (change float64) {
 		}
 		price := p.bar().Close
 		if series := a.Market.Instrument(symbol); a.step+1 < len(a.Market.Calendar) && symbol < len(a.Market.Series) {
-			if price *= 1 + a.DelistingReturn; series.Delisted != nil {
-				price = *series.Delisted
-			}
+			price = series.FinalPrice(a.DelistingReturn)
 		}
 		change -= a.cash + p.units*p.mark
 		a.remark(symbol, price)

@@ -10,6 +10,8 @@ type Result struct {
 	Costs    []float64
 	Interest float64
 	Suspect  Suspect
+	// Unfilled counts those of the Entries for which the symbol had no bar.
+	Entries, Unfilled int
 	// Ruined says that equity fell to zero or below. Unless Additive, positions were then only closed.
 	Ruined bool
 

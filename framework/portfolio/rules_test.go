@@ -1,7 +1,9 @@
 package portfolio
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -162,8 +164,23 @@ func TestDatedCostsChangeByCalendarDay(t *testing.T) {
 func TestBenchmarks(t *testing.T) {
 	market := one(closes("A", 1, 100, 110, 121), closes("B", 1, 100, 70, 140))
 	market.Series[1].Bars[2].Excluded = true
-	same(t, []float64{1, 0.9, 0.99}, NewBenchmark(market, 1, 0).Equity)
-	market.Benchmark = &framework.Series{Symbol: "I", Bars: market.Series[1].Bars[2:]}
-	b := NewBenchmark(market, 1, 0)
-	same(t, []any{"I", 2, []float64{1, 2}}, []any{b.Name, b.First, b.Equity})
+	same(t, []float64{1, 0.9, 0.99}, NewUniverse(market, 1, 0).Equity)
+
+	market = markettest.Random(1, 1, 100)
+	bars := market.Series[0].Bars
+	weekly := slices.DeleteFunc(slices.Clone(bars), func(b framework.Bar) bool { return b.Step%5 > 0 })
+	for want, bars := range map[string][]framework.Bar{"50 50 true false": bars[50:], "0 0 false false": bars[90:], "0 0 false true": weekly} {
+		market.Benchmark = &framework.Series{Bars: bars}
+		b, usable, err := NewBenchmark(market, 10, 0)
+		same(t, want, fmt.Sprint(b.First, len(b.Equity), usable, err != nil))
+		if usable {
+			same(t, bars[49].ReturnFrom(&bars[0]), b.Final()-1)
+		}
+	}
+}
+
+func TestADecisionUsesTheLatestScoresSinceTheLast(t *testing.T) {
+	setup := scripted(one(closes("A", 10, 10, 10, 10, 10, 10, 10, 10)), framework.SameClose, 1, 100, []float64{0.5}, []float64{0.1}, []float64{0.2})
+	setup.Rebalance = 3
+	same(t, []Trade{{0, 0, 5, 10, 0}, {3, 0, -3, 10, 0}, {6, 0, -2, 10, 0}}, trades(simulate(t, setup)))
 }

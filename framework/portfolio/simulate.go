@@ -142,8 +142,13 @@ func (s *simulation) decide() error {
 	if s.stopped() || s.base() <= 0 || (s.step-s.First)%s.Rebalance != 0 {
 		return nil
 	}
+	// Scores may come less often than bars, and a holiday must not put every later decision between two of them.
+	latest := s.step - s.First
+	for len(s.Scores[latest]) == 0 && latest > max(0, s.step-s.First-s.Rebalance+1) {
+		latest--
+	}
 	entry := s.Market.TimeOf(s.step + s.enter.Ahead)
-	s.decision.Time, s.decision.Scores, s.decision.History = s.fill.Time, s.limiter.allow(s.Scores[s.step-s.First], entry), s.Market.Until(s.step)
+	s.decision.Time, s.decision.Scores, s.decision.History = s.fill.Time, s.limiter.allow(s.Scores[latest], entry), s.Market.Until(s.step)
 	weights, err := s.strategy.Weights(&s.decision, t.weights)
 	if err == nil {
 		t.weights, err = s.limiter.apply(weights, s.step)
@@ -197,9 +202,12 @@ func (s *simulation) expose() {
 
 // size turns a tranche's weights into units. The share of a symbol with no bar stays in cash.
 func (s *simulation) size(t *tranche, at framework.Point) {
+	s.result.Entries += len(t.weights)
 	stake := s.base() / float64(s.overlap)
 	for _, w := range t.weights {
-		if p := s.track(w.Symbol, at); p.trading && w.Weight != 0 {
+		if p := s.track(w.Symbol, at); !p.trading {
+			s.result.Unfilled++
+		} else if w.Weight != 0 {
 			units := w.Weight * stake / p.mark
 			if s.LotSize > 0 {
 				units = s.WholeLots(units*p.bar().Factor) / p.bar().Factor

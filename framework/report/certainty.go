@@ -3,6 +3,8 @@ package report
 import (
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
 )
@@ -78,7 +80,7 @@ func (r *run) luck() *table {
 	lead := r.featured[0]
 	e := lead.summary.Evidence
 	for _, row := range [][]string{
-		{"Trials", whole(r.Trials), "The models and search candidates that were tried. The more there are, the better the luckiest looks."},
+		{"Trials", words.Whole(r.Trials), "The models and search candidates that were tried. The more there are, the better the luckiest looks."},
 		{"Probabilistic Sharpe ratio", confidence(e.ProbabilisticSharpe), "The confidence that the true Sharpe ratio of " + lead.Name + " is above zero."},
 		{"Deflated Sharpe ratio", confidence(e.DeflatedSharpe), "The confidence that it is above that of the luckiest of the trials. An edge needs 95%."},
 		{"Probability of overfitting", percent(r.Overfitting), "How often the best model in half the test is no better than the median in the rest. Near 50%, choosing among them is a toss-up."},

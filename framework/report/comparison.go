@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
@@ -42,7 +44,7 @@ var measures = []measure{
 func (c *comparison) page() *page {
 	p := &page{
 		Header: c.Header, Verdict: c.verdict(), Failed: c.Failed,
-		Scope:    fmt.Sprintf("%s, %s. Compared from %s, the dates that all the tests cover.", several(len(c.runs), "market"), extent(c.Data), during(&c.Common)),
+		Scope:    fmt.Sprintf("%s, %s. Compared from %s, the dates that all the tests cover.", words.Count(len(c.runs), "market"), extent(c.Data), during(&c.Common)),
 		Sections: []*section{c.markets(), c.differences(), c.transfers(), c.learning()},
 	}
 	for _, market := range c.Markets {
@@ -92,7 +94,7 @@ func (c *comparison) verdict() runfolder.Verdict {
 			}
 		}
 	}
-	v.Level, v.Detail = found, clearest+fmt.Sprintf("Of %s between markets, %d passed, allowing for their number (corrected p under %.3f).", several(tests, "test"), differing, bar)
+	v.Level, v.Detail = found, clearest+fmt.Sprintf("Of %s between markets, %d passed, allowing for their number (corrected p under %.3f).", words.Count(tests, "test"), differing, bar)
 	if tests == 0 {
 		v = runfolder.Verdict{Level: runfolder.TooShort, Headline: "The markets cannot be compared: no model has figures on two of them."}
 	} else if differing == 0 {
@@ -114,7 +116,7 @@ func (c *comparison) models() (names []string) {
 const rowHeader = "|weights|AUC|calls|bp a call|Sharpe|CAGR|break-even bp"
 
 func rowCells(row runfolder.Row) []string {
-	return []string{whole(row.Parameters), thousandths.within(row.AUC), whole(row.Calls), tenths.within(row.MeanBPS), hundredths.within(row.Sharpe), percent(row.CAGR), tenths(row.BreakEvenBPS)}
+	return []string{words.Whole(row.Parameters), thousandths.within(row.AUC), words.Whole(row.Calls), tenths.within(row.MeanBPS), hundredths.within(row.Sharpe), percent(row.CAGR), tenths(row.BreakEvenBPS)}
 }
 
 func (c *comparison) markets() *section {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"gonum.org/v1/plot"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
@@ -78,7 +80,7 @@ func (r *run) performance() *section {
 	models := r.byModel("Every model", "All but bp a call is after costs. Alpha is the yearly return that the benchmark does not explain.",
 		"|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|AUC|calls|bp a call", func(m runfolder.Model) []string {
 			p := m.Portfolio
-			return append(performanceCells(p.Performance), percent(p.Alpha), hundredths(p.Beta), thousandths(m.All.AUC), whole(m.Calls.Count), tenths(m.Calls.MeanBPS))
+			return append(performanceCells(p.Performance), percent(p.Alpha), hundredths(p.Beta), thousandths(m.All.AUC), words.Whole(m.Calls.Count), tenths(m.Calls.MeanBPS))
 		})
 	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 5))...)
 	s := &section{Title: "Performance", Tables: []*table{models.opened()}, Figures: []*figure{
@@ -87,7 +89,7 @@ func (r *run) performance() *section {
 		newFigure("drawdown", "Drawdown", "How far each account stood below its highest value so far.", func() *chart {
 			return overTime("% below peak", 0, append(r.eachSeries(-100, func(f featured) runfolder.Series { return f.Drawdown }), benchmark(r.details.BenchmarkDrawdown, -100))...).chart()
 		}),
-		newFigure("rolling-sharpe", "Rolling Sharpe ratio", fmt.Sprintf("Over the last %s, after costs. A lasting edge stays above zero.", several(r.details.RollingBars, r.bar())), func() *chart {
+		newFigure("rolling-sharpe", "Rolling Sharpe ratio", fmt.Sprintf("Over the last %s, after costs. A lasting edge stays above zero.", words.Count(r.details.RollingBars, r.bar())), func() *chart {
 			return rolling("Sharpe ratio, annualised", r.eachSeries(1, func(f featured) runfolder.Series { return f.Sharpe }))
 		}),
 	}}

@@ -5,6 +5,8 @@ import (
 	"image/color"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
@@ -51,7 +53,7 @@ func (r *run) page() *page {
 	p := &page{
 		Header: r.Header, Verdict: r.Verdict, Failed: r.Failed,
 		Scope: fmt.Sprintf("%s. Tested from %v to %v in %s, with %s fills and the %s strategy.",
-			extent(r.Data), d.Dates[0], d.Dates[len(d.Dates)-1], several(len(r.Folds), "fold"), d.Timing, d.Strategy),
+			extent(r.Data), d.Dates[0], d.Dates[len(d.Dates)-1], words.Count(len(r.Folds), "fold"), d.Timing, d.Strategy),
 	}
 	if len(r.featured) > 0 && r.Verdict.Level != runfolder.TooShort {
 		lead := r.featured[0].summary
@@ -133,7 +135,7 @@ func (r *run) byModel(title, help, header string, cells func(runfolder.Model) []
 func (r *run) data() *section {
 	folds := newTable("Folds", "", 4, "fold|trained|validated|tested|training samples|validation samples|test samples")
 	for i, f := range r.Folds {
-		folds.add(whole(i+1), during(f.Train), during(f.Validation), during(f.Test), whole(f.TrainSamples), whole(f.ValidationSamples), whole(f.TestSamples))
+		folds.add(words.Whole(i+1), during(f.Train), during(f.Validation), during(f.Test), words.Whole(f.TrainSamples), words.Whole(f.ValidationSamples), words.Whole(f.TestSamples))
 	}
 	repairs := newTable("Examples of repairs", "The first few of each kind. repairs.csv has them all.", 5, "symbol|date|fault|outcome|detail")
 	for _, repair := range r.details.Repairs.First {
@@ -145,7 +147,7 @@ func (r *run) data() *section {
 			c := newRows("number found")
 			c.plot.X.Tick.Marker = roundTicks{most: 4, least: 1}
 			for _, count := range r.details.Repairs.Counts {
-				c.bar(fmt.Sprintf("%s, %s: %s", count.Kind, count.Done, whole(count.Count)), stats.Figure(count.Count), slate)
+				c.bar(fmt.Sprintf("%s, %s: %s", count.Kind, count.Done, words.Whole(count.Count)), stats.Figure(count.Count), slate)
 			}
 			return c.chart(stats.Undefined())
 		}),

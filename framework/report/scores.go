@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
@@ -38,7 +40,7 @@ func (r *run) scores() *section {
 				}
 			})}.chart()
 		}),
-		newFigure("rank-ic", "Rank IC over time", fmt.Sprintf("How well scores order each date's returns, averaged over the last %s.", several(r.details.RollingBars, r.bar())), func() *chart {
+		newFigure("rank-ic", "Rank IC over time", fmt.Sprintf("How well scores order each date's returns, averaged over the last %s.", words.Count(r.details.RollingBars, r.bar())), func() *chart {
 			return rolling("Spearman correlation", r.eachSeries(1, func(f featured) runfolder.Series { return f.RankIC }))
 		}),
 	}}
@@ -85,14 +87,14 @@ func (r *run) scoreTables() []*table {
 	return []*table{
 		r.byModel("All test samples", "Z takes every sample as independent, and so overstates. Z by day is the one to trust: under 2 is no evidence of skill.",
 			"|weights|training accuracy"+header+"|rank IC", func(m runfolder.Model) []string {
-				return slices.Concat([]string{whole(m.Parameters), percent(m.TrainAccuracy)}, classified(m.All), []string{fourPlaces(m.RankIC)})
+				return slices.Concat([]string{words.Whole(m.Parameters), percent(m.TrainAccuracy)}, classified(m.All), []string{fourPlaces(m.RankIC)})
 			}),
 		r.byModel("Calls", "The scores that passed the threshold. α is that of the last fold.", "|α|calls|kept|long"+header, func(m runfolder.Model) []string {
 			alpha := stats.Undefined()
 			for _, fold := range m.Folds {
 				alpha = fold.Alpha
 			}
-			return append([]string{fourPlaces(alpha), whole(m.Calls.Count), percent(m.Calls.Kept), percent(m.Calls.LongShare)}, classified(m.Calls.Classification)...)
+			return append([]string{fourPlaces(alpha), words.Whole(m.Calls.Count), percent(m.Calls.Kept), percent(m.Calls.LongShare)}, classified(m.Calls.Classification)...)
 		}),
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/stats"
 )
@@ -35,7 +37,7 @@ func (r *run) searches() *section {
 				c.estimate(settingValues(trial.Settings), trial.Measured, ink)
 			}
 			if rank < listed || i == search.Winner {
-				t.add(config.Describe(trial.Settings), outcome, fourPlaces.within(trial.Measured), tenths(trial.ZBehindBest), whole(trial.Parameters), whole(trial.Chosen))
+				t.add(config.Describe(trial.Settings), outcome, fourPlaces.within(trial.Measured), tenths(trial.ZBehindBest), words.Whole(trial.Parameters), words.Whole(trial.Chosen))
 			}
 		}
 		var names []string

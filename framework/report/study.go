@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/candlebench/candlebench/framework/patterns"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
@@ -39,7 +41,7 @@ func (s study) at(top float64) []patterns.Pattern {
 }
 
 func (s study) page() *page {
-	p := &page{Header: s.Header, Scope: fmt.Sprintf("%s, from %s. %s studied.", extent(s.Data), during(&s.Data.Period), several(s.All.N, "return"))}
+	p := &page{Header: s.Header, Scope: fmt.Sprintf("%s, from %s. %s studied.", extent(s.Data), during(&s.Data.Period), words.Count(s.All.N, "return"))}
 	p.Verdict, p.Tiles = s.verdict()
 	after := &section{Title: "Returns", Intro: "What followed the bars most like each pattern, against all bars."}
 	boxes := &section{Title: "Boxplots", Intro: "The papers' test: whether a pattern's notch misses that of all bars. It takes every bar as independent, and so finds too much."}
@@ -78,9 +80,9 @@ func (s study) verdict() (runfolder.Verdict, []tile) {
 		}
 	}
 	said, opposite := len(names["as said"]), len(names["opposite"])
-	v := runfolder.Verdict{Level: runfolder.NoEdge, Headline: fmt.Sprintf("None of %s is followed by returns that luck does not explain.", several(len(clearest), "pattern"))}
+	v := runfolder.Verdict{Level: runfolder.NoEdge, Headline: fmt.Sprintf("None of %s is followed by returns that luck does not explain.", words.Count(len(clearest), "pattern"))}
 	if said+opposite > 0 {
-		v.Level, v.Headline = found, fmt.Sprintf("Returns differ from the usual after %d of %s: %d in the direction that chartists say, and %d in the opposite.", said+opposite, several(len(clearest), "pattern"), said, opposite)
+		v.Level, v.Headline = found, fmt.Sprintf("Returns differ from the usual after %d of %s: %d in the direction that chartists say, and %d in the opposite.", said+opposite, words.Count(len(clearest), "pattern"), said, opposite)
 	}
 	for _, group := range [][2]string{{"as said", "As said"}, {"opposite", "Opposite"}} {
 		if listed := names[group[0]]; len(listed) > 0 {
@@ -89,8 +91,8 @@ func (s study) verdict() (runfolder.Verdict, []tile) {
 	}
 	v.Detail += fmt.Sprintf("The tests allow for stocks moving together, and for the number of patterns and tops (corrected p under %g). They do not show that a pattern pays its costs.", patternBar)
 	return v, []tile{
-		{"Patterns that work as said", whole(said), fmt.Sprint("of ", len(clearest))}, {"Patterns that work in reverse", whole(opposite), fmt.Sprint("of ", len(clearest))},
-		tenths.tile(fmt.Sprintf("Excess bp after %s", strongest.Name), excess(strongest)), {"All bars, mean bp", tenths(stats.Figure(s.All.Mean)), several(s.All.N, "return")},
+		{"Patterns that work as said", words.Whole(said), fmt.Sprint("of ", len(clearest))}, {"Patterns that work in reverse", words.Whole(opposite), fmt.Sprint("of ", len(clearest))},
+		tenths.tile(fmt.Sprintf("Excess bp after %s", strongest.Name), excess(strongest)), {"All bars, mean bp", tenths(stats.Figure(s.All.Mean)), words.Count(s.All.N, "return")},
 	}
 }
 
@@ -130,7 +132,7 @@ func (s study) table(top float64) *table {
 	t := newTable("Returns after the closest "+share(top), "In basis points. p is clustered by date and allows for the number of patterns; the K-S γ and the notches do neither.",
 		3, "pattern|said|found|n|mean|median|s.d.|excess|p|K-S γ|notches")
 	describe := func(r patterns.Returns) []string {
-		return []string{whole(r.N), tenths(stats.Figure(r.Mean)), tenths(stats.Figure(r.Median)), fixed(0)(r.SD)}
+		return []string{words.Whole(r.N), tenths(stats.Figure(r.Mean)), tenths(stats.Figure(r.Median)), fixed(0)(r.SD)}
 	}
 	t.add(slices.Concat([]string{"all bars", "", ""}, describe(s.All), make([]string, 4))...)
 	for _, p := range s.at(top) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -25,11 +27,11 @@ func (r *run) trading() *section {
 	for _, m := range r.Models {
 		for _, side := range m.Value.Sides {
 			v := side.Value
-			sides.add(m.Name, side.Name, whole(v.Calls), percent(v.Accuracy), tenths(v.MeanBPS), percent(v.YearlyReturn), hundredths(v.Sharpe))
+			sides.add(m.Name, side.Name, words.Whole(v.Calls), percent(v.Accuracy), tenths(v.MeanBPS), percent(v.YearlyReturn), hundredths(v.Sharpe))
 		}
 		for _, y := range m.Value.Years {
 			years.add(m.Name, fmt.Sprint(y.Year), percent(y.Return), percent(y.Benchmark), hundredths(y.Sharpe), percent(y.MaxDrawdown),
-				whole(y.Calls), percent(y.Kept), percent(y.Accuracy), tenths(y.MeanBPS), percent(y.MaxWeight))
+				words.Whole(y.Calls), percent(y.Kept), percent(y.Accuracy), tenths(y.MeanBPS), percent(y.MaxWeight))
 		}
 	}
 	s.Tables = []*table{sides, years}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework/words"
+
 	"github.com/dustin/go-humanize"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
@@ -58,20 +60,11 @@ func significance(p stats.Figure) string {
 	return thousandths(p)
 }
 
-func whole(n int) string { return humanize.Comma(int64(n)) }
-
 func amount(money stats.Figure) string {
 	if !money.Defined() {
 		return missing
 	}
 	return humanize.Commaf(math.Round(float64(money)))
-}
-
-func several(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return whole(n) + " " + noun + "s"
 }
 
 func (write format) between(i stats.Interval) string { return write(i[0]) + " to " + write(i[1]) }
@@ -102,5 +95,5 @@ func during(p *runfolder.Period) string {
 }
 
 func extent(d runfolder.Data) string {
-	return several(d.Symbols, "symbol") + ", " + several(d.Bars, "bar")
+	return words.Count(d.Symbols, "symbol") + ", " + words.Count(d.Bars, "bar")
 }

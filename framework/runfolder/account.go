@@ -28,7 +28,9 @@ type Portfolio struct {
 	Interest     stats.Figure           `json:"interest"`
 	BreakEvenBPS stats.Figure           `json:"break_even_bps"`
 	Ruined       bool                   `json:"ruined"`
-	Suspect      portfolio.Suspect      `json:"suspect"`
+	// Unfilled counts the entries for which the symbol had no bar.
+	Unfilled int               `json:"unfilled"`
+	Suspect  portfolio.Suspect `json:"suspect"`
 }
 
 // CostPaid is one cost, in money and as a share of all.

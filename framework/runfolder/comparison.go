@@ -43,7 +43,7 @@ type Difference struct {
 
 // NewDifference tests whether an estimate differs from zero.
 func NewDifference(gap stats.Estimate) Difference {
-	return Difference{Measured: gap.Measured(), P: stats.TwoSided(gap.Z(0))}
+	return Difference{Measured: gap.Measured(), P: gap.Differs()}
 }
 
 // Correct applies Holm's correction across one test of each item.

@@ -28,9 +28,9 @@ func TestThinningKeepsTheEndsAndTheExtremes(t *testing.T) {
 	}
 }
 
-func TestRollingMeansOfRecoveredTerms(t *testing.T) {
+func TestRollingMeansSkipMissingBars(t *testing.T) {
 	line := timeline{first: 2, times: make([]framework.Time, 6), group: 1, window: 2}
-	terms := line.terms(stats.Mean([]float64{1, 2, 4, 13}, []int32{2, 3, 4, 7}, 1))
+	terms := line.placed([]float64{1, 2, 4, 13}, []int32{2, 3, 4, 7})
 	got := line.rolling(terms, func(n, sum, _ float64) float64 { return sum / n })
 	want := Series{stats.Undefined(), stats.Undefined(), 3, 4, stats.Undefined(), 13}
 	if !slices.EqualFunc(got, want, func(a, b stats.Figure) bool { return a == b || !a.Defined() && !b.Defined() }) {

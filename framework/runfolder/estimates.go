@@ -37,7 +37,7 @@ func (r *Run) Earned(model int, steps dataset.Range) (bps []float64, at []int32)
 	grid := r.Predictions.Grid
 	for _, call := range r.Calls[model] {
 		if step := grid.Steps[call.Row]; int(step) >= steps.From && int(step) < steps.To {
-			if earned := grid.Return(int(call.Row), r.Config.Execution.Timing, r.Config.Label.Horizon); !math.IsNaN(earned) {
+			if earned := grid.Earned(int(call.Row), r.Config.Execution.Timing, r.Config.Label.Horizon, r.Config.Execution.DelistingReturn); !math.IsNaN(earned) {
 				bps, at = append(bps, 1e4*float64(call.Side)*earned), append(at, step)
 			}
 		}

@@ -53,7 +53,10 @@ type Evidence struct {
 	// the best that luck would give in as many trials.
 	ProbabilisticSharpe stats.Figure `json:"probabilistic_sharpe"`
 	DeflatedSharpe      stats.Figure `json:"deflated_sharpe"`
-	// AUCPHolm and AlphaPHolm are one-sided, and allow for the number of models.
+	// UniverseAlpha is the yearly alpha over the symbols held in equal weights.
+	UniverseAlpha stats.Figure `json:"universe_alpha"`
+	// AUCPHolm and AlphaPHolm are one-sided, and allow for the number of models. AlphaPHolm is for the weaker of
+	// the alphas over the benchmark and over the universe.
 	AUCPHolm   stats.Figure `json:"auc_p_holm"`
 	AlphaPHolm stats.Figure `json:"alpha_p_holm"`
 	// BestDaysShare is the share of the summed returns that the ten best days made; undefined for a loss.

@@ -1,6 +1,7 @@
 package runfolder
 
 import (
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/dataset"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/signal"
 )
 
@@ -83,8 +85,7 @@ type orderedGroup struct {
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
 func (r *Run) writePredictions(w io.Writer) error {
-	// A row group is held in memory; a batch should stay in the processor's cache.
-	const rowGroup, batchSize = 1 << 18, 1 << 10
+	const rowGroup = 1 << 18 // held in memory
 	columns := r.columns()
 	schema := orderedGroup{Group: parquet.Group{}}
 	for _, c := range columns {
@@ -96,29 +97,31 @@ func (r *Run) writePredictions(w io.Writer) error {
 		options = append(options, parquet.KeyValueMetadata("market", "synthetic"))
 	}
 	out := parquet.NewWriter(w, options...)
-	values, buffered := make([]parquet.Value, batchSize), 0
 	for fold, scored := range r.Predictions.Folds {
-		for batch := range slices.Chunk(scored.Rows, batchSize) {
-			for i, c := range columns {
-				optional := c.node.Optional()
-				for j, row := range batch {
-					value, level := c.value(fold, int(row)), 0
-					if optional && !value.IsNull() {
-						level = 1
-					}
-					values[j] = value.Level(0, level, i)
-				}
-				if _, err := out.ColumnWriters()[i].WriteRowValues(values[:len(batch)]); err != nil {
-					return err
-				}
-			}
-			if buffered += len(batch); buffered >= rowGroup {
-				buffered = 0
-				if err := out.Flush(); err != nil {
-					return err
-				}
+		for group := range slices.Chunk(scored.Rows, rowGroup) {
+			errs := make([]error, len(columns))
+			parallel.Each(len(columns), func(i int) { errs[i] = columns[i].write(out.ColumnWriters()[i], i, fold, group) })
+			if err := errors.Join(append(errs, out.Flush())...); err != nil {
+				return err
 			}
 		}
 	}
 	return out.Close()
+}
+
+func (c column) write(out *parquet.ColumnWriter, index, fold int, rows []int32) error {
+	values, optional := make([]parquet.Value, 1<<10), c.node.Optional()
+	for batch := range slices.Chunk(rows, len(values)) {
+		for i, row := range batch {
+			value, level := c.value(fold, int(row)), 0
+			if optional && !value.IsNull() {
+				level = 1
+			}
+			values[i] = value.Level(0, level, index)
+		}
+		if _, err := out.WriteRowValues(values[:len(batch)]); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }

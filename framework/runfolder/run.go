@@ -21,9 +21,10 @@ type Run struct {
 	Accounts config.Named[*portfolio.Result]
 	First    int
 	// Calls has each model's calls, in order of time.
-	Calls     [][]Call
-	Benchmark portfolio.Benchmark
-	Repairs   []market.Repair
+	Calls [][]Call
+	// Universe is the symbols held in equal weights, and Benchmark too unless the market has its own.
+	Benchmark, Universe portfolio.Benchmark
+	Repairs             []market.Repair
 	// Workings has an entry for each model.
 	Workings []Workings
 }

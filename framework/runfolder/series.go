@@ -104,7 +104,7 @@ func (r *Run) follow(model int, t timeline) Featured {
 		} else {
 			sells[at]++
 		}
-		if earned[i] = float64(call.Side) * grid.Return(int(call.Row), r.Config.Execution.Timing, r.Config.Label.Horizon); !math.IsNaN(earned[i]) {
+		if earned[i] = float64(call.Side) * grid.Earned(int(call.Row), r.Config.Execution.Timing, r.Config.Label.Horizon, r.Config.Execution.DelistingReturn); !math.IsNaN(earned[i]) {
 			profit[at] += earned[i]
 		}
 	}
@@ -119,21 +119,19 @@ func (r *Run) follow(model int, t timeline) Featured {
 			}
 			return math.NaN()
 		}),
-		RankIC: t.rolling(t.terms(r.Workings[model].RankIC), func(n, sum, _ float64) float64 { return sum / n }),
+		RankIC: t.rolling(t.placed(r.Workings[model].RankICs, r.Workings[model].RankICSteps), func(n, sum, _ float64) float64 { return sum / n }),
 		Months: r.months(account.Account), Bands: r.Workings[model].Bands,
 		Best: r.extremes(r.Calls[model], earned, 1), Worst: r.extremes(r.Calls[model], earned, -1),
 	}
 }
 
-// terms recovers the values, one a step, whose mean was estimated. One exactly at the mean looks like none.
-func (t timeline) terms(mean stats.Estimate) []float64 {
-	terms, n := t.from(t.first, nil), floats.Count(func(share float64) bool { return share != 0 }, mean.ByStep)
-	for step, share := range mean.ByStep {
-		if share != 0 {
-			terms[step-t.first] = float64(mean.Value) + share*float64(n)
-		}
+// placed puts values at their steps.
+func (t timeline) placed(values []float64, steps []int32) []float64 {
+	placed := t.from(t.first, nil)
+	for i, step := range steps {
+		placed[int(step)-t.first] = values[i]
 	}
-	return terms
+	return placed
 }
 
 func (r *Run) months(account stats.Account) (months []Month) {

@@ -15,7 +15,9 @@ type Workings struct {
 	Epochs   []framework.Epoch
 	Exhibits []framework.Exhibit
 	Bands    []Band
-	RankIC   stats.Estimate
+	// RankICs has a value for each of RankICSteps.
+	RankICs     []float64
+	RankICSteps []int32
 }
 
 // Band is the labelled test samples in a range of scores.

@@ -64,8 +64,7 @@ func (RankMean) Combine(members []Column, steps []int32, _ []float64) Column {
 	steps = framework.Pick(steps[combined.Rows.From:], places)
 	sums, counts := make([]float64, len(places)), make([]float64, steps[len(steps)-1]+1)
 	for _, member := range members {
-		scores := framework.Pick(member.Scores, places)
-		floats.Add(sums, stats.RanksByStep(scores, stats.Order(scores), steps))
+		floats.Add(sums, stats.RanksByStep(framework.Pick(member.Scores, places), steps))
 	}
 	for _, step := range steps {
 		counts[step]++

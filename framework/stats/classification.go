@@ -96,7 +96,7 @@ func (o *Outcomes) Classify() Classification {
 	c.AUC, c.ZByDay = auc.Value, auc.Z(0.5)
 	c.Z = (c.AUC - 0.5) / Figure(math.Sqrt(float64(n+1)/(12*float64(ups)*float64(n-ups))))
 	c.AUCEstimate, c.AUCInterval = auc, auc.Measured().Interval
-	c.P, c.PByDay = UpperTail(c.Z), UpperTail(c.ZByDay)
+	c.P, c.PByDay = UpperTail(c.Z), auc.Above(0.5)
 	return c
 }
 

@@ -74,9 +74,3 @@ func Holm(p []Figure) []Figure {
 
 // Interval is a 95% confidence interval.
 type Interval [2]Figure
-
-// NormalInterval surrounds an estimate whose error is normal.
-func NormalInterval(estimate, standardError Figure) Interval {
-	const z = 1.959963984540054
-	return Interval{estimate - z*standardError, estimate + z*standardError}
-}

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Estimate is a statistic with each step's share of its error. Samples of one step move together, so only
@@ -41,11 +42,31 @@ type Measured struct {
 	Interval Interval `json:"interval"`
 }
 
-// Measured adds the 95% interval to the value.
-func (e Estimate) Measured() Measured { return Measured{e.Value, NormalInterval(e.Value, e.Error())} }
+// student is the law of Z, which has fat tails when few steps carry the error.
+func (e Estimate) student() distuv.StudentsT {
+	steps := max(2, float64(floats.Count(func(share float64) bool { return share != 0 }, e.ByStep)))
+	return distuv.StudentsT{Sigma: math.Sqrt(steps / (steps - 1)), Nu: max(1, (steps-1)/float64(e.Lags/2+1))}
+}
 
-// TwoSided is the chance that a standard normal is as far from zero as z.
-func TwoSided(z Figure) Figure { return 2 * UpperTail(max(z, -z)) }
+// Measured adds the 95% interval to the value.
+func (e Estimate) Measured() Measured {
+	margin := Figure(e.student().Quantile(0.975)) * e.Error()
+	return Measured{e.Value, Interval{e.Value - margin, e.Value + margin}}
+}
+
+// Above is the one-sided p-value for the truth being above a value.
+func (e Estimate) Above(value Figure) Figure {
+	if z := e.Z(value); z.Defined() {
+		return Figure(e.student().Survival(float64(z)))
+	}
+	return Undefined()
+}
+
+// Differs is the two-sided p-value for the truth not being zero.
+func (e Estimate) Differs() Figure {
+	p := e.Above(0)
+	return 2 * min(p, 1-p)
+}
 
 // Mean estimates the mean of values that fall on the given steps, in order, and each span a horizon.
 func Mean(values []float64, steps []int32, horizon int) Estimate {

@@ -79,3 +79,10 @@ func TestEstimates(t *testing.T) {
 		t.Errorf("got %v, want %v", sharpe.Error(), want)
 	}
 }
+
+func TestFewDatesGiveNoConfidence(t *testing.T) {
+	// Two dates of 1 and 3 are Student's t of 2 on one degree of freedom, whose tail is 1/2 - atan(2)/π.
+	mean := Mean([]float64{1, 1, 3, 3}, []int32{0, 0, 1, 1}, 1)
+	near(t, "p", mean.Above(0), 0.5-math.Atan(2)/math.Pi)
+	near(t, "interval", mean.Measured().Interval[1], 2+12.706205)
+}

@@ -8,13 +8,15 @@ import (
 // Order returns the places of the values from least to greatest, ties in their first order. None may be NaN.
 // It is a radix sort: on a million scores that is several times faster than comparing.
 func Order(values []float64) []int32 {
+	if len(values) <= smallOrder {
+		return orderFew(values, make([]uint64, len(values)), make([]int32, len(values)))
+	}
 	const bits, passes = 11, 6
 	keys, spareKeys := make([]uint64, len(values)), make([]uint64, len(values))
 	order, spareOrder := make([]int32, len(values)), make([]int32, len(values))
 	counts := new([passes][1 << bits]int32)
 	for i, v := range values {
-		key := math.Float64bits(v + 0) // adding zero turns -0 into 0
-		key ^= uint64(int64(key)>>63) | 1<<63
+		key := sortKey(v)
 		keys[i], order[i] = key, int32(i)
 		for pass := range passes {
 			counts[pass][key>>(pass*bits)%(1<<bits)]++
@@ -35,6 +37,31 @@ func Order(values []float64) []int32 {
 			*at++
 		}
 		keys, spareKeys, order, spareOrder = spareKeys, keys, spareOrder, order
+	}
+	return order
+}
+
+// sortKey is in the same order as its value.
+func sortKey(value float64) uint64 {
+	key := math.Float64bits(value + 0) // adding zero turns -0 into 0
+	return key ^ (uint64(int64(key)>>63) | 1<<63)
+}
+
+// smallOrder is the most values that orderFew takes: fewer than a radix sort's tables would repay.
+const smallOrder = 1 << 11
+
+// orderFew sorts plain integers, each a key with its place in the lowest bits, and then mends what those bits hid.
+func orderFew(values []float64, keys []uint64, order []int32) []int32 {
+	keys, order = keys[:len(values)], order[:len(values)]
+	for i, value := range values {
+		keys[i] = sortKey(value)&^(smallOrder-1) | uint64(i)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		order[i] = int32(key % smallOrder)
+		for j := i; j > 0 && values[order[j]] < values[order[j-1]]; j-- {
+			order[j], order[j-1] = order[j-1], order[j]
+		}
 	}
 	return order
 }

@@ -2,21 +2,25 @@ package stats
 
 import "gonum.org/v1/gonum/stat"
 
-// RankIC is the mean over steps of the Spearman correlation of scores and returns across symbols.
-// A step at which either is constant is skipped.
+// RankIC estimates the mean of RankICs.
 func (o *Outcomes) RankIC() Estimate {
+	ics, steps := o.RankICs()
+	return Mean(ics, steps, o.Horizon)
+}
+
+// RankICs gives each step's Spearman correlation of scores and returns across symbols. A step at which either
+// is constant is skipped.
+func (o *Outcomes) RankICs() (ics []float64, steps []int32) {
 	if len(o.Steps) == 0 {
-		return Estimate{Value: Undefined()}
+		return nil, nil
 	}
-	scoreRanks, returnRanks := o.scoreRanks(), RanksByStep(o.Returns, Order(o.Returns), o.Steps)
-	var ics []float64
-	var steps []int32
+	scoreRanks, returnRanks := o.scoreRanks(), RanksByStep(o.Returns, o.Steps)
 	for from, to := range o.byStep {
 		if ic := stat.Correlation(scoreRanks[from:to], returnRanks[from:to], nil); Figure(ic).Defined() {
 			ics, steps = append(ics, ic), append(steps, o.Steps[from])
 		}
 	}
-	return Mean(ics, steps, o.Horizon)
+	return ics, steps
 }
 
 // TimingAndPicking splits skill in two: the AUC of each step's mean score, and that of pairs within one step.
@@ -62,28 +66,29 @@ func (o *Outcomes) byStep(yield func(from, to int) bool) {
 
 func (o *Outcomes) scoreRanks() []float64 {
 	if len(o.ranks) != len(o.Scores) {
-		o.ranks = RanksByStep(o.Scores, o.byScore(), o.Steps)
+		o.ranks = RanksByStep(o.Scores, o.Steps)
 	}
 	return o.ranks
 }
 
 // RanksByStep ranks each value among those of its own step, from 1; ties share their mean rank.
-// It is given the values' Order, and their steps, which must not fall.
-func RanksByStep(values []float64, order, steps []int32) []float64 {
-	n := steps[len(steps)-1] + 1
-	below, tied := make([]int32, n), make([]int32, n)
-	ranks := make([]float64, len(values))
-	Ties(values, order, func(run []int32) {
-		for _, i := range run {
-			tied[steps[i]]++
+// Each step's values must be together.
+func RanksByStep(values []float64, steps []int32) []float64 {
+	ranks, keys, order := make([]float64, len(values)), make([]uint64, smallOrder), make([]int32, smallOrder)
+	for from, to := range (&Outcomes{Steps: steps}).byStep {
+		var sorted []int32
+		if to-from <= smallOrder {
+			sorted = orderFew(values[from:to], keys, order)
+		} else {
+			sorted = Order(values[from:to])
 		}
-		for _, i := range run {
-			ranks[i] = float64(below[steps[i]]) + float64(tied[steps[i]]+1)/2
-		}
-		for _, i := range run {
-			below[steps[i]]++
-			tied[steps[i]] = 0
-		}
-	})
+		below := 0
+		Ties(values[from:to], sorted, func(run []int32) {
+			for _, i := range run {
+				ranks[from+int(i)] = float64(below) + float64(len(run)+1)/2
+			}
+			below += len(run)
+		})
+	}
 	return ranks
 }

@@ -129,6 +129,8 @@ func TestQuantileIsType7(t *testing.T) {
 func TestOrderAndSelectAgreeWithSorting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.Copysign(0, -1), 1})), 1, 300).Draw(t, "values")
+		values = append(values, math.Nextafter(values[0], 0), values[0])
+		values = slices.Repeat(values, rapid.SampledFrom([]int{1, 20}).Draw(t, "repeats"))
 		sorted := slices.Sorted(slices.Values(values))
 		for rank, i := range Order(values) {
 			if values[i] != sorted[rank] {

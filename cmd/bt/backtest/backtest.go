@@ -12,6 +12,7 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/part"
+	"github.com/candlebench/candlebench/framework/report"
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
@@ -67,9 +68,12 @@ func Run(ctx context.Context, c Config, options Options) (*runfolder.Run, error)
 	return run, runfolder.Failure(run.Summary.Failed)
 }
 
-// Save writes a run folder. It replaces an earlier one, and refuses a folder that holds anything else.
+// Save writes a run folder, with its report. It replaces an earlier one, and refuses a folder that holds anything else.
 func Save(ctx context.Context, run *runfolder.Run, dir string) error {
 	files, err := run.Files()
+	if err == nil {
+		files, err = report.Add(files)
+	}
 	if err == nil {
 		_, err = runfolder.Write(ctx, dir, true, files)
 	}

@@ -32,6 +32,7 @@ const (
 	Unit          Kind = "unit"
 	Split         Kind = "split"
 	Jump          Kind = "jump"
+	OddDate       Kind = "odd-date"
 	Hole          Kind = "hole"
 	Volumes       Kind = "volumes"
 	ByAction      Kind = "action"
