@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -16,7 +17,13 @@ import (
 	"github.com/candlebench/candlebench/framework"
 )
 
-func main() { os.Exit(execute()) }
+func main() {
+	// Nearly all the heap is arrays of numbers, which cost nothing to scan, so collecting often saves memory for free.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
+	os.Exit(execute())
+}
 
 // execute returns the exit status: 2 for bad usage, config or data, and 1 for any other failure.
 func execute() int {

@@ -14,6 +14,8 @@ type position struct {
 	mark, entry float64
 	// filled is the shares traded in this bar.
 	filled float64
+	// factor is that of the latest of bars.
+	factor float64
 	// bars is the symbol's bars so far; its capacity holds the rest.
 	bars []framework.Bar
 	// legs counts the live tranches that make up target. A stop ends them all, by raising generation.
@@ -29,6 +31,7 @@ func (p *position) seek(step int) {
 	p.filled, p.trading = 0, n < cap(p.bars) && int(p.bars[:n+1][n].Step) == step
 	if p.trading {
 		p.bars = p.bars[:n+1]
+		p.factor = p.bars[n].Factor
 	}
 }
 
@@ -45,14 +48,19 @@ type account struct {
 	open, ending []int
 	// traded is the money traded since it was last counted.
 	traded float64
-	fill   framework.Fill
-	hold   framework.Hold
+	// touched only keeps the compiler from removing the reads of warm.
+	touched int32
+	fill    framework.Fill
+	hold    framework.Hold
 }
 
 // advance moves to a step, and pays for the time since the one before.
 func (a *account) advance(step int) {
 	a.step, a.now = step, &a.result.Steps[step-a.First]
 	a.fill.Time, a.fill.History = a.Market.Calendar[step], a.Market.Until(step-1)
+	if step%readAhead == 0 && len(a.open) >= manyPositions {
+		a.warm()
+	}
 	kept, net, gross := a.open[:0], 0.0, 0.0
 	a.ending = a.ending[:0]
 	for _, symbol := range a.open {
@@ -85,6 +93,20 @@ func (a *account) advance(step int) {
 	}
 }
 
+const readAhead, manyPositions = 8, 64
+
+// warm brings each position's next bars into the processor's cache. Every symbol's lie far from the others', and
+// fetching them in runs, with nothing waiting on the result, is several times quicker than one a step.
+func (a *account) warm() {
+	for _, symbol := range a.open {
+		bars := a.positions[symbol].bars
+		ahead := bars[len(bars):min(cap(bars), len(bars)+readAhead)]
+		for i := range ahead {
+			a.touched += ahead[i].Step
+		}
+	}
+}
+
 func (a *account) seek(symbol int) {
 	p := &a.positions[symbol]
 	if p.seek(a.step); p.trading && len(p.bars) == cap(p.bars) {
@@ -113,28 +135,26 @@ func (a *account) carry(p *position) {
 	}
 }
 
-// track returns a symbol's position, opening it if need be.
-func (a *account) track(symbol int, at framework.Point) *position {
-	p := &a.positions[symbol]
-	if !p.open {
-		series := a.Market.Instrument(symbol)
-		i, _ := series.Search(a.step)
-		*p = position{bars: series.Bars[:i:len(series.Bars)], generation: p.generation, open: true}
-		if a.seek(symbol); p.trading {
-			p.mark = at.Price(p.bar()) * p.bar().Factor
-		}
-		a.open = append(a.open, symbol)
+// track starts a position in a symbol that is not open.
+func (a *account) track(symbol int, at framework.Point) {
+	p, series := &a.positions[symbol], a.Market.Instrument(symbol)
+	i, _ := series.Search(a.step)
+	*p = position{bars: series.Bars[:i:len(series.Bars)], generation: p.generation, open: true}
+	if a.seek(symbol); p.trading {
+		p.mark = at.Price(p.bar()) * p.factor
 	}
-	return p
+	a.open = append(a.open, symbol)
 }
 
 // remark values a position at an as-traded price of its current bar.
 func (a *account) remark(symbol int, price float64) {
 	p := &a.positions[symbol]
-	mark := price * p.bar().Factor
-	side := int(math.Float64bits(p.units) >> 63) // Short if negative, without a branch that would be mispredicted
+	mark := price * p.factor
+	side := Long
 	if symbol == len(a.Market.Series) {
 		side = Hedge
+	} else if p.units < 0 {
+		side = Short
 	}
 	a.now.Profit[side] += p.units * (mark - p.mark)
 	p.mark = mark
@@ -142,13 +162,19 @@ func (a *account) remark(symbol int, price float64) {
 
 // value marks positions at the step's open or close, and returns the equity. One with no bar keeps its last price.
 func (a *account) value(at framework.Point) float64 {
-	held := 0.0
+	// The sum of the gains, and the same with the shorts' negated, give both sides without a branch to mispredict.
+	var held, gains, signed float64
 	for _, symbol := range a.open {
 		p := &a.positions[symbol]
-		if p.trading {
+		if p.trading && symbol == len(a.Market.Series) {
 			a.remark(symbol, at.Price(p.bar()))
+		} else if p.trading {
+			mark := at.Price(p.bar()) * p.factor
+			gains, signed, p.mark = gains+p.units*(mark-p.mark), signed+math.Abs(p.units)*(mark-p.mark), mark
 		}
 		held += p.units * p.mark
 	}
+	a.now.Profit[Long] += (gains + signed) / 2
+	a.now.Profit[Short] += (gains - signed) / 2
 	return a.cash + held
 }

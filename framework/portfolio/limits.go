@@ -77,21 +77,22 @@ func (l *limiter) allow(scores []framework.Score, entry framework.Time) []framew
 
 // apply limits a strategy's weights: shorts, volatility, each name, net, the hedge, and last gross.
 func (l *limiter) apply(weights []framework.Weight, step int) ([]framework.Weight, error) {
-	restricted := l.LongOnly || len(l.active) > 0
-	for i, w := range weights {
-		if w.Symbol < 0 || w.Symbol >= len(l.Market.Series) || !(math.Abs(w.Weight) <= math.MaxFloat64) {
+	restricted, symbols, largest := l.LongOnly || len(l.active) > 0, len(l.Market.Series), l.maxWeight
+	for i := range weights {
+		w := &weights[i]
+		if w.Symbol < 0 || w.Symbol >= symbols || !(math.Abs(w.Weight) <= math.MaxFloat64) {
 			return nil, fmt.Errorf("it gave symbol number %d the weight %v", w.Symbol, w.Weight)
 		}
 		if restricted && w.Weight < 0 && !l.mayShort(w.Symbol) {
-			weights[i].Weight = 0
+			w.Weight = 0
 		}
 	}
 	if l.TargetVolatility != nil {
 		scale(weights, l.volatilityScale(weights, step))
 	}
-	for i, w := range weights {
-		if math.Abs(w.Weight) > l.maxWeight {
-			weights[i].Weight = math.Copysign(l.maxWeight, w.Weight)
+	for i := range weights {
+		if w := &weights[i]; math.Abs(w.Weight) > largest {
+			w.Weight = math.Copysign(largest, w.Weight)
 		}
 	}
 	if l.MaxNet != nil {

@@ -11,8 +11,13 @@ const dust = 1e-12
 
 // rebalance trades each position towards its target. An order in a symbol with no bar waits for one.
 func (a *account) rebalance(at framework.Point) {
+	free := a.LotSize == 0 && a.MaxVolumeShare == nil
 	for _, symbol := range a.open {
-		if p := &a.positions[symbol]; p.trading && math.Abs(p.target-p.units) > dust*math.Abs(p.units) {
+		switch p := &a.positions[symbol]; {
+		case !p.trading || math.Abs(p.target-p.units) <= dust*math.Abs(p.units):
+		case free:
+			a.trade(symbol, p.target, (p.target-p.units)*p.factor, at.Price(p.bar()))
+		default:
 			a.order(symbol, at.Price(p.bar()))
 		}
 	}
@@ -21,11 +26,7 @@ func (a *account) rebalance(at framework.Point) {
 // order moves a position as far towards its target as lots and volume allow.
 func (a *account) order(symbol int, price float64) {
 	p := &a.positions[symbol]
-	if a.LotSize == 0 && a.MaxVolumeShare == nil {
-		a.trade(symbol, p.target, (p.target-p.units)*p.bar().Factor, price)
-		return
-	}
-	factor := p.bar().Factor
+	factor := p.factor
 	shares, closing := (p.target-p.units)*factor, p.target == 0
 	if closing { // an odd lot, left by a split, can still be sold
 		shares = a.wholeShares(shares)
@@ -58,7 +59,7 @@ func (a *account) wholeShares(shares float64) float64 {
 // trade fills an order for shares at an as-traded price, which leaves the position with the given units.
 func (a *account) trade(symbol int, units, shares, price float64) {
 	p := &a.positions[symbol]
-	a.fill.Symbol, a.fill.Shares, a.fill.Price, a.fill.Factor = symbol, shares, price, p.bar().Factor
+	a.fill.Symbol, a.fill.Shares, a.fill.Price, a.fill.Factor = symbol, shares, price, p.factor
 	total := 0.0
 	for i, model := range a.Costs {
 		cost := model.FillCost(&a.fill)
@@ -70,9 +71,10 @@ func (a *account) trade(symbol int, units, shares, price float64) {
 	}
 	p.units = units
 	a.cash -= shares*price + total
-	a.traded += a.fill.Value()
+	a.traded += math.Abs(shares * price)
 	if a.KeepTrades {
-		a.result.record(Trade{int32(a.step), int32(symbol), shares, price, total})
+		t := a.result.nextTrade()
+		t.Step, t.Symbol, t.Shares, t.Price, t.Cost = int32(a.step), int32(symbol), shares, price, total
 	}
 }
 
@@ -89,7 +91,7 @@ func (a *account) settle() (change float64) {
 		}
 		change -= a.cash + p.units*p.mark
 		a.remark(symbol, price)
-		a.trade(symbol, 0, a.wholeShares(-p.units*p.bar().Factor), price)
+		a.trade(symbol, 0, a.wholeShares(-p.units*p.factor), price)
 		change += a.cash
 	}
 	return change

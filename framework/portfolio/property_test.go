@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/markettest"
 )
 
@@ -164,7 +165,10 @@ func TestLaterBarsChangeNoEarlierTrade(t *testing.T) {
 
 // BenchmarkSimulate rebalances 500 symbols daily for eleven years, with a proportional fee.
 func BenchmarkSimulate(b *testing.B) {
-	market := markettest.Random(1, 500, 2769)
+	market, _, err := market.Load(b.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: 500, Bars: 2769}}, 1)
+	if err != nil {
+		b.Fatal(err)
+	}
 	for name, held := range map[string]float64{"1% held": 0.01, "all held": 1} {
 		random, setup := rand.New(rand.NewPCG(1, 1)), scripted(market, framework.SameClose, 1, 1e6)
 		for step := range setup.Scores {

@@ -1,6 +1,10 @@
 package portfolio
 
-import "github.com/candlebench/candlebench/framework/stats"
+import (
+	"slices"
+
+	"github.com/candlebench/candlebench/framework/stats"
+)
 
 // Result is what happened to the account, from Setup.First to the last bar.
 type Result struct {
@@ -17,6 +21,7 @@ type Result struct {
 
 	// trades is kept in blocks, because growing one slice to millions would cost more than simulating.
 	trades [][]Trade
+	latest []Trade
 }
 
 // Step is one bar of the account. Shares are of equity, or of the starting capital if it is Additive.
@@ -54,7 +59,7 @@ type Trade struct {
 
 // Trades yields the fills in order, if Setup.KeepTrades was set.
 func (r *Result) Trades(yield func(Trade) bool) {
-	for _, block := range r.trades {
+	for _, block := range append(slices.Clip(r.trades), r.latest) {
 		for _, trade := range block {
 			if !yield(trade) {
 				return
@@ -63,12 +68,13 @@ func (r *Result) Trades(yield func(Trade) bool) {
 	}
 }
 
-func (r *Result) record(trade Trade) {
-	last := len(r.trades) - 1
-	if last < 0 || len(r.trades[last]) == cap(r.trades[last]) {
-		r.trades, last = append(r.trades, make([]Trade, 0, 1<<12)), last+1
+// nextTrade returns room for one more, to be filled in where it lies.
+func (r *Result) nextTrade() *Trade {
+	if len(r.latest) == cap(r.latest) {
+		r.trades, r.latest = append(r.trades, r.latest), make([]Trade, 0, min(1<<16, 2*cap(r.latest)+64))
 	}
-	r.trades[last] = append(r.trades[last], trade)
+	r.latest = r.latest[:len(r.latest)+1]
+	return &r.latest[len(r.latest)-1]
 }
 
 // Sum adds a figure over the steps.

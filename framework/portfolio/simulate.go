@@ -205,12 +205,16 @@ func (s *simulation) size(t *tranche, at framework.Point) {
 	s.result.Entries += len(t.weights)
 	stake := s.base() / float64(s.overlap)
 	for _, w := range t.weights {
-		if p := s.track(w.Symbol, at); !p.trading {
+		p := &s.positions[w.Symbol]
+		if !p.open {
+			s.track(w.Symbol, at)
+		}
+		if !p.trading {
 			s.result.Unfilled++
 		} else if w.Weight != 0 {
 			units := w.Weight * stake / p.mark
 			if s.LotSize > 0 {
-				units = s.WholeLots(units*p.bar().Factor) / p.bar().Factor
+				units = s.WholeLots(units*p.factor) / p.factor
 			}
 			p.target += units
 			p.legs++
