@@ -20,7 +20,7 @@ import (
 func main() {
 	// Nearly all the heap is arrays of numbers, which cost nothing to scan, so collecting often saves memory for free.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(25)
 	}
 	os.Exit(execute())
 }

@@ -17,7 +17,7 @@ type Set struct {
 
 // NewSet makes a sample of every row that ends the given number of bars, with no long hole among them.
 func NewSet(g *Grid, table *features.Table, reach int) Set {
-	s := Set{Samples: framework.Samples{Table: &table.Table}, GridRows: make([]int32, 0, g.Len())}
+	s := Set{Samples: framework.Samples{Table: new(table.Table)}, GridRows: make([]int32, 0, g.Len())}
 	for row := range g.Len() {
 		if g.HasWindow(row, reach) {
 			s.GridRows = append(s.GridRows, int32(row))

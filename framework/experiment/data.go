@@ -31,8 +31,11 @@ type Data struct {
 	builder *features.Builder
 }
 
-// sampleSets is the samples of one features setting: all of them, and those with a label.
-type sampleSets struct{ all, labelled dataset.Set }
+// sampleSets is the samples of one features setting: all of them, and those with a label before a time.
+type sampleSets struct {
+	all, labelled dataset.Set
+	before        framework.Time
+}
 
 // Open reads a config's market.
 func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
@@ -105,9 +108,9 @@ func (d *Data) TestFrom() (framework.Time, error) {
 
 func settingsKey(settings features.Settings) string { return fmt.Sprintf("%#v", settings) }
 
-func (d *Data) samples(ctx context.Context, settings features.Settings) (sampleSets, error) {
+func (d *Data) samples(ctx context.Context, settings features.Settings, before framework.Time) (sampleSets, error) {
 	key := settingsKey(settings)
-	if sets, made := d.sets[key]; made {
+	if sets, made := d.sets[key]; made && sets.before == before {
 		return sets, nil
 	}
 	if err := settings.Check(d.market); err != nil {
@@ -118,7 +121,7 @@ func (d *Data) samples(ctx context.Context, settings features.Settings) (sampleS
 		return sampleSets{}, fmt.Errorf("features.columns: %w", err)
 	}
 	all := dataset.NewSet(d.grid, d.builder.Build(settings, columns), settings.Reach())
-	d.sets[key] = sampleSets{all, all.Where(d.labels.Known)}
+	d.sets[key] = sampleSets{all, all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)})).Where(d.labels.Known), before}
 	return d.sets[key], nil
 }
 

@@ -88,3 +88,6 @@ func (e *experiment) period(steps dataset.Range) *runfolder.Period {
 	}
 	return &runfolder.Period{e.market.Calendar[steps.From], e.market.Calendar[steps.To-1]}
 }
+
+// lastStart is the time before which all training lies.
+func (e *experiment) lastStart() framework.Time { return e.folds[len(e.folds)-1].Start }

@@ -68,7 +68,7 @@ func (e *experiment) countFits(context.Context) error {
 // newLesson also returns the samples of the run's own market, for the lesson's targets.
 func (e *experiment) newLesson(ctx context.Context, m *model, design config.Design, r request) (*lesson, sampleSets, error) {
 	r.most, r.relative = m.Harness.TrainSamples, m.Harness.Relative
-	sets, err := e.samples(ctx, e.featuresIn(e.Data, design.Features))
+	sets, err := e.samples(ctx, e.featuresIn(e.Data, design.Features), e.lastStart())
 	var examples material
 	if err == nil {
 		examples, err = e.training(ctx, r, design.Features)

@@ -68,7 +68,7 @@ func (e *experiment) training(ctx context.Context, r request, settings features.
 	var m material
 	trains, validations, boundaries := make([]dataset.Set, len(sources)), make([]dataset.Set, len(sources)), make([]float64, len(sources))
 	for i, source := range sources {
-		sets, err := source.samples(ctx, e.featuresIn(source, settings))
+		sets, err := source.samples(ctx, e.featuresIn(source, settings), e.lastStart())
 		if err != nil {
 			return m, err
 		}
