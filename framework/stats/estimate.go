@@ -64,8 +64,9 @@ func (e Estimate) Above(value Figure) Figure {
 
 // Differs is the two-sided p-value for the truth not being zero.
 func (e Estimate) Differs() Figure {
-	p := e.Above(0)
-	return 2 * min(p, 1-p)
+	// Taken from the upper tail, since one less a value near one loses a small p.
+	e.Value = Figure(math.Abs(float64(e.Value)))
+	return 2 * e.Above(0)
 }
 
 // Mean estimates the mean of values that fall on the given steps, in order, and each span a horizon.

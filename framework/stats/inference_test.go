@@ -86,3 +86,14 @@ func TestFewDatesGiveNoConfidence(t *testing.T) {
 	near(t, "p", mean.Above(0), 0.5-math.Atan(2)/math.Pi)
 	near(t, "interval", mean.Measured().Interval[1], 2+12.706205)
 }
+
+func TestATinyTwoSidedPIsTheSameForEitherSign(t *testing.T) {
+	shares := make([]float64, 1000)
+	for i := range shares {
+		shares[i] = float64(1-2*(i%2)) / 1000
+	}
+	up, down := Estimate{Value: 0.4, ByStep: shares}.Differs(), Estimate{Value: -0.4, ByStep: shares}.Differs()
+	if up <= 0 || up > 1e-20 || down != up {
+		t.Errorf("p is %g for a rise and %g for the same fall, want one value just above zero", up, down)
+	}
+}
