@@ -64,7 +64,7 @@ func verdict(run *runfolder.Run, periods int, flattered bool) runfolder.Verdict 
 	if headline = fmt.Sprintf(headline, m.Name); run.Market.Synthetic {
 		headline += " The market is synthetic."
 	}
-	return runfolder.Verdict{Level: level, Model: m.Name, Headline: headline, Detail: detail(m.Value, run.Summary.Findings.Trials)}
+	return runfolder.Verdict{Level: level, Model: m.Name, Headline: headline, Detail: detail(m.Value, run.Summary.Trials)}
 }
 
 func detail(m runfolder.Model, trials int) string {
