@@ -64,12 +64,7 @@ func TestTheManualsCommandsRunAndItsConfigsAreValid(t *testing.T) {
 		t.Skip("the commands are for a Unix shell")
 	}
 	t.Parallel()
-	recipes := page{path: "recipes", commands: []string{
-		"bt run configs/best.yaml --set market.path=prices",
-		"bt run configs/ghoshal-roberts.yaml --set market.path=prices",
-		"bt compare configs/tonkin.yaml --market us.yaml --market au.yaml",
-	}}
-	for _, p := range append([]page{recipes}, readManual(t)...) {
+	for _, p := range readManual(t) {
 		if p.commands == nil && p.configs == nil {
 			continue
 		}
