@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/market"
 	"github.com/candlebench/candlebench/framework/market/clean"
 	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // checked is what `bt data check --json` prints.
@@ -61,13 +60,12 @@ func checkCommand() *cobra.Command {
 
 func check(m *framework.Market, report market.Report) checked {
 	c := checked{
-		Data:     runfolder.Data{Name: m.Name, Symbols: len(m.Series), Bars: m.Bars(), BarsPerYear: m.BarsPerYear, Synthetic: m.Synthetic},
+		Data:     runfolder.DataOf(m),
 		AsTraded: m.AsTraded, CloseOnly: m.CloseOnly,
 		// Empty lists print as [], not null.
 		Warnings: append([]string{}, report.Warnings...), Caveats: append([]string{}, report.Caveats...),
 		MissingMembers: append([]string{}, report.MissingMembers...), Repairs: append([]market.Repair{}, report.Repairs...),
 	}
-	c.Period[0], c.Period[1] = m.Calendar[0], m.Calendar[len(m.Calendar)-1]
 	for _, s := range m.Series {
 		c.Series = append(c.Series, checkedSeries{s.Symbol, len(s.Bars), [2]framework.Time{s.Bars[0].Time, s.Bars[len(s.Bars)-1].Time}})
 		for i := range s.Bars {

@@ -168,10 +168,7 @@ func (e *experiment) header(caveats []string) runfolder.Header {
 	return runfolder.Header{
 		Format: runfolder.Format, Name: e.config.Name, Version: e.Version, Device: "cpu",
 		Caveats: append(append([]string{}, e.marketCaveats...), caveats...), Warnings: e.warnings,
-		Data: runfolder.Data{
-			Name: e.market.Name, Symbols: len(e.market.Series), Bars: e.market.Bars(), BarsPerYear: e.market.BarsPerYear,
-			Period: *e.period(dataset.Range{To: len(e.market.Calendar)}), Synthetic: e.market.Synthetic,
-		},
+		Data:    runfolder.DataOf(e.market),
 		Seconds: runfolder.Seconds{Load: e.loading.Seconds(), Total: time.Since(e.started).Seconds()},
 	}
 }

@@ -82,6 +82,14 @@ type Data struct {
 	Synthetic   bool    `json:"synthetic"`
 }
 
+// DataOf sums up a market that has at least one bar.
+func DataOf(m *framework.Market) Data {
+	return Data{
+		Name: m.Name, Symbols: len(m.Series), Bars: m.Bars(), BarsPerYear: m.BarsPerYear, Synthetic: m.Synthetic,
+		Period: Period{m.Calendar[0], m.Calendar[len(m.Calendar)-1]},
+	}
+}
+
 // Seconds is wall-clock time. Total ends before the folder is written.
 type Seconds struct {
 	Load  float64 `json:"load"`
