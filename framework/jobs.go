@@ -11,9 +11,28 @@ type ModelRef struct {
 	Use string
 	// Params is a JSON object that holds every parameter with a value.
 	Params json.RawMessage
+	// GPU is empty for the CPU, or else what a Prober has called the GPU that is to run the model.
+	GPU string
 }
 
-// FitJob is one fit. Its samples may view a larger table; a Runner shows the model only the rows they need.
+// Probe asks whether a model can run on the GPU, with some layout of input.
+type Probe struct {
+	Model  ModelRef
+	Layout Layout
+}
+
+// ProbeResult has the GPU's name, or why it cannot be used.
+type ProbeResult struct {
+	GPU string
+	Err error
+}
+
+// Prober tries models that declare ModelInfo.GPU. Results are in the order of the probes.
+type Prober interface {
+	Probe(ctx context.Context, probes []Probe) []ProbeResult
+}
+
+// FitJob is one fit. Its samples may view a larger table; on the CPU, a Runner shows the model only the rows they need.
 type FitJob struct {
 	Model ModelRef
 	// Data.Progress is ignored.

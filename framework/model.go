@@ -25,6 +25,13 @@ type Checker interface {
 	Check(layout Layout) error
 }
 
+// Accelerated is optional: it is what a Model needs in order to declare ModelInfo.GPU.
+type Accelerated interface {
+	// UseGPU moves Check, Fit and Load to a GPU, and names all about it that decides their numbers. Several models'
+	// Fit are then called at once. CacheDir is a folder for compiled code, or empty for none.
+	UseGPU(cacheDir string) (gpu string, err error)
+}
+
 // Training is all that a model may learn from.
 type Training struct {
 	Train Examples
@@ -105,6 +112,9 @@ type ModelInfo struct {
 	// Independent claims that a score depends only on its own sample and the fitted state, and that no job
 	// affects another. Such a model gets samples in bulk; any other gets them date by date, in a new process.
 	Independent bool
+	// GPU says that the model is Accelerated and Independent, and claims that it reads nothing of a table but its
+	// own samples' windows. On a GPU the jobs of a run share whole tables, later bars included.
+	GPU bool
 	// TrainSamples is the default size of the training subsample, for a model whose cost is worse than
 	// linear. Zero means all.
 	TrainSamples int

@@ -43,8 +43,12 @@ func cacheCommand() *cobra.Command {
 					cache.Usage
 				}{store.Dir, store.Limit, usage}))
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s holds %s and %s of scores: %s of at most %s\n",
-				store.Dir, words.Count(usage.Fits, "fit"), words.Count(usage.Scores, "set"), humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(store.Limit)))
+			kernels := ""
+			if usage.Kernels > 0 {
+				kernels = words.Count(usage.Kernels, "GPU kernel") + ", "
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s holds %s%s and %s of scores: %s of at most %s\n",
+				store.Dir, kernels, words.Count(usage.Fits, "fit"), words.Count(usage.Scores, "set"), humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(store.Limit)))
 			return err
 		}
 	}

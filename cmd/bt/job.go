@@ -102,6 +102,9 @@ func (j *job) finish(ctx context.Context, header runfolder.Header, files []runfo
 	if !j.json {
 		fmt.Fprintln(j.stdout)
 		printProse(j.stdout, "", header.Name+": "+describeData(header.Data))
+		if header.DeviceReason != "" {
+			printProse(j.stdout, "", header.DeviceReason)
+		}
 		tables(j.stdout)
 		printCaveats(j.stdout, header.Caveats)
 		_, err := fmt.Fprintf(j.stdout, "\nResults are in %s\n", dir)

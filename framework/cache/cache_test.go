@@ -194,18 +194,18 @@ func TestPruningTakesTheLeastRecentlyUsedAndOnlyOurs(t *testing.T) {
 	key := func(n int) string { return fmt.Sprintf("fit-%032d", n) }
 	for i, name := range []string{key(1), key(2), key(3), key(4) + ".123", "notes"} {
 		then := time.Now().Add(time.Duration(i-10) * time.Hour)
-		if err := errors.Join(store.put(name, make([]byte, 84)), os.Chtimes(filepath.Join(store.entries(), name), then, then)); err != nil {
+		if err := errors.Join(store.Put(name, make([]byte, 84)), os.Chtimes(filepath.Join(store.entries(), name), then, then)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	store.get(key(1))
+	store.Get(key(1))
 	usage, err := store.Prune(300)
 	left, _ := os.ReadDir(store.entries())
 	if err != nil || usage != (Usage{Fits: 3, Bytes: 300}) || len(left) != 4 {
 		t.Fatalf("%+v, %v, %v", usage, left, err)
 	}
 	_, err = store.Prune(250)
-	if _, kept := store.get(key(2)); kept || err != nil {
+	if _, kept := store.Get(key(2)); kept || err != nil {
 		t.Error("the oldest entry was kept", err)
 	}
 }

@@ -21,7 +21,7 @@ type keyer struct {
 	plugins Plugins
 	backEnd string
 	// models has each ModelRef's hash, and windows the hash of the window that ends at each row of the latest tables.
-	models  map[[2]string]modelHash
+	models  map[[3]string]modelHash
 	windows map[*framework.Table][]uint64
 	// views has the hash of each view in the list of jobs being keyed.
 	views sync.Map
@@ -38,14 +38,14 @@ func bytesOf[T any](values []T) []byte {
 
 // model hashes the back end, the plugin's code, the parameters, and the files that they name.
 func (k *keyer) model(ctx context.Context, ref framework.ModelRef) modelHash {
-	id := [2]string{ref.Use, string(ref.Params)}
+	id := [3]string{ref.Use, string(ref.Params), ref.GPU}
 	if known, ok := k.models[id]; ok {
 		return known
 	}
 	family, _, _ := strings.Cut(ref.Use, "/")
 	code, err := k.plugins.Fingerprint(ctx, family)
 	hash := xxh3.New()
-	fmt.Fprintf(hash, "%q", []string{k.backEnd, code, ref.Use, string(ref.Params)})
+	fmt.Fprintf(hash, "%q", []string{k.backEnd, code, ref.Use, string(ref.Params), ref.GPU})
 	paths, _ := NamedFiles(ctx, k.plugins, ref) // if this fails, so will the job
 	err = cmp.Or(err, HashFiles(hash, paths))
 	k.models[id] = modelHash{hash.Sum128(), err}

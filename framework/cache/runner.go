@@ -41,7 +41,7 @@ type Reuse struct{ Fits, Reused int }
 
 // NewRunner is told of the back end: anything besides a job and its plugin's code that can change a result.
 func NewRunner(plugins Plugins, store Store, backEnd string, warn func(string)) *Runner {
-	return &Runner{Plugins: plugins, store: store, warn: warn, keys: keyer{plugins: plugins, backEnd: backEnd, models: map[[2]string]modelHash{}}}
+	return &Runner{Plugins: plugins, store: store, warn: warn, keys: keyer{plugins: plugins, backEnd: backEnd, models: map[[3]string]modelHash{}}}
 }
 
 // Close prunes the store to its limit, if anything was added.
@@ -65,7 +65,7 @@ func (r *Runner) note(err error) {
 }
 
 func (r *Runner) put(key string, data []byte) {
-	r.note(r.store.put(key, data))
+	r.note(r.store.Put(key, data))
 	// One long run must not outgrow the limit by much either.
 	if r.written.Add(int64(len(data))+1) > max(r.store.Limit/4, 1<<20) {
 		r.prune()
@@ -100,7 +100,7 @@ func run[Job, Result any](ctx context.Context, r *Runner, k kind[Job, Result], j
 			return
 		}
 		keys[i] = k.key(models[i].sum, jobs[i])
-		if data, ok := r.store.get(keys[i]); ok {
+		if data, ok := r.store.Get(keys[i]); ok {
 			results[i], found[i] = k.decode(data)
 		}
 	})

@@ -25,14 +25,15 @@ type Store struct {
 // entries is a subfolder, so that pruning cannot touch anything else that Dir holds.
 func (s Store) entries() string { return filepath.Join(s.Dir, "jobs") }
 
-var entryName = regexp.MustCompile(`^(fit|scores)-[0-9a-f]{32}(\.\d+)?$`)
+var entryName = regexp.MustCompile(`^(fit|scores|kernel)-[0-9a-f]{32}(\.\d+)?$`)
 
 func checksum(key string, data []byte) []byte {
 	sum := xxh3.Hash128Seed(data, xxh3.HashString(key)).Bytes()
 	return sum[:]
 }
 
-func (s Store) get(key string) ([]byte, bool) {
+// Get returns an entry, if it is there and whole.
+func (s Store) Get(key string) ([]byte, bool) {
 	path := filepath.Join(s.entries(), key)
 	file, err := os.ReadFile(path)
 	end := len(file) - len(checksum("", nil))
@@ -43,7 +44,8 @@ func (s Store) get(key string) ([]byte, bool) {
 	return file[:end], true
 }
 
-func (s Store) put(key string, data []byte) error {
+// Put stores an entry. Its key is fit, scores or kernel, a hyphen, and 32 hexadecimal digits.
+func (s Store) Put(key string, data []byte) error {
 	// A fitted model may run code when it is loaded, so no other user may write here.
 	if err := os.MkdirAll(s.entries(), 0o700); err != nil {
 		return err
@@ -63,9 +65,10 @@ func (s Store) put(key string, data []byte) error {
 
 // Usage is what a store holds.
 type Usage struct {
-	Fits   int   `json:"fits"`
-	Scores int   `json:"scores"`
-	Bytes  int64 `json:"bytes"`
+	Fits    int   `json:"fits"`
+	Scores  int   `json:"scores"`
+	Kernels int   `json:"kernels"`
+	Bytes   int64 `json:"bytes"`
 }
 
 // Prune removes the entries least recently used until the rest fit a size, and returns what is left.
@@ -84,6 +87,7 @@ func (s Store) Prune(size int64) (Usage, error) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
+	counts := map[string]*int{"fit": &usage.Fits, "scores": &usage.Scores, "kernel": &usage.Kernels}
 	for _, file := range files {
 		parts := entryName.FindStringSubmatch(file.Name())
 		isDraft := parts[2] != ""
@@ -97,10 +101,9 @@ func (s Store) Prune(size int64) (Usage, error) {
 			if failure := os.Remove(filepath.Join(s.entries(), file.Name())); !errors.Is(failure, fs.ErrNotExist) {
 				err = errors.Join(err, failure)
 			}
-		} else if usage.Bytes += file.Size(); parts[1] == "fit" {
-			usage.Fits++
 		} else {
-			usage.Scores++
+			usage.Bytes += file.Size()
+			*counts[parts[1]]++
 		}
 	}
 	return usage, err

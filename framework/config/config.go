@@ -42,7 +42,7 @@ type Config struct {
 type General struct {
 	Name   string `json:"name" help:"names the run; by default the first config file"`
 	Seed   int64  `json:"seed" min:"0" help:"the source of every random number"`
-	Device string `json:"device" choices:"auto,cpu,cuda" help:"where nets are trained"`
+	Device string `json:"device" choices:"auto,cpu,cuda" help:"where nets are trained and scored; cuda is an NVIDIA GPU"`
 }
 
 // Report is the config's report section, which changes no result.

@@ -85,9 +85,6 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	c.Name, c.Plugins = d.name, d.Plugins()
 	d.findHomes(c, registry)
 	section(d, nil, values, &c.General, append([]string{"include"}, sections...)...)
-	if c.Device == "cuda" {
-		d.problem(key{"device"}, "this build has no GPU back end; use cpu or auto")
-	}
 	section(d, key{"market"}, values["market"], &c.Market)
 	section(d, key{"features"}, values["features"], &c.Features)
 	section(d, key{"execution"}, values["execution"], &c.Execution)

@@ -18,12 +18,13 @@ import (
 // Data is a config's market, read and labelled. It can be run several times, one after another.
 type Data struct {
 	Env
-	config  *config.Config
-	market  *framework.Market
-	report  market.Report
-	loading time.Duration
-	grid    *dataset.Grid
-	labels  *dataset.Labels
+	config    *config.Config
+	market    *framework.Market
+	report    market.Report
+	placement placement
+	loading   time.Duration
+	grid      *dataset.Grid
+	labels    *dataset.Labels
 	// relative is labels with the boundary day-median, made on first use.
 	relative func() *dataset.Labels
 	// sets holds the samples of each features setting that has been used.
@@ -37,10 +38,14 @@ type sampleSets struct {
 	before        framework.Time
 }
 
-// Open reads a config's market.
+// Open chooses each model's device, and reads the config's market.
 func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if env.Observer == nil {
 		env.Observer = unobserved{}
+	}
+	placed, err := place(ctx, c, env)
+	if err != nil {
+		return nil, err
 	}
 	env.Observer.Stage("Reading the market")
 	start := time.Now()
@@ -58,7 +63,7 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if (relative || c.Label.Boundary == dataset.DayMedian) && len(loaded.Series) < 2 {
 		return nil, framework.Inputf("label.boundary: day-median and relative: true compare symbols, and the market has one; remove them")
 	}
-	return (&Data{Env: env, config: c, report: report, loading: time.Since(start)}).With(loaded), nil
+	return (&Data{Env: env, config: c, report: report, placement: placed, loading: time.Since(start)}).With(loaded), nil
 }
 
 // Market returns the prices, which must not be changed.

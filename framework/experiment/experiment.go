@@ -27,6 +27,10 @@ type Env struct {
 	config.Registry
 	// Observer may be nil.
 	Observer Observer
+	// GPU is nil if the Runner's jobs cannot use this machine's.
+	GPU framework.Prober
+	// AutoGPU lets `device: auto` choose the GPU. Otherwise only `device: cuda` does.
+	AutoGPU bool
 	// Version is recorded in the summary.
 	Version string
 }
@@ -166,7 +170,7 @@ func (e *experiment) makeScores(ctx context.Context) error {
 
 func (e *experiment) header(caveats []string) runfolder.Header {
 	return runfolder.Header{
-		Format: runfolder.Format, Name: e.config.Name, Version: e.Version, Device: "cpu",
+		Format: runfolder.Format, Name: e.config.Name, Version: e.Version, Device: e.placement.device(), DeviceReason: e.placement.reason,
 		Caveats: append(append([]string{}, e.marketCaveats...), caveats...), Warnings: e.warnings,
 		Data:    runfolder.DataOf(e.market),
 		Seconds: runfolder.Seconds{Load: e.loading.Seconds(), Total: time.Since(e.started).Seconds()},

@@ -15,6 +15,8 @@ import (
 type model struct {
 	name string
 	config.Model
+	// gpu is empty for a model that runs on the CPU.
+	gpu     string
 	members []*model
 	output  framework.Output
 	// scores covers at least the tested rows.
@@ -51,7 +53,7 @@ func (e *experiment) listModels(context.Context) (err error) {
 		e.models = append(e.models, m)
 	}
 	for _, entry := range e.config.Models {
-		m := &model{name: entry.Name, Model: entry.Value, output: entry.Value.Output()}
+		m := &model{name: entry.Name, Model: entry.Value, gpu: e.placement.gpus[entry.Name], output: entry.Value.Output()}
 		if add(m); m.Broken != nil {
 			m.fail(fmt.Errorf("before its first fold: %w", m.Broken))
 		}

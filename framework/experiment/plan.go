@@ -37,7 +37,7 @@ type lesson struct {
 }
 
 func (l *lesson) ref() framework.ModelRef {
-	return framework.ModelRef{Use: l.model.Use, Params: l.design.Params}
+	return framework.ModelRef{Use: l.model.Use, Params: l.design.Params, GPU: l.model.gpu}
 }
 
 const (

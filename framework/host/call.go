@@ -4,22 +4,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"time"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/protocol"
 )
 
 // maxReply bounds a fitted model or a job's scores, in bytes.
 const maxReply = 4 << 30
 
-// call is one job's conversation with a plugin.
+// call is a conversation with a plugin, about one job or a GPU's many.
 type call struct {
 	process  *process
 	stream   *protocol.Stream
-	progress func(done float64)
+	progress framework.Progress
 }
 
-// converse holds a call open for talk. After an error the process must not be used again.
-func (p *process) converse(progress func(float64), talk func(call) error) error {
+// converse holds a call open for talk, for as long as some jobs may take. After an error the process must not be used again.
+func (p *process) converse(jobs int, progress framework.Progress, talk func(call) error) error {
+	limit := time.Duration(min(float64(p.how.Timeout)*float64(jobs), math.MaxInt64/2))
+	return p.within(limit, "finish the job (see plugins."+p.name+".timeout)", func() error { return p.hold(progress, talk) })
+}
+
+func (p *process) hold(progress framework.Progress, talk func(call) error) error {
 	frames, err := p.family.Run(p.ctx)
 	if err != nil {
 		return p.explain(err)
@@ -45,27 +53,36 @@ func (c call) send(frame *protocol.Frame, parcel protocol.Parcel) error {
 	return nil
 }
 
-// ask sends a request, passes on progress, and hands the result to read. It returns the model's seconds.
+// ask sends a request for one job, and hands the result to read. It returns the model's seconds.
 func (c call) ask(request *protocol.Frame, parcel protocol.Parcel, read func(*protocol.Result, *protocol.Payload)) (float64, error) {
 	if err := c.send(request, parcel); err != nil {
 		return 0, err
 	}
+	result, err := c.await(read)
+	if err != nil {
+		return 0, err
+	}
+	return result.Seconds, result.Failure.Err()
+}
+
+// await passes on progress until the next result, which it hands to read.
+func (c call) await(read func(*protocol.Result, *protocol.Payload)) (*protocol.Result, error) {
 	for {
 		frame, payload, err := c.stream.Receive()
 		if err != nil {
-			return 0, c.process.explain(err)
+			return nil, c.process.explain(err)
 		}
 		switch header := frame.Header.(type) {
 		case *protocol.Frame_Progress:
-			c.progress(header.Progress.Done)
+			c.progress(int(header.Progress.Job), header.Progress.Done)
 		case *protocol.Frame_Result:
 			read(header.Result, payload)
 			if err := payload.Err(); err != nil {
-				return 0, c.process.explain(err)
+				return nil, c.process.explain(err)
 			}
-			return header.Result.Seconds, header.Result.Failure.Err()
+			return header.Result, nil
 		default:
-			return 0, c.process.explain(fmt.Errorf("it answered with %T", header))
+			return nil, c.process.explain(fmt.Errorf("it answered with %T", header))
 		}
 	}
 }

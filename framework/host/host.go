@@ -20,6 +20,8 @@ type Options struct {
 	Plugins map[string]Plugin
 	// Log is given each line that a plugin prints, one call at a time, until a family has printed too much. It may be nil.
 	Log func(family, line string)
+	// CacheDir is where models on a GPU may keep compiled code. It is absolute, or empty for nowhere.
+	CacheDir string
 }
 
 // Host runs jobs in plugin processes. Several goroutines may use it at once.
@@ -30,6 +32,7 @@ type Host struct {
 	plugins map[string]Plugin
 	pool    *pool
 	models  sync.Map // from a family to its []framework.ModelInfo
+	card    card
 
 	hashing      sync.Mutex
 	fingerprints map[string]string
@@ -46,13 +49,14 @@ func New(options Options) *Host {
 	log := &logger{print: options.Log, spent: map[string]int{}}
 	return &Host{
 		workers: options.Workers, thrifty: thrifty, plugins: discover(options.Plugins), pool: newPool(options.Workers, log.add),
-		fingerprints: map[string]string{},
+		card: card{pool: newPool(gpuFamilies, log.add), cacheDir: options.CacheDir}, fingerprints: map[string]string{},
 	}
 }
 
 // Close kills every plugin and waits until they have gone. Jobs that are still running fail.
 func (h *Host) Close() error {
 	h.pool.close()
+	h.card.pool.close()
 	return nil
 }
 
@@ -93,6 +97,7 @@ type model struct {
 	request     *protocol.Model
 	output      framework.Output
 	independent bool
+	gpu         bool
 }
 
 func (h *Host) find(ctx context.Context, ref framework.ModelRef) (model, error) {
@@ -107,7 +112,7 @@ func (h *Host) find(ctx context.Context, ref framework.ModelRef) (model, error) 
 	var names []string
 	for _, info := range models {
 		if info.Name == name {
-			return model{family, &protocol.Model{Name: name, Params: ref.Params}, info.OutputWith(ref.Params), info.Independent}, nil
+			return model{family, &protocol.Model{Name: name, Params: ref.Params}, info.OutputWith(ref.Params), info.Independent, info.GPU && info.Independent}, nil
 		}
 		names = append(names, info.Name)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -42,7 +41,7 @@ func (s *dealer) take() (threads int, release func()) {
 
 // runAll runs jobs in parallel, the largest first so that none is left running alone at the end.
 func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress framework.Progress,
-	size func(Job) int64, run func(context.Context, Job, task) Result,
+	size func(Job) int64, run func(context.Context, Job, task) Result, forGPU func(Job, *Result) gpuJob,
 ) []Result {
 	if progress == nil {
 		progress = func(int, float64) {}
@@ -53,13 +52,25 @@ func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress 
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(jobs[b]), size(jobs[a])) })
 	results := make([]Result, len(jobs))
+	var gpuJobs []gpuJob
+	order = slices.DeleteFunc(order, func(i int) bool {
+		job := forGPU(jobs[i], &results[i])
+		if job.progress = func(done float64) { progress(i, done) }; job.ref.GPU != "" {
+			gpuJobs = append(gpuJobs, job)
+		}
+		return job.ref.GPU != ""
+	})
+	var onGPU sync.WaitGroup
+	defer onGPU.Wait()
+	onGPU.Go(func() { h.runOnGPU(ctx, gpuJobs) })
+
 	var group errgroup.Group
-	running := min(h.workers, len(jobs))
+	running := min(h.workers, len(order))
 	if running > 1 && h.thrifty {
 		running = affordable(running, freeMemory(), size(jobs[order[0]]))
 	}
 	group.SetLimit(running)
-	cores := &dealer{cores: h.workers, slots: running, waiting: len(jobs)}
+	cores := &dealer{cores: h.workers, slots: running, waiting: len(order)}
 	for _, i := range order {
 		group.Go(func() error {
 			threads, release := cores.take()
@@ -94,9 +105,7 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 		how = shared
 	}
 	return h.use(ctx, m.family, how, func(p *process) error {
-		return p.within(time.Duration(p.how.Timeout), "finish the job (see plugins."+m.family+".timeout)", func() error {
-			return p.converse(t.progress, func(c call) error { return talk(m, c) })
-		})
+		return p.converse(1, func(_ int, done float64) { t.progress(done) }, func(c call) error { return talk(m, c) })
 	})
 }
 
@@ -104,7 +113,7 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 func (h *Host) Fit(ctx context.Context, jobs []framework.FitJob, progress framework.Progress) []framework.FitResult {
 	return runAll(ctx, h, jobs, progress, func(job framework.FitJob) int64 {
 		return footprint(job.Data.Train.Table, job.Data.Train.Len()+job.Data.Validation.Len())
-	}, h.fit)
+	}, h.fit, gpuFit)
 }
 
 func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result framework.FitResult) {
@@ -119,16 +128,21 @@ func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result fr
 		request := &protocol.FitRequest{
 			Threads: t.threads,
 			Tables:  []*protocol.Table{parcel.PutTable(train.Layout, runs)},
-			Jobs: []*protocol.FitJob{{
-				Model: m.request, Train: parcel.PutExamples(train, rows[0]), Validation: parcel.PutExamples(validation, rows[1]),
-				Boundary: job.Data.Boundary, Seed: job.Data.Seed,
-			}},
+			Jobs:    []*protocol.FitJob{putFit(&parcel, m, job.Data, rows[0], rows[1])},
 		}
 		result.Seconds, err = c.ask(&protocol.Frame{Header: &protocol.Frame_Fit{Fit: request}}, parcel,
 			func(reply *protocol.Result, payload *protocol.Payload) { result.Fitted = payload.Fitted(reply) })
 		return err
 	})
 	return result
+}
+
+// putFit is given the rows at which the examples end in the table that is sent.
+func putFit(parcel *protocol.Parcel, m model, data framework.Training, train, validation []int32) *protocol.FitJob {
+	return &protocol.FitJob{
+		Model: m.request, Train: parcel.PutExamples(data.Train, train), Validation: parcel.PutExamples(data.Validation, validation),
+		Boundary: data.Boundary, Seed: data.Seed,
+	}
 }
 
 // announce hands a job's result to its Done, if it has one.

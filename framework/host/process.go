@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
+	"weak"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -22,6 +23,8 @@ const (
 	exitGrace = time.Second
 	// answerLimit is how long a plugin has for each thing that is not a job.
 	answerLimit = time.Minute
+	// compileLimit replaces it where a kernel may have to be compiled.
+	compileLimit = 10 * time.Minute
 )
 
 // process is a plugin and the connection to it.
@@ -34,6 +37,9 @@ type process struct {
 	client *plugin.Client
 	family protocol.FamilyClient
 	models []framework.ModelInfo
+	// kept has the ids of the tables that the plugin holds, and lastID is the latest that was given.
+	kept   map[weak.Pointer[framework.Table]]uint64
+	lastID uint64
 }
 
 func newProcess(ctx context.Context, family string, how Plugin, log func(family, line string)) *process {

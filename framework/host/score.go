@@ -11,7 +11,7 @@ import (
 
 // Score runs the jobs. Progress may be nil.
 func (h *Host) Score(ctx context.Context, jobs []framework.ScoreJob, progress framework.Progress) []framework.ScoreResult {
-	return runAll(ctx, h, jobs, progress, func(job framework.ScoreJob) int64 { return footprint(job.Samples.Table, job.Samples.Len()) }, h.score)
+	return runAll(ctx, h, jobs, progress, func(job framework.ScoreJob) int64 { return footprint(job.Samples.Table, job.Samples.Len()) }, h.score, gpuScoring)
 }
 
 func (h *Host) score(ctx context.Context, job framework.ScoreJob, t task) (ended framework.ScoreResult) {
@@ -77,7 +77,7 @@ func (s *scoring) byDate(samples framework.Samples) error {
 			return fmt.Errorf("scoring %s: %w", date.Times[0], err)
 		}
 		s.scores = append(s.scores, scores...)
-		s.progress(float64(to) / float64(samples.Len()))
+		s.progress(0, float64(to)/float64(samples.Len()))
 	}
 	return nil
 }

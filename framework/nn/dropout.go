@@ -8,6 +8,8 @@ type dropout struct {
 	rate, seed uint64
 	random     splitMix
 	keep       []byte
+	// given says that keep has been set by the caller, and is not to be drawn.
+	given bool
 }
 
 // splitMix is Steele, Lea and Flood's generator. Unlike the standard library's, it is small enough to inline.
@@ -36,7 +38,7 @@ func (d *dropout) next(n int) []byte {
 	if d.keep == nil {
 		d.keep = make([]byte, (n+63)/64*8)
 	}
-	for i := 0; i < len(d.keep); i += 8 {
+	for i := 0; i < len(d.keep) && !d.given; i += 8 {
 		binary.LittleEndian.PutUint64(d.keep[i:], ^d.dropped())
 	}
 	return d.keep

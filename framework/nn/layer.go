@@ -77,7 +77,7 @@ func (g *Graph) arrange(kind string, x Signal, span int, l *Layer) {
 	if span < x.Steps {
 		l.Positions, l.Pitch, l.Taps, l.Sparse = l.Pitch/x.Pitch, x.Pitch, span, false
 	}
-	l.Rows = g.Rows*l.Positions - (l.Taps - 1)
+	l.Rows, l.input, l.span = g.Rows*l.Positions-(l.Taps-1), x, span
 	l.Name = g.layer(kind, l.Positions*l.Cols)
 	if !g.Training {
 		l.Dropout = 0
@@ -102,6 +102,8 @@ type Layer struct {
 	// Sparse skips the zeros of the input.
 	Sparse bool
 
+	input      Signal
+	span       int
 	drops      dropout
 	transposed []float32
 	// The masks mark what is not zero in the latest rows, for the nodes of the backward pass to share.

@@ -1,7 +1,8 @@
 // Package nn defines, trains and scores small neural networks.
 //
 // A net is a Gorgonia graph that Gorgonia differentiates. Its nodes are fused Ops on package simd's kernels,
-// run in graph order without a tape machine; stock Gorgonia operations can be mixed in.
+// run in graph order without a tape machine; stock Gorgonia operations can be mixed in. After Params.UseGPU,
+// the same graph is compiled into a kernel of package gpu.
 package nn
 
 import (
@@ -15,6 +16,8 @@ import (
 type Params struct {
 	Head
 	Schedule
+	// gpu is nil until UseGPU is called.
+	gpu *accelerator
 }
 
 // Head is the stack of dense layers in front of the two-class softmax.
@@ -34,8 +37,8 @@ type Schedule struct {
 // Defaults returns the papers' head and the usual schedule.
 func Defaults() Params {
 	return Params{
-		Head{Hidden: []int{64, 64}, Dropout: 0.5},
-		Schedule{Epochs: 20, Patience: 3, Batch: 256, LearningRate: 0.001},
+		Head:     Head{Hidden: []int{64, 64}, Dropout: 0.5},
+		Schedule: Schedule{Epochs: 20, Patience: 3, Batch: 256, LearningRate: 0.001},
 	}
 }
 
@@ -46,8 +49,13 @@ type Net struct {
 	Front func(g *Graph, window Signal) Signal
 }
 
-// Check refuses a layout that the net cannot take, or a net too large to train.
+// Check refuses a layout that the net cannot take, or a net too large to train. On a GPU, it also compiles
+// the net's kernel and tests that.
 func (n Net) Check(layout framework.Layout) error {
+	if n.gpu != nil {
+		_, err := n.compile(layout)
+		return err
+	}
 	_, err := n.Graph(layout, Mode{Rows: chunkRows, Training: true})
 	return err
 }
@@ -56,6 +64,9 @@ func (n Net) Check(layout framework.Layout) error {
 func (n Net) Fit(ctx context.Context, data framework.Training) (framework.Fitted, error) {
 	if data.Train.Len() == 0 {
 		return framework.Fitted{}, framework.Inputf("there are no samples to train on; lengthen the training period")
+	}
+	if n.gpu != nil {
+		return n.fitOnGPU(ctx, data)
 	}
 	t, err := newTrainer(n, data)
 	if err != nil {
@@ -76,6 +87,9 @@ func (n Net) Load(saved []byte) (framework.Scorer, error) {
 	}
 	if s.Fingerprint != g.fingerprint() || len(s.weights) != g.size {
 		return nil, fmt.Errorf("cannot load the net: it was fitted with other layers than %s", g.describe())
+	}
+	if n.gpu != nil {
+		return &gpuScorer{net: n, fitted: s}, nil
 	}
 	return newScorer(n, g, s.weights), nil
 }

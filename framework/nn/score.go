@@ -64,9 +64,8 @@ func (s *scorer) run(ctx context.Context, samples framework.Samples, results []f
 	if shares == 0 {
 		return nil
 	}
-	if samples.Window != layout.Window || len(samples.Channels) != len(layout.Channels) {
-		return framework.Inputf("the net was fitted on windows of %d bars by %d channels, and cannot score %d by %d",
-			layout.Window, len(layout.Channels), samples.Window, len(samples.Channels))
+	if err := checkLayout(layout, samples.Layout); err != nil {
+		return err
 	}
 	s.samples, s.results, s.finish = samples, results, finish
 	defer func() { s.samples, s.results = framework.Samples{}, nil }()
@@ -89,5 +88,13 @@ func (s *scorer) share(ctx context.Context, p *program, index int) error {
 		margins(results[from:to], p.logits)
 	}
 	s.finish(results)
+	return nil
+}
+
+func checkLayout(fitted, given framework.Layout) error {
+	if given.Window != fitted.Window || len(given.Channels) != len(fitted.Channels) {
+		return framework.Inputf("the net was fitted on windows of %d bars by %d channels, and cannot score %d by %d",
+			fitted.Window, len(fitted.Channels), given.Window, len(given.Channels))
+	}
 	return nil
 }

@@ -18,9 +18,6 @@ const (
 	recurrentRows = 64
 	// reportEvery is the number of samples between reports of progress.
 	reportEvery = 1 << 16
-	// A net's loss is flat until it finds a faint signal, so patience is not spent in its first warmSteps steps.
-	// On little data that grace is cut to warmPatiences times the patience.
-	warmSteps, warmPatiences = 5000, 5
 )
 
 type trainer struct {
@@ -40,8 +37,11 @@ type trainer struct {
 	shuffled int
 }
 
+// newRandom draws the first weights, which are the same on every device.
+func newRandom(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
 func newTrainer(n Net, data framework.Training) (*trainer, error) {
-	t := &trainer{Schedule: n.Schedule, data: data, random: rand.New(rand.NewPCG(data.Seed, 0))}
+	t := &trainer{Schedule: n.Schedule, data: data, random: newRandom(data.Seed)}
 	t.Batch = min(t.Batch, data.Train.Len())
 	scoring, err := n.Graph(data.Train.Layout, Mode{Rows: scoringRows})
 	if err != nil {
@@ -61,27 +61,17 @@ func newTrainer(n Net, data framework.Training) (*trainer, error) {
 }
 
 func (t *trainer) fit(ctx context.Context) (framework.Fitted, error) {
-	var curve []framework.Epoch
-	stopping := t.Patience > 0 && t.data.Validation.Len() > 0
-	best, kept, lastWarm := 0, t.weights, t.warmEpochs(len(t.views))-1
-	for i := 0; i < t.Epochs && (!stopping || i-max(best, lastWarm) <= t.Patience); i++ {
-		epoch, err := t.epoch(ctx, i)
+	c := newCourse(t.Schedule, t.data)
+	for more := true; more; {
+		epoch, err := t.epoch(ctx, len(c.curve))
+		if err == nil {
+			more, err = c.record(epoch, func() ([]float32, error) { return slices.Clone(t.weights), nil })
+		}
 		if err != nil {
 			return framework.Fitted{}, err
 		}
-		curve = append(curve, epoch)
-		if stopping && (i == 0 || epoch.ValidationLoss < curve[best].ValidationLoss) {
-			best, kept = i, slices.Clone(t.weights)
-		}
 	}
-	t.data.Progress(1)
-	return framework.Fitted{State: newState(t.graph, kept).encode(), Parameters: t.graph.Parameters(), Epochs: curve, Exhibits: t.graph.exhibits(kept)}, nil
-}
-
-// warmEpochs is the number of first epochs that do not count against patience.
-func (s Schedule) warmEpochs(samples int) int {
-	steps := ceil(samples, s.Batch)
-	return min(ceil(warmSteps, steps), warmPatiences*s.Patience)
+	return c.fitted(t.graph), nil
 }
 
 // pass takes a step for each batch, and returns the mean loss.
@@ -122,19 +112,6 @@ func (t *trainer) epoch(ctx context.Context, index int) (framework.Epoch, error)
 	if t.data.Validation.Len() == 0 {
 		return epoch, nil
 	}
-	if epoch.ValidationLoss, err = t.judge.loss(ctx, t.data.Validation); err == nil && !finite(epoch.ValidationLoss) {
-		err = t.diverged(index)
-	}
+	epoch.ValidationLoss, err = t.judge.loss(ctx, t.data.Validation)
 	return epoch, err
-}
-
-func (t *trainer) diverged(epoch int) error {
-	return framework.Inputf("training diverged in epoch %d: the loss or a weight is not a finite number; lower learning_rate (now %v) or use features of a smaller scale",
-		epoch+1, t.LearningRate)
-}
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
-func allFinite(values []float32) bool {
-	return !slices.ContainsFunc(values, func(x float32) bool { return !finite(float64(x)) })
 }

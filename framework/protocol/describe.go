@@ -10,7 +10,7 @@ import (
 func NewModelInfo(m framework.ModelInfo) *ModelInfo {
 	return &ModelInfo{
 		Name: m.Name, Help: m.Help, Params: each(m.Params, newParam), Output: string(m.Output),
-		Independent: m.Independent, TrainSamples: int64(m.TrainSamples), Unthresholded: m.Unthresholded, Caveat: m.Caveat,
+		Independent: m.Independent, TrainSamples: int64(m.TrainSamples), Unthresholded: m.Unthresholded, Caveat: m.Caveat, Gpu: m.GPU,
 	}
 }
 
@@ -19,7 +19,7 @@ func (d *DescribeReply) Decode() []framework.ModelInfo {
 	return each(d.Models, func(m *ModelInfo) framework.ModelInfo {
 		return framework.ModelInfo{
 			Spec:   framework.Spec{Name: m.Name, Help: m.Help, Params: each(m.Params, (*Param).decode)},
-			Output: framework.Output(m.Output), Independent: m.Independent,
+			Output: framework.Output(m.Output), Independent: m.Independent, GPU: m.Gpu,
 			TrainSamples: int(m.TrainSamples), Unthresholded: m.Unthresholded, Caveat: m.Caveat,
 		}
 	})

@@ -16,10 +16,25 @@ type number interface {
 type Parcel struct {
 	pieces [][]byte
 	size   uint64
+	// placed has the offset and size of the array that starts at each address, if arrays are shared.
+	placed map[*byte][2]uint64
 }
+
+// SharingParcel returns a parcel that does not repeat an array that is the start of one that it has already.
+func SharingParcel() Parcel { return Parcel{placed: map[*byte][2]uint64{}} }
+
+// Size is the number of bytes so far.
+func (p *Parcel) Size() uint64 { return p.size }
 
 // Put adds one array, made of the runs end to end.
 func Put[T number](p *Parcel, runs ...[]T) *Array {
+	if p.placed != nil && len(runs) == 1 && len(runs[0]) > 0 {
+		run := bytesOf(runs[0])
+		if earlier := p.placed[&run[0]]; earlier[1] >= uint64(len(run)) {
+			return &Array{Offset: earlier[0], Count: uint64(len(runs[0]))}
+		}
+		p.placed[&run[0]] = [2]uint64{p.size, uint64(len(run))}
+	}
 	array := &Array{Offset: p.size}
 	for _, run := range runs {
 		p.add(bytesOf(run))

@@ -118,7 +118,9 @@ type ModelInfo struct {
 	// Every score that is not neutral is a call.
 	Unthresholded bool `protobuf:"varint,7,opt,name=unthresholded,proto3" json:"unthresholded,omitempty"`
 	// A sentence for the caveats of every run that uses the model; empty for none.
-	Caveat        string `protobuf:"bytes,8,opt,name=caveat,proto3" json:"caveat,omitempty"`
+	Caveat string `protobuf:"bytes,8,opt,name=caveat,proto3" json:"caveat,omitempty"`
+	// The model can run on a GPU, is independent, and reads nothing of a table but its own samples' windows.
+	Gpu           bool `protobuf:"varint,9,opt,name=gpu,proto3" json:"gpu,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -207,6 +209,13 @@ func (x *ModelInfo) GetCaveat() string {
 		return x.Caveat
 	}
 	return ""
+}
+
+func (x *ModelInfo) GetGpu() bool {
+	if x != nil {
+		return x.Gpu
+	}
+	return false
 }
 
 type Param struct {
@@ -348,7 +357,9 @@ type Model struct {
 	// The name within the family.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// A JSON object. Parameters that are left out, or all if this is empty, keep their defaults.
-	Params        []byte `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
+	Params []byte `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
+	// Present if the model is to run on a GPU.
+	Gpu           *GPU `protobuf:"bytes,3,opt,name=gpu,proto3" json:"gpu,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -397,6 +408,58 @@ func (x *Model) GetParams() []byte {
 	return nil
 }
 
+func (x *Model) GetGpu() *GPU {
+	if x != nil {
+		return x.Gpu
+	}
+	return nil
+}
+
+type GPU struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A folder for compiled code; empty for none.
+	CacheDir      string `protobuf:"bytes,1,opt,name=cache_dir,json=cacheDir,proto3" json:"cache_dir,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GPU) Reset() {
+	*x = GPU{}
+	mi := &file_plugin_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GPU) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GPU) ProtoMessage() {}
+
+func (x *GPU) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GPU.ProtoReflect.Descriptor instead.
+func (*GPU) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *GPU) GetCacheDir() string {
+	if x != nil {
+		return x.CacheDir
+	}
+	return ""
+}
+
 type Layout struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Encoding string                 `protobuf:"bytes,1,opt,name=encoding,proto3" json:"encoding,omitempty"`
@@ -410,7 +473,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_plugin_proto_msgTypes[5]
+	mi := &file_plugin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -422,7 +485,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[5]
+	mi := &file_plugin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -435,7 +498,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{5}
+	return file_plugin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Layout) GetEncoding() string {
@@ -476,7 +539,7 @@ type CheckRequest struct {
 
 func (x *CheckRequest) Reset() {
 	*x = CheckRequest{}
-	mi := &file_plugin_proto_msgTypes[6]
+	mi := &file_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +551,7 @@ func (x *CheckRequest) String() string {
 func (*CheckRequest) ProtoMessage() {}
 
 func (x *CheckRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[6]
+	mi := &file_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +564,7 @@ func (x *CheckRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequest.ProtoReflect.Descriptor instead.
 func (*CheckRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{6}
+	return file_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CheckRequest) GetModel() *Model {
@@ -519,15 +582,17 @@ func (x *CheckRequest) GetLayout() *Layout {
 }
 
 type CheckReply struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Failure       *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Failure *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	// For a model on a GPU: all about that GPU that decides the numbers.
+	Gpu           string `protobuf:"bytes,2,opt,name=gpu,proto3" json:"gpu,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CheckReply) Reset() {
 	*x = CheckReply{}
-	mi := &file_plugin_proto_msgTypes[7]
+	mi := &file_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +604,7 @@ func (x *CheckReply) String() string {
 func (*CheckReply) ProtoMessage() {}
 
 func (x *CheckReply) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[7]
+	mi := &file_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +617,7 @@ func (x *CheckReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckReply.ProtoReflect.Descriptor instead.
 func (*CheckReply) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{7}
+	return file_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CheckReply) GetFailure() *Failure {
@@ -560,6 +625,13 @@ func (x *CheckReply) GetFailure() *Failure {
 		return x.Failure
 	}
 	return nil
+}
+
+func (x *CheckReply) GetGpu() string {
+	if x != nil {
+		return x.Gpu
+	}
+	return ""
 }
 
 type Failure struct {
@@ -573,7 +645,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +657,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +670,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Failure) GetMessage() string {
@@ -637,7 +709,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +721,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +734,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Frame) GetHeader() isFrame_Header {
@@ -795,7 +867,7 @@ type Array struct {
 
 func (x *Array) Reset() {
 	*x = Array{}
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -807,7 +879,7 @@ func (x *Array) String() string {
 func (*Array) ProtoMessage() {}
 
 func (x *Array) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -820,7 +892,7 @@ func (x *Array) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Array.ProtoReflect.Descriptor instead.
 func (*Array) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Array) GetOffset() uint64 {
@@ -841,14 +913,17 @@ type Table struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Layout *Layout                `protobuf:"bytes,1,opt,name=layout,proto3" json:"layout,omitempty"`
 	// float32, row by row. In an `advance`, only the new rows, sample by sample.
-	Values        *Array `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	Values *Array `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	// Set only for models on a GPU. The plugin keeps the table until a request that does not list it, and its
+	// values are sent only if the request before did not list it.
+	Id            uint64 `protobuf:"varint,3,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +935,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +948,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Table) GetLayout() *Layout {
@@ -888,6 +963,13 @@ func (x *Table) GetValues() *Array {
 		return x.Values
 	}
 	return nil
+}
+
+func (x *Table) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
 }
 
 // Samples are windows on a table. Every array has one value a sample.
@@ -916,7 +998,7 @@ type Samples struct {
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -928,7 +1010,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -941,7 +1023,7 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Samples) GetTable() uint32 {
@@ -1019,7 +1101,7 @@ type FitRequest struct {
 
 func (x *FitRequest) Reset() {
 	*x = FitRequest{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1031,7 +1113,7 @@ func (x *FitRequest) String() string {
 func (*FitRequest) ProtoMessage() {}
 
 func (x *FitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1044,7 +1126,7 @@ func (x *FitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitRequest.ProtoReflect.Descriptor instead.
 func (*FitRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FitRequest) GetThreads() int32 {
@@ -1081,7 +1163,7 @@ type FitJob struct {
 
 func (x *FitJob) Reset() {
 	*x = FitJob{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1175,7 @@ func (x *FitJob) String() string {
 func (*FitJob) ProtoMessage() {}
 
 func (x *FitJob) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1188,7 @@ func (x *FitJob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitJob.ProtoReflect.Descriptor instead.
 func (*FitJob) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *FitJob) GetModel() *Model {
@@ -1155,7 +1237,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1249,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1262,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *LoadRequest) GetThreads() int32 {
@@ -1208,7 +1290,7 @@ type LoadJob struct {
 
 func (x *LoadJob) Reset() {
 	*x = LoadJob{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1220,7 +1302,7 @@ func (x *LoadJob) String() string {
 func (*LoadJob) ProtoMessage() {}
 
 func (x *LoadJob) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1233,7 +1315,7 @@ func (x *LoadJob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadJob.ProtoReflect.Descriptor instead.
 func (*LoadJob) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LoadJob) GetModel() *Model {
@@ -1261,7 +1343,7 @@ type ScoreRequest struct {
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1273,7 +1355,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1286,7 +1368,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ScoreRequest) GetTables() []*Table {
@@ -1314,7 +1396,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1408,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1421,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Progress) GetJob() uint32 {
@@ -1380,7 +1462,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1392,7 +1474,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1405,7 +1487,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Result) GetJob() uint32 {
@@ -1481,7 +1563,7 @@ type Exhibits struct {
 
 func (x *Exhibits) Reset() {
 	*x = Exhibits{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1493,7 +1575,7 @@ func (x *Exhibits) String() string {
 func (*Exhibits) ProtoMessage() {}
 
 func (x *Exhibits) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1506,7 +1588,7 @@ func (x *Exhibits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exhibits.ProtoReflect.Descriptor instead.
 func (*Exhibits) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Exhibits) GetExhibits() []*Exhibit {
@@ -1531,7 +1613,7 @@ type Exhibit struct {
 
 func (x *Exhibit) Reset() {
 	*x = Exhibit{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1543,7 +1625,7 @@ func (x *Exhibit) String() string {
 func (*Exhibit) ProtoMessage() {}
 
 func (x *Exhibit) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1556,7 +1638,7 @@ func (x *Exhibit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exhibit.ProtoReflect.Descriptor instead.
 func (*Exhibit) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Exhibit) GetName() string {
@@ -1598,7 +1680,7 @@ type Epoch struct {
 
 func (x *Epoch) Reset() {
 	*x = Epoch{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1610,7 +1692,7 @@ func (x *Epoch) String() string {
 func (*Epoch) ProtoMessage() {}
 
 func (x *Epoch) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1623,7 +1705,7 @@ func (x *Epoch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Epoch.ProtoReflect.Descriptor instead.
 func (*Epoch) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Epoch) GetTrainLoss() float64 {
@@ -1647,7 +1729,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0ecandlebench.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x11\n" +
 	"\x0fDescribeRequest\"B\n" +
 	"\rDescribeReply\x121\n" +
-	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\"\xff\x01\n" +
+	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\"\x91\x02\n" +
 	"\tModelInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12-\n" +
@@ -1656,7 +1738,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\vindependent\x18\x05 \x01(\bR\vindependent\x12#\n" +
 	"\rtrain_samples\x18\x06 \x01(\x03R\ftrainSamples\x12$\n" +
 	"\runthresholded\x18\a \x01(\bR\runthresholded\x12\x16\n" +
-	"\x06caveat\x18\b \x01(\tR\x06caveat\"\x8d\x03\n" +
+	"\x06caveat\x18\b \x01(\tR\x06caveat\x12\x10\n" +
+	"\x03gpu\x18\t \x01(\bR\x03gpu\"\x8d\x03\n" +
 	"\x05Param\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12\x12\n" +
@@ -1674,10 +1757,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\x04_minB\x06\n" +
 	"\x04_maxB\b\n" +
 	"\x06_aboveB\b\n" +
-	"\x06_below\"3\n" +
+	"\x06_below\"Z\n" +
 	"\x05Model\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06params\x18\x02 \x01(\fR\x06params\"t\n" +
+	"\x06params\x18\x02 \x01(\fR\x06params\x12%\n" +
+	"\x03gpu\x18\x03 \x01(\v2\x13.candlebench.v1.GPUR\x03gpu\"\"\n" +
+	"\x03GPU\x12\x1b\n" +
+	"\tcache_dir\x18\x01 \x01(\tR\bcacheDir\"t\n" +
 	"\x06Layout\x12\x1a\n" +
 	"\bencoding\x18\x01 \x01(\tR\bencoding\x12\x1a\n" +
 	"\bchannels\x18\x02 \x03(\tR\bchannels\x12\x16\n" +
@@ -1685,10 +1771,11 @@ const file_plugin_proto_rawDesc = "" +
 	"\bunscaled\x18\x04 \x01(\x05R\bunscaled\"k\n" +
 	"\fCheckRequest\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.candlebench.v1.ModelR\x05model\x12.\n" +
-	"\x06layout\x18\x02 \x01(\v2\x16.candlebench.v1.LayoutR\x06layout\"?\n" +
+	"\x06layout\x18\x02 \x01(\v2\x16.candlebench.v1.LayoutR\x06layout\"Q\n" +
 	"\n" +
 	"CheckReply\x121\n" +
-	"\afailure\x18\x01 \x01(\v2\x17.candlebench.v1.FailureR\afailure\"9\n" +
+	"\afailure\x18\x01 \x01(\v2\x17.candlebench.v1.FailureR\afailure\x12\x10\n" +
+	"\x03gpu\x18\x02 \x01(\tR\x03gpu\"9\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\bR\x05input\"\xf6\x02\n" +
@@ -1704,10 +1791,11 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06header\"5\n" +
 	"\x05Array\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x04R\x06offset\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x04R\x05count\"f\n" +
+	"\x05count\x18\x02 \x01(\x04R\x05count\"v\n" +
 	"\x05Table\x12.\n" +
 	"\x06layout\x18\x01 \x01(\v2\x16.candlebench.v1.LayoutR\x06layout\x12-\n" +
-	"\x06values\x18\x02 \x01(\v2\x15.candlebench.v1.ArrayR\x06values\"\x91\x03\n" +
+	"\x06values\x18\x02 \x01(\v2\x15.candlebench.v1.ArrayR\x06values\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\x04R\x02id\"\x91\x03\n" +
 	"\aSamples\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\rR\x05table\x12)\n" +
 	"\x04rows\x18\x02 \x01(\v2\x15.candlebench.v1.ArrayR\x04rows\x12+\n" +
@@ -1783,85 +1871,87 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: candlebench.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 1: candlebench.v1.DescribeReply
 	(*ModelInfo)(nil),       // 2: candlebench.v1.ModelInfo
 	(*Param)(nil),           // 3: candlebench.v1.Param
 	(*Model)(nil),           // 4: candlebench.v1.Model
-	(*Layout)(nil),          // 5: candlebench.v1.Layout
-	(*CheckRequest)(nil),    // 6: candlebench.v1.CheckRequest
-	(*CheckReply)(nil),      // 7: candlebench.v1.CheckReply
-	(*Failure)(nil),         // 8: candlebench.v1.Failure
-	(*Frame)(nil),           // 9: candlebench.v1.Frame
-	(*Array)(nil),           // 10: candlebench.v1.Array
-	(*Table)(nil),           // 11: candlebench.v1.Table
-	(*Samples)(nil),         // 12: candlebench.v1.Samples
-	(*FitRequest)(nil),      // 13: candlebench.v1.FitRequest
-	(*FitJob)(nil),          // 14: candlebench.v1.FitJob
-	(*LoadRequest)(nil),     // 15: candlebench.v1.LoadRequest
-	(*LoadJob)(nil),         // 16: candlebench.v1.LoadJob
-	(*ScoreRequest)(nil),    // 17: candlebench.v1.ScoreRequest
-	(*Progress)(nil),        // 18: candlebench.v1.Progress
-	(*Result)(nil),          // 19: candlebench.v1.Result
-	(*Exhibits)(nil),        // 20: candlebench.v1.Exhibits
-	(*Exhibit)(nil),         // 21: candlebench.v1.Exhibit
-	(*Epoch)(nil),           // 22: candlebench.v1.Epoch
-	(*structpb.Value)(nil),  // 23: google.protobuf.Value
+	(*GPU)(nil),             // 5: candlebench.v1.GPU
+	(*Layout)(nil),          // 6: candlebench.v1.Layout
+	(*CheckRequest)(nil),    // 7: candlebench.v1.CheckRequest
+	(*CheckReply)(nil),      // 8: candlebench.v1.CheckReply
+	(*Failure)(nil),         // 9: candlebench.v1.Failure
+	(*Frame)(nil),           // 10: candlebench.v1.Frame
+	(*Array)(nil),           // 11: candlebench.v1.Array
+	(*Table)(nil),           // 12: candlebench.v1.Table
+	(*Samples)(nil),         // 13: candlebench.v1.Samples
+	(*FitRequest)(nil),      // 14: candlebench.v1.FitRequest
+	(*FitJob)(nil),          // 15: candlebench.v1.FitJob
+	(*LoadRequest)(nil),     // 16: candlebench.v1.LoadRequest
+	(*LoadJob)(nil),         // 17: candlebench.v1.LoadJob
+	(*ScoreRequest)(nil),    // 18: candlebench.v1.ScoreRequest
+	(*Progress)(nil),        // 19: candlebench.v1.Progress
+	(*Result)(nil),          // 20: candlebench.v1.Result
+	(*Exhibits)(nil),        // 21: candlebench.v1.Exhibits
+	(*Exhibit)(nil),         // 22: candlebench.v1.Exhibit
+	(*Epoch)(nil),           // 23: candlebench.v1.Epoch
+	(*structpb.Value)(nil),  // 24: google.protobuf.Value
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: candlebench.v1.DescribeReply.models:type_name -> candlebench.v1.ModelInfo
 	3,  // 1: candlebench.v1.ModelInfo.params:type_name -> candlebench.v1.Param
-	23, // 2: candlebench.v1.Param.default:type_name -> google.protobuf.Value
+	24, // 2: candlebench.v1.Param.default:type_name -> google.protobuf.Value
 	3,  // 3: candlebench.v1.Param.elem:type_name -> candlebench.v1.Param
 	3,  // 4: candlebench.v1.Param.fields:type_name -> candlebench.v1.Param
-	4,  // 5: candlebench.v1.CheckRequest.model:type_name -> candlebench.v1.Model
-	5,  // 6: candlebench.v1.CheckRequest.layout:type_name -> candlebench.v1.Layout
-	8,  // 7: candlebench.v1.CheckReply.failure:type_name -> candlebench.v1.Failure
-	13, // 8: candlebench.v1.Frame.fit:type_name -> candlebench.v1.FitRequest
-	15, // 9: candlebench.v1.Frame.load:type_name -> candlebench.v1.LoadRequest
-	17, // 10: candlebench.v1.Frame.score:type_name -> candlebench.v1.ScoreRequest
-	17, // 11: candlebench.v1.Frame.advance:type_name -> candlebench.v1.ScoreRequest
-	18, // 12: candlebench.v1.Frame.progress:type_name -> candlebench.v1.Progress
-	19, // 13: candlebench.v1.Frame.result:type_name -> candlebench.v1.Result
-	5,  // 14: candlebench.v1.Table.layout:type_name -> candlebench.v1.Layout
-	10, // 15: candlebench.v1.Table.values:type_name -> candlebench.v1.Array
-	10, // 16: candlebench.v1.Samples.rows:type_name -> candlebench.v1.Array
-	10, // 17: candlebench.v1.Samples.shift:type_name -> candlebench.v1.Array
-	10, // 18: candlebench.v1.Samples.scale:type_name -> candlebench.v1.Array
-	10, // 19: candlebench.v1.Samples.times:type_name -> candlebench.v1.Array
-	10, // 20: candlebench.v1.Samples.symbols:type_name -> candlebench.v1.Array
-	10, // 21: candlebench.v1.Samples.classes:type_name -> candlebench.v1.Array
-	10, // 22: candlebench.v1.Samples.returns:type_name -> candlebench.v1.Array
-	10, // 23: candlebench.v1.Samples.fresh:type_name -> candlebench.v1.Array
-	11, // 24: candlebench.v1.FitRequest.tables:type_name -> candlebench.v1.Table
-	14, // 25: candlebench.v1.FitRequest.jobs:type_name -> candlebench.v1.FitJob
-	4,  // 26: candlebench.v1.FitJob.model:type_name -> candlebench.v1.Model
-	12, // 27: candlebench.v1.FitJob.train:type_name -> candlebench.v1.Samples
-	12, // 28: candlebench.v1.FitJob.validation:type_name -> candlebench.v1.Samples
-	16, // 29: candlebench.v1.LoadRequest.jobs:type_name -> candlebench.v1.LoadJob
-	4,  // 30: candlebench.v1.LoadJob.model:type_name -> candlebench.v1.Model
-	10, // 31: candlebench.v1.LoadJob.state:type_name -> candlebench.v1.Array
-	11, // 32: candlebench.v1.ScoreRequest.tables:type_name -> candlebench.v1.Table
-	12, // 33: candlebench.v1.ScoreRequest.jobs:type_name -> candlebench.v1.Samples
-	8,  // 34: candlebench.v1.Result.failure:type_name -> candlebench.v1.Failure
-	10, // 35: candlebench.v1.Result.scores:type_name -> candlebench.v1.Array
-	10, // 36: candlebench.v1.Result.state:type_name -> candlebench.v1.Array
-	22, // 37: candlebench.v1.Result.epochs:type_name -> candlebench.v1.Epoch
-	10, // 38: candlebench.v1.Result.exhibits:type_name -> candlebench.v1.Array
-	21, // 39: candlebench.v1.Exhibits.exhibits:type_name -> candlebench.v1.Exhibit
-	0,  // 40: candlebench.v1.Family.Describe:input_type -> candlebench.v1.DescribeRequest
-	6,  // 41: candlebench.v1.Family.Check:input_type -> candlebench.v1.CheckRequest
-	9,  // 42: candlebench.v1.Family.Run:input_type -> candlebench.v1.Frame
-	1,  // 43: candlebench.v1.Family.Describe:output_type -> candlebench.v1.DescribeReply
-	7,  // 44: candlebench.v1.Family.Check:output_type -> candlebench.v1.CheckReply
-	9,  // 45: candlebench.v1.Family.Run:output_type -> candlebench.v1.Frame
-	43, // [43:46] is the sub-list for method output_type
-	40, // [40:43] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	5,  // 5: candlebench.v1.Model.gpu:type_name -> candlebench.v1.GPU
+	4,  // 6: candlebench.v1.CheckRequest.model:type_name -> candlebench.v1.Model
+	6,  // 7: candlebench.v1.CheckRequest.layout:type_name -> candlebench.v1.Layout
+	9,  // 8: candlebench.v1.CheckReply.failure:type_name -> candlebench.v1.Failure
+	14, // 9: candlebench.v1.Frame.fit:type_name -> candlebench.v1.FitRequest
+	16, // 10: candlebench.v1.Frame.load:type_name -> candlebench.v1.LoadRequest
+	18, // 11: candlebench.v1.Frame.score:type_name -> candlebench.v1.ScoreRequest
+	18, // 12: candlebench.v1.Frame.advance:type_name -> candlebench.v1.ScoreRequest
+	19, // 13: candlebench.v1.Frame.progress:type_name -> candlebench.v1.Progress
+	20, // 14: candlebench.v1.Frame.result:type_name -> candlebench.v1.Result
+	6,  // 15: candlebench.v1.Table.layout:type_name -> candlebench.v1.Layout
+	11, // 16: candlebench.v1.Table.values:type_name -> candlebench.v1.Array
+	11, // 17: candlebench.v1.Samples.rows:type_name -> candlebench.v1.Array
+	11, // 18: candlebench.v1.Samples.shift:type_name -> candlebench.v1.Array
+	11, // 19: candlebench.v1.Samples.scale:type_name -> candlebench.v1.Array
+	11, // 20: candlebench.v1.Samples.times:type_name -> candlebench.v1.Array
+	11, // 21: candlebench.v1.Samples.symbols:type_name -> candlebench.v1.Array
+	11, // 22: candlebench.v1.Samples.classes:type_name -> candlebench.v1.Array
+	11, // 23: candlebench.v1.Samples.returns:type_name -> candlebench.v1.Array
+	11, // 24: candlebench.v1.Samples.fresh:type_name -> candlebench.v1.Array
+	12, // 25: candlebench.v1.FitRequest.tables:type_name -> candlebench.v1.Table
+	15, // 26: candlebench.v1.FitRequest.jobs:type_name -> candlebench.v1.FitJob
+	4,  // 27: candlebench.v1.FitJob.model:type_name -> candlebench.v1.Model
+	13, // 28: candlebench.v1.FitJob.train:type_name -> candlebench.v1.Samples
+	13, // 29: candlebench.v1.FitJob.validation:type_name -> candlebench.v1.Samples
+	17, // 30: candlebench.v1.LoadRequest.jobs:type_name -> candlebench.v1.LoadJob
+	4,  // 31: candlebench.v1.LoadJob.model:type_name -> candlebench.v1.Model
+	11, // 32: candlebench.v1.LoadJob.state:type_name -> candlebench.v1.Array
+	12, // 33: candlebench.v1.ScoreRequest.tables:type_name -> candlebench.v1.Table
+	13, // 34: candlebench.v1.ScoreRequest.jobs:type_name -> candlebench.v1.Samples
+	9,  // 35: candlebench.v1.Result.failure:type_name -> candlebench.v1.Failure
+	11, // 36: candlebench.v1.Result.scores:type_name -> candlebench.v1.Array
+	11, // 37: candlebench.v1.Result.state:type_name -> candlebench.v1.Array
+	23, // 38: candlebench.v1.Result.epochs:type_name -> candlebench.v1.Epoch
+	11, // 39: candlebench.v1.Result.exhibits:type_name -> candlebench.v1.Array
+	22, // 40: candlebench.v1.Exhibits.exhibits:type_name -> candlebench.v1.Exhibit
+	0,  // 41: candlebench.v1.Family.Describe:input_type -> candlebench.v1.DescribeRequest
+	7,  // 42: candlebench.v1.Family.Check:input_type -> candlebench.v1.CheckRequest
+	10, // 43: candlebench.v1.Family.Run:input_type -> candlebench.v1.Frame
+	1,  // 44: candlebench.v1.Family.Describe:output_type -> candlebench.v1.DescribeReply
+	8,  // 45: candlebench.v1.Family.Check:output_type -> candlebench.v1.CheckReply
+	10, // 46: candlebench.v1.Family.Run:output_type -> candlebench.v1.Frame
+	44, // [44:47] is the sub-list for method output_type
+	41, // [41:44] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1870,7 +1960,7 @@ func file_plugin_proto_init() {
 		return
 	}
 	file_plugin_proto_msgTypes[3].OneofWrappers = []any{}
-	file_plugin_proto_msgTypes[9].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[10].OneofWrappers = []any{
 		(*Frame_Fit)(nil),
 		(*Frame_Load)(nil),
 		(*Frame_Score)(nil),
@@ -1884,7 +1974,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

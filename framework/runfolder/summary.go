@@ -20,7 +20,9 @@ type Header struct {
 	Format  int    `json:"format"`
 	Name    string `json:"name"`
 	Version string `json:"version"`
-	Device  string `json:"device"`
+	// Device is cuda if any model ran on a GPU. DeviceReason says which and why, if any could have.
+	Device       string `json:"device"`
+	DeviceReason string `json:"device_reason,omitempty"`
 	// Caveats name what flatters the results; Warnings, anything else that the user should know.
 	Caveats  []string `json:"caveats"`
 	Warnings []string `json:"warnings"`

@@ -1,9 +1,12 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/candlebench/candlebench/framework/protocol"
 )
@@ -11,31 +14,36 @@ import (
 func (s *server) fit(ctx context.Context, stream *protocol.Stream, request *protocol.FitRequest, payload *protocol.Payload) error {
 	// Go preempts a busy model, so progress and the watch on the host still run on one thread.
 	runtime.GOMAXPROCS(int(request.Threads))
-	tables := payload.Tables(request.Tables)
+	tables := s.tables(payload, request.Tables)
+	var group errgroup.Group
+	// A GPU needs all its jobs at once, to fill its launches.
+	if len(request.Jobs) == 0 || request.Jobs[0].Model.Gpu == nil {
+		group.SetLimit(1)
+	}
 	for i, job := range request.Jobs {
 		data := Training{
 			Train: payload.Examples(job.Train, tables), Validation: payload.Examples(job.Validation, tables),
 			Boundary: job.Boundary, Seed: job.Seed, Progress: reporter(stream, i),
 		}
-		if err := payload.Err(); err != nil {
-			return err
+		if payload.Err() != nil {
+			break
 		}
-		var fitted Fitted
-		seconds, err := supervise(func() error {
-			model, err := s.build(job.Model)
-			if err == nil {
-				fitted, err = model.Fit(ctx, data)
-			}
-			return err
+		group.Go(func() error {
+			var fitted Fitted
+			seconds, err := supervise(func() error {
+				model, _, err := s.build(job.Model)
+				if err == nil {
+					fitted, err = model.Fit(ctx, data)
+				}
+				return err
+			})
+			var parcel protocol.Parcel
+			result := parcel.PutFitted(fitted)
+			result.Job, result.Seconds, result.Failure = uint32(i), seconds, protocol.NewFailure(err)
+			return sendResult(stream, result, parcel)
 		})
-		var parcel protocol.Parcel
-		result := parcel.PutFitted(fitted)
-		result.Job, result.Seconds, result.Failure = uint32(i), seconds, protocol.NewFailure(err)
-		if err := sendResult(stream, result, parcel); err != nil {
-			return err
-		}
 	}
-	return nil
+	return cmp.Or(group.Wait(), payload.Err())
 }
 
 // progressStep is the least advance worth a message, so that a model may report as often as it likes.

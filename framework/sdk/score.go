@@ -28,7 +28,7 @@ func (s *server) score(ctx context.Context, stream *protocol.Stream, request *pr
 	for i, job := range request.Jobs {
 		state := protocol.View[uint8](payload, job.State)
 		jobs[i].load = func() (Scorer, error) {
-			model, err := s.build(job.Model)
+			model, _, err := s.build(job.Model)
 			if err != nil {
 				return nil, err
 			}
@@ -37,7 +37,7 @@ func (s *server) score(ctx context.Context, stream *protocol.Stream, request *pr
 	}
 	err := payload.Err()
 	for err == nil {
-		err = answer(ctx, stream, jobs)
+		err = s.answer(ctx, stream, jobs)
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -46,7 +46,7 @@ func (s *server) score(ctx context.Context, stream *protocol.Stream, request *pr
 }
 
 // answer replies to the next request for scores.
-func answer(ctx context.Context, stream *protocol.Stream, jobs []scoring) error {
+func (s *server) answer(ctx context.Context, stream *protocol.Stream, jobs []scoring) error {
 	frame, payload, err := stream.Receive()
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func answer(ctx context.Context, stream *protocol.Stream, jobs []scoring) error 
 	if len(request.GetJobs()) != len(jobs) {
 		return fmt.Errorf("expected samples for %d jobs, and got %T with %d", len(jobs), frame.Header, len(request.GetJobs()))
 	}
-	tables := payload.Tables(request.GetTables())
+	tables := s.tables(payload, request.GetTables())
 	for i, sent := range request.GetJobs() {
 		samples, fresh, batch := payload.Samples(sent, tables), protocol.View[int32](payload, sent.Fresh), scoreBatch
 		if err := payload.Err(); err != nil {

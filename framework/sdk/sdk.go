@@ -60,6 +60,10 @@ type Option func(*framework.ModelInfo)
 // Independent claims that a score depends only on its own sample, and that no job affects another.
 func Independent(info *framework.ModelInfo) { info.Independent = true }
 
+// GPU lets `device: cuda` run the model, which must have a method UseGPU, as one that embeds nn.Params does.
+// It claims what Independent does, and that the model reads nothing of a table but its own samples' windows.
+func GPU(info *framework.ModelInfo) { info.GPU, info.Independent = true, true }
+
 // PredictsReturn makes scores predicted returns or ranks, neutral at zero.
 func PredictsReturn(info *framework.ModelInfo) { info.Output = Return }
 

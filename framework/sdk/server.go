@@ -1,10 +1,12 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -19,6 +21,8 @@ type server struct {
 	models []Definition
 	// connected is called by Describe, which is always the host's first call.
 	connected func()
+	// kept has the tables of the latest request that have an id. The host makes one such request at a time.
+	kept map[uint64]*framework.Table
 }
 
 func (s *server) Describe(context.Context, *protocol.DescribeRequest) (*protocol.DescribeReply, error) {
@@ -31,16 +35,21 @@ func (s *server) Describe(context.Context, *protocol.DescribeRequest) (*protocol
 }
 
 func (s *server) Check(_ context.Context, request *protocol.CheckRequest) (*protocol.CheckReply, error) {
-	_, err := supervise(func() error {
-		model, err := s.build(request.Model)
+	reply := &protocol.CheckReply{}
+	_, err := supervise(func() (err error) {
+		var model Model
+		model, reply.Gpu, err = s.build(request.Model)
 		if checker, ok := model.(framework.Checker); ok {
-			if objection := checker.Check(request.Layout.Decode()); objection != nil {
+			if objection := checker.Check(request.Layout.Decode()); objection != nil && reply.Gpu == "" {
 				return framework.InputError{Err: objection}
+			} else if objection != nil {
+				return objection // It may be the GPU's fault, and not the user's.
 			}
 		}
 		return err
 	})
-	return &protocol.CheckReply{Failure: protocol.NewFailure(err)}, nil
+	reply.Failure = protocol.NewFailure(err)
+	return reply, nil
 }
 
 func (s *server) Run(call protocol.Family_RunServer) error {
@@ -61,17 +70,44 @@ func (s *server) Run(call protocol.Family_RunServer) error {
 	}
 }
 
-func (s *server) build(model *protocol.Model) (Model, error) {
-	for _, definition := range s.models {
-		if definition.Info.Name == model.Name {
-			built, err := definition.New(model.Params)
-			if err != nil {
-				return nil, framework.InputError{Err: err}
-			}
-			return built, nil
-		}
+// build also names the GPU, if the model is to run on one.
+func (s *server) build(asked *protocol.Model) (model Model, gpu string, err error) {
+	i := slices.IndexFunc(s.models, func(d Definition) bool { return d.Info.Name == asked.Name })
+	if i < 0 {
+		return nil, "", framework.Inputf("there is no model named %q", asked.Name)
 	}
-	return nil, framework.Inputf("there is no model named %q", model.Name)
+	if model, err = s.models[i].New(asked.Params); err != nil {
+		return nil, "", framework.InputError{Err: err}
+	}
+	if asked.Gpu == nil {
+		return model, "", nil
+	}
+	accelerated, ok := model.(framework.Accelerated)
+	if !ok {
+		return nil, "", fmt.Errorf("%s declares sdk.GPU, but has no method UseGPU; embed nn.Params", asked.Name)
+	}
+	if gpu, err = accelerated.UseGPU(asked.Gpu.CacheDir); err != nil {
+		return nil, "", err
+	}
+	return model, gpu, nil
+}
+
+// tables views a request's tables. One with an id is the same *Table in each request, so that it can stay on a GPU.
+func (s *server) tables(payload *protocol.Payload, sent []*protocol.Table) []*framework.Table {
+	tables, kept := payload.Tables(sent), map[uint64]*framework.Table{}
+	for i, table := range sent {
+		if table.Id == 0 {
+			continue
+		}
+		// A view would keep the whole payload in memory.
+		tables[i].Values = slices.Clone(tables[i].Values)
+		tables[i] = cmp.Or(s.kept[table.Id], tables[i])
+		kept[table.Id] = tables[i]
+	}
+	if len(kept) > 0 {
+		s.kept = kept
+	}
+	return tables
 }
 
 // supervise runs a model's code and times it. A panic or a call to runtime.Goexit becomes an error.

@@ -14,6 +14,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/cache"
 	"github.com/candlebench/candlebench/framework/host"
+	"github.com/candlebench/candlebench/framework/nn/cuda"
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
@@ -40,6 +41,7 @@ func ParseSize(source, text string) (int64, error) {
 // BackEnd is what can change a result besides a job and its plugin's code: the kernels, and the variables meant for plugins.
 func BackEnd() (kernels string, settings []string) {
 	return runtime.GOARCH + " " + simd.Name(), slices.DeleteFunc(host.Settings(), func(entry string) bool {
-		return strings.HasPrefix(entry, "BT_CACHE") || strings.HasPrefix(entry, "BT_CLUSTER") || strings.HasPrefix(entry, "BT_SIMD=")
+		return strings.HasPrefix(entry, "BT_CACHE") || strings.HasPrefix(entry, "BT_CLUSTER") || strings.HasPrefix(entry, "BT_SIMD=") ||
+			strings.HasPrefix(entry, cuda.LibrariesVariable+"=")
 	})
 }

@@ -3,6 +3,7 @@ package backtest
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -32,18 +33,26 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 	if err := cmp.Or(add(&s.Strategies, options.Strategies), add(&s.Costs, options.Costs)); err != nil {
 		return nil, err
 	}
-	s.host = host.New(host.Options{Workers: options.Workers, Plugins: plugins, Log: options.Log})
+	var store cache.Store
+	if !options.NoCache {
+		if store, err = OpenStore(); err == nil {
+			// A plugin may have another working directory.
+			store.Dir, err = filepath.Abs(store.Dir)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.host = host.New(host.Options{Workers: options.Workers, Plugins: plugins, Log: options.Log, CacheDir: store.Dir})
 	var runner cache.Plugins = s.host
 	if options.Remote != nil {
 		runner = options.Remote(s.host)
+	} else {
+		// AutoGPU stays off until the kernels have passed their tests on a real card.
+		s.GPU = s.host
 	}
 	if s.Runner = runner; options.NoCache {
 		return s, nil
-	}
-	store, err := OpenStore()
-	if err != nil {
-		s.Close()
-		return nil, err
 	}
 	kernels, settings := BackEnd()
 	s.cached = cache.NewRunner(runner, store, fmt.Sprintf("%q", append(settings, kernels)), func(message string) {

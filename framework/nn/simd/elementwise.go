@@ -52,7 +52,10 @@ func Drain(sum, x []float32) {
 	drain(sum[whole:], x[whole:])
 }
 
-// Adam is Kingma and Ba's optimiser, with β₁ 0.9, β₂ 0.999 and ε 1e-7 (their "ε hat").
+// The constants of Adam. Epsilon is its authors' "ε hat".
+const Beta1, Beta2, Epsilon = 0.9, 0.999, 1e-7
+
+// Adam is Kingma and Ba's optimiser.
 type Adam struct {
 	rate float64
 	// Each power is its β to the number of steps.
@@ -67,23 +70,22 @@ func NewAdam(n int, rate float64) *Adam {
 
 // Step moves the weights against grad * scale, and clears grad.
 func (a *Adam) Step(weights, grad []float32, scale float32) {
-	const beta1, beta2, epsilon = 0.9, 0.999, 1e-7
 	// A dead unit's moments would decay into denormals, which are many times slower. Adding and subtracting
 	// tiny rounds the mean to a coarser grid; the square has tiny as its floor.
 	const tiny = 1e-24
-	a.power1, a.power2 = max(a.power1*beta1, tiny), max(a.power2*beta2, tiny)
+	a.power1, a.power2 = max(a.power1*Beta1, tiny), max(a.power2*Beta2, tiny)
 	rate := float32(a.rate * math.Sqrt(1-a.power2) / (1 - a.power1))
 	mean, square := a.mean, a.square
 	weights, grad = weights[:len(mean)], grad[:len(mean)]
 	blocks := nativeBlocks(len(mean))
 	if blocks > 0 {
-		active.adam(&weights[0], &grad[0], &mean[0], &square[0], scale, rate, 1-beta1, 1-beta2, epsilon, tiny, blocks)
+		active.adam(&weights[0], &grad[0], &mean[0], &square[0], scale, rate, 1-Beta1, 1-Beta2, Epsilon, tiny, blocks)
 	}
 	for i := blocks * block; i < len(mean); i++ {
 		g := grad[i] * scale
 		grad[i] = 0
-		mean[i] = mean[i] + (1-beta1)*(g-mean[i]) + tiny - tiny
-		square[i] = max(square[i]+(1-beta2)*(g*g-square[i]), tiny)
-		weights[i] -= rate * mean[i] / (float32(math.Sqrt(float64(square[i]))) + epsilon)
+		mean[i] = mean[i] + (1-Beta1)*(g-mean[i]) + tiny - tiny
+		square[i] = max(square[i]+(1-Beta2)*(g*g-square[i]), tiny)
+		weights[i] -= rate * mean[i] / (float32(math.Sqrt(float64(square[i]))) + Epsilon)
 	}
 }

@@ -1,5 +1,5 @@
 // Command gen writes package simd's kernels: with avo for amd64, where each is described once for any vector
-// width, and as text for arm64.
+// width, and as text for arm64. It also writes the formulas for package gpu.
 package main
 
 import (
@@ -68,6 +68,7 @@ func main() {
 	Generate()
 	saveGo("../tiles_amd64.go", &tables)
 	generateNEON()
+	generateCUDA()
 }
 
 // writeTiles emits one width's tiles, and writes tables of them.

@@ -15,10 +15,12 @@ class Array(_message.Message):
     def __init__(self, offset: _Optional[int] = ..., count: _Optional[int] = ...) -> None: ...
 
 class CheckReply(_message.Message):
-    __slots__ = ["failure"]
+    __slots__ = ["failure", "gpu"]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    GPU_FIELD_NUMBER: _ClassVar[int]
     failure: Failure
-    def __init__(self, failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+    gpu: str
+    def __init__(self, failure: _Optional[_Union[Failure, _Mapping]] = ..., gpu: _Optional[str] = ...) -> None: ...
 
 class CheckRequest(_message.Message):
     __slots__ = ["layout", "model"]
@@ -116,6 +118,12 @@ class Frame(_message.Message):
     size: int
     def __init__(self, fit: _Optional[_Union[FitRequest, _Mapping]] = ..., load: _Optional[_Union[LoadRequest, _Mapping]] = ..., score: _Optional[_Union[ScoreRequest, _Mapping]] = ..., advance: _Optional[_Union[ScoreRequest, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
+class GPU(_message.Message):
+    __slots__ = ["cache_dir"]
+    CACHE_DIR_FIELD_NUMBER: _ClassVar[int]
+    cache_dir: str
+    def __init__(self, cache_dir: _Optional[str] = ...) -> None: ...
+
 class Layout(_message.Message):
     __slots__ = ["channels", "encoding", "unscaled", "window"]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -145,16 +153,19 @@ class LoadRequest(_message.Message):
     def __init__(self, threads: _Optional[int] = ..., jobs: _Optional[_Iterable[_Union[LoadJob, _Mapping]]] = ...) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ["name", "params"]
+    __slots__ = ["gpu", "name", "params"]
+    GPU_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PARAMS_FIELD_NUMBER: _ClassVar[int]
+    gpu: GPU
     name: str
     params: bytes
-    def __init__(self, name: _Optional[str] = ..., params: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., params: _Optional[bytes] = ..., gpu: _Optional[_Union[GPU, _Mapping]] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
-    __slots__ = ["caveat", "help", "independent", "name", "output", "params", "train_samples", "unthresholded"]
+    __slots__ = ["caveat", "gpu", "help", "independent", "name", "output", "params", "train_samples", "unthresholded"]
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
+    GPU_FIELD_NUMBER: _ClassVar[int]
     HELP_FIELD_NUMBER: _ClassVar[int]
     INDEPENDENT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -163,6 +174,7 @@ class ModelInfo(_message.Message):
     TRAIN_SAMPLES_FIELD_NUMBER: _ClassVar[int]
     UNTHRESHOLDED_FIELD_NUMBER: _ClassVar[int]
     caveat: str
+    gpu: bool
     help: str
     independent: bool
     name: str
@@ -170,7 +182,7 @@ class ModelInfo(_message.Message):
     params: _containers.RepeatedCompositeFieldContainer[Param]
     train_samples: int
     unthresholded: bool
-    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ..., gpu: bool = ...) -> None: ...
 
 class Param(_message.Message):
     __slots__ = ["above", "below", "choices", "default", "elem", "fields", "help", "kind", "max", "min", "name", "required"]
@@ -261,9 +273,11 @@ class ScoreRequest(_message.Message):
     def __init__(self, tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[Samples, _Mapping]]] = ...) -> None: ...
 
 class Table(_message.Message):
-    __slots__ = ["layout", "values"]
+    __slots__ = ["id", "layout", "values"]
+    ID_FIELD_NUMBER: _ClassVar[int]
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    id: int
     layout: Layout
     values: Array
-    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[int] = ...) -> None: ...

@@ -1,0 +1,102 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/protocol"
+)
+
+// gpuFamilies is the most plugins that are kept on the GPU. They do not count as workers, since each is slow to start.
+const gpuFamilies = 8
+
+// card is the GPU's plugins: one process for each family.
+type card struct {
+	// mutex lends it to one at a time, because processes do not share a GPU but take turns on it.
+	mutex    sync.Mutex
+	pool     *pool
+	cacheDir string
+}
+
+var _ framework.Prober = (*Host)(nil)
+
+func (h *Host) useGPU(ctx context.Context, family string, work func(*process) error) error {
+	plugin, err := h.plugin(family)
+	if err != nil {
+		return err
+	}
+	h.card.mutex.Lock()
+	defer h.card.mutex.Unlock()
+	return h.card.pool.use(ctx, family, plugin, shared, work)
+}
+
+func (h *Host) findForGPU(ctx context.Context, ref framework.ModelRef) (model, error) {
+	m, err := h.find(ctx, ref)
+	if err != nil {
+		return m, err
+	}
+	if !m.gpu {
+		return m, framework.Inputf("%s cannot run on a GPU", ref.Use)
+	}
+	m.request.Gpu = &protocol.GPU{CacheDir: h.card.cacheDir}
+	return m, nil
+}
+
+// byFamily lists the places of each family's items, in order.
+func byFamily[T any](items []T, ref func(T) framework.ModelRef) map[string][]int {
+	places := map[string][]int{}
+	for i, item := range items {
+		family, _, _ := strings.Cut(ref(item).Use, "/")
+		places[family] = append(places[family], i)
+	}
+	return places
+}
+
+// Probe has each model check itself on the GPU. That may take a compilation, so several do so at once.
+func (h *Host) Probe(ctx context.Context, probes []framework.Probe) []framework.ProbeResult {
+	results := make([]framework.ProbeResult, len(probes))
+	for family, places := range byFamily(probes, func(p framework.Probe) framework.ModelRef { return p.Model }) {
+		err := h.useGPU(ctx, family, func(p *process) error {
+			var group errgroup.Group
+			group.SetLimit(h.workers)
+			for _, i := range places {
+				group.Go(func() (err error) {
+					results[i], err = h.probe(ctx, p, probes[i])
+					return err
+				})
+			}
+			return group.Wait()
+		})
+		for _, i := range places {
+			if err != nil {
+				results[i] = framework.ProbeResult{Err: err}
+			}
+		}
+	}
+	return results
+}
+
+// probe gives an error only if the plugin has broken.
+func (h *Host) probe(ctx context.Context, p *process, probe framework.Probe) (result framework.ProbeResult, err error) {
+	m, refusal := h.findForGPU(ctx, probe.Model)
+	if refusal != nil {
+		return framework.ProbeResult{Err: refusal}, nil
+	}
+	err = p.within(compileLimit, "check the model on the GPU", func() error {
+		reply, err := p.family.Check(p.ctx, &protocol.CheckRequest{Model: m.request, Layout: protocol.NewLayout(probe.Layout)})
+		if err == nil && reply.Failure == nil && reply.Gpu == "" {
+			err = fmt.Errorf("it did not name the GPU of %s", probe.Model.Use)
+		}
+		if err != nil {
+			return p.explain(err)
+		}
+		result = framework.ProbeResult{GPU: reply.Gpu, Err: reply.Failure.Err()}
+		return nil
+	})
+	return result, err
+}

@@ -1,0 +1,126 @@
+package nn
+
+import (
+	"slices"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/gpu"
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
+// chain lists the nodes from the window to the logits, and describes each as a layer of a GPU's kernel.
+func (g *Graph) chain() (nodes gorgonia.Nodes, layers []gpu.Layer, err error) {
+	for node := g.Logits; node != g.Input; node = g.Inputs(node)[0] {
+		switch kernelOf(node).(type) {
+		case *Layer, Fixed, *Recurrent:
+			nodes = append(nodes, node)
+		default:
+			return nil, nil, framework.Inputf("the GPU back end has no kernel for the operation %v; it has Dense, Linear, Conv, Correlate, LSTM and GRU", node.Op())
+		}
+	}
+	slices.Reverse(nodes)
+	channels := len(g.Layout.Channels)
+	given := Block{Steps: g.Layout.Window, Channels: channels, Pitch: channels}
+	for _, node := range nodes {
+		layer, read := lower(kernelOf(node))
+		if read != given {
+			return nil, nil, framework.Inputf("the GPU back end cannot run %v, whose input has been given another shape than the layer before gave it", node.Op())
+		}
+		layers = append(layers, layer)
+		given = Block{Steps: read.Steps - layer.Span + 1, Channels: layer.Units, Pitch: simd.Pad(layer.Units)}
+	}
+	return nodes, layers, nil
+}
+
+// lower also returns the shape of the signal that the layer reads.
+func lower(kernel Kernel) (gpu.Layer, Block) {
+	switch k := kernel.(type) {
+	case *Recurrent:
+		kind := map[bool]gpu.Kind{true: gpu.LSTM, false: gpu.GRU}[k.LSTM]
+		return gpu.Layer{Kind: kind, Span: k.Steps, Units: k.Units}, Block{Steps: k.Steps, Channels: k.Channels, Pitch: k.Pitch}
+	case Fixed:
+		layer, read := lower(k.Layer)
+		layer.Kind = gpu.Fixed
+		return layer, read
+	}
+	l := kernel.(*Layer)
+	kind := map[bool]gpu.Kind{true: gpu.Rectified, false: gpu.Linear}[l.ReLU]
+	return gpu.Layer{Kind: kind, Span: l.span, Units: l.Units, Dropout: l.Dropout}, Block{Steps: l.input.Steps, Channels: l.input.Channels, Pitch: l.input.Pitch}
+}
+
+// placing moves weights between a graph's vector and a kernel's.
+type placing struct {
+	// pairs has the two places of each learned weight.
+	pairs [][2]int32
+	// constant is the kernel's vector with only the weights that are not learned, and learned marks the others.
+	constant []float32
+	learned  []bool
+	size     int
+}
+
+func (g *Graph) placing(nodes gorgonia.Nodes, plan *gpu.Plan) placing {
+	p := placing{constant: make([]float32, plan.Weights), learned: make([]bool, plan.Weights), size: g.size}
+	add := func(node *gorgonia.Node, place func(row, col int) int) {
+		w := g.weightOf(node)
+		cols := simd.Pad(w.Learned.Cols)
+		for i := range w.places {
+			j := place((i-w.Offset)/cols, (i-w.Offset)%cols)
+			p.pairs, p.learned[j] = append(p.pairs, [2]int32{int32(i), int32(j)}), true
+		}
+	}
+	for i, node := range nodes {
+		layer, weights := plan.Layers[i], g.Inputs(node)[1:]
+		switch k := kernelOf(node).(type) {
+		case *Layer:
+			add(weights[0], layer.Input.Weight)
+			add(weights[1], func(_, unit int) int { return layer.Input.Bias(unit) })
+		case Fixed:
+			for j, w := range k.Weights {
+				p.constant[layer.Input.Weight(j/k.Layer.Cols, j%k.Layer.Cols)] = w
+			}
+		case *Recurrent:
+			gate := 0
+			for j, product := range k.products {
+				add(weights[j], func(row, col int) int {
+					return k.place(layer, product.from+row, (gate+col/k.Units)*simd.Pad(k.Units)+col%k.Units)
+				})
+				gate += product.gates
+			}
+		}
+	}
+	return p
+}
+
+// place finds the weight from a row of a frame's inputs to a unit of a gate.
+func (r *Recurrent) place(layer gpu.Placed, row, unit int) int {
+	switch {
+	case row < r.Channels:
+		return layer.Input.Weight(row, unit)
+	case row == r.Channels:
+		return layer.Input.Bias(unit)
+	}
+	return layer.State.Weight(row-r.Channels-1, unit)
+}
+
+func (g *Graph) weightOf(node *gorgonia.Node) *Weight {
+	return g.Weights[slices.IndexFunc(g.Weights, func(w *Weight) bool { return w.Node == node })]
+}
+
+func (p placing) toGPU(weights []float32) []float32 {
+	placed := slices.Clone(p.constant)
+	for _, pair := range p.pairs {
+		placed[pair[1]] = weights[pair[0]]
+	}
+	return placed
+}
+
+// fromGPU takes the results of a call that reads a vector from the card.
+func (p placing) fromGPU(placed []float32, err error) ([]float32, error) {
+	weights := simd.Make(p.size)
+	for _, pair := range p.pairs {
+		weights[pair[0]] = placed[pair[1]]
+	}
+	return weights, err
+}

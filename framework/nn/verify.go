@@ -1,0 +1,190 @@
+package nn
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/gpu"
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
+const (
+	// Tolerance is the most that a GPU's log-odds, or its gradient of a matrix, may differ from the CPU's, as a
+	// share of their length. Tensor cores round each factor to 1 part in 2,000.
+	Tolerance = 0.01
+	// trialSamples fills one pass of any kernel, and part of another.
+	trialSamples = 128 + 21
+)
+
+// gap is how far one result of a GPU is from the CPU's.
+type gap struct {
+	what  string
+	share float64
+}
+
+// verify refuses a kernel that does not compute what the CPU does.
+func (c *compiled) verify() error {
+	gaps, err := c.compare(context.Background(), c.steadyWeights())
+	for _, g := range gaps {
+		if err == nil && !(g.share <= Tolerance) {
+			return fmt.Errorf("the kernel failed its check on the %v: %s differs from the CPU's by %.2g%%, and %v%% is allowed",
+				c.net.gpu.card, g.what, 100*g.share, 100*Tolerance)
+		}
+	}
+	return err
+}
+
+// compare scores some noise on both devices, and takes a step on it from some weights.
+func (c *compiled) compare(ctx context.Context, weights []float32) ([]gap, error) {
+	data, lively := trialData(c.graph.Layout), c.livelyWeights()
+	margins, err := c.kernel.Margins(ctx, c.toGPU(lively), data.Train.Samples)
+	if err != nil {
+		return nil, err
+	}
+	wantMargins, err := c.marginsOnCPU(ctx, lively, data.Train.Samples)
+	if err != nil {
+		return nil, err
+	}
+	alone, err := c.stepOnGPU(ctx, weights, data, 1)
+	if err != nil {
+		return nil, err
+	}
+	spread, err := c.stepOnGPU(ctx, weights, data, trialSamples)
+	if err != nil {
+		return nil, err
+	}
+	if allFinite(alone.weights) && (alone.loss != spread.loss || !slices.Equal(alone.weights, spread.weights)) {
+		return nil, fmt.Errorf("the kernel failed its check on the %v: one block and several give different numbers", c.net.gpu.card)
+	}
+	want, err := c.gradientOnCPU(ctx, weights, data)
+	if err != nil {
+		return nil, err
+	}
+	gaps := []gap{{"the forward pass", distance(margins, wantMargins)}, {"the loss", distance([]float32{alone.loss}, []float32{want.loss})}}
+	for _, w := range c.graph.Weights {
+		gaps = append(gaps, gap{"the gradient of " + w.Node.Name(), distance(w.in(alone.gradient), w.in(want.gradient))})
+	}
+	// The optimiser is given the GPU's gradient, since its first step is only that gradient's sign.
+	moved := slices.Clone(weights)
+	simd.NewAdam(len(moved), trialSchedule.LearningRate).Step(moved, alone.gradient, 1)
+	for i, w := range weights {
+		moved[i], alone.weights[i] = moved[i]-w, alone.weights[i]-w
+	}
+	return append(gaps, gap{"the optimiser's step", distance(alone.weights, moved)}), nil
+}
+
+// distance is the length of the difference as a share of the length of want, unless that is too small to have all its digits.
+func distance(got, want []float32) float64 {
+	var difference, length float64
+	for i, w := range want {
+		difference, length = difference+math.Pow(float64(got[i]-w), 2), length+math.Pow(float64(w), 2)
+	}
+	return math.Sqrt(difference / max(length, 1e-50))
+}
+
+var trialSchedule = Schedule{Epochs: 1, Batch: trialSamples, LearningRate: 0.01}
+
+// trialData is mostly of one class, so that no gradient is a sum that cancels.
+func trialData(layout framework.Layout) framework.Training {
+	random := rand.New(rand.NewPCG(1, 1))
+	e := framework.Examples{Samples: framework.Samples{Table: &framework.Table{Layout: layout}}}
+	for range (trialSamples + layout.Window) * len(layout.Channels) {
+		e.Values = append(e.Values, float32(0.5+random.NormFloat64()))
+	}
+	for i, row := range random.Perm(trialSamples) {
+		e.Rows, e.Classes = append(e.Rows, int32(row+layout.Window-1)), append(e.Classes, uint8(i%8/7))
+		e.Shift, e.Scale = append(e.Shift, random.Float32()/2), append(e.Scale, 0.5+random.Float32())
+	}
+	return framework.Training{Train: e, Seed: 1, Progress: func(float64) {}}
+}
+
+// livelyWeights are like a net's first, but none is zero.
+func (c *compiled) livelyWeights() []float32 {
+	random, weights := rand.New(rand.NewPCG(2, 2)), simd.Make(c.graph.size)
+	for _, w := range c.graph.Weights {
+		for i := range w.places {
+			weights[i] = float32((2*random.Float64() - 1) * w.Learned.glorot())
+		}
+	}
+	return weights
+}
+
+// steadyWeights keep each unit well to one side of ReLU's corner, where rounding would switch its gradient on or off.
+func (c *compiled) steadyWeights() []float32 {
+	weights := c.livelyWeights()
+	for _, node := range c.nodes {
+		l, ok := kernelOf(node).(*Layer)
+		if !ok {
+			continue
+		}
+		inputs := c.graph.Inputs(node)
+		for i := range c.graph.weightOf(inputs[1]).places {
+			weights[i] /= 8
+		}
+		for unit := 0; l.ReLU && unit < l.Units; unit++ {
+			c.graph.weightOf(inputs[2]).in(weights)[unit] = []float32{1, 1.25, -1, 0.75}[unit%4]
+		}
+	}
+	return weights
+}
+
+func (c *compiled) marginsOnCPU(ctx context.Context, weights []float32, samples framework.Samples) ([]float32, error) {
+	g, err := c.net.Graph(samples.Layout, Mode{Rows: scoringRows})
+	if err != nil {
+		return nil, err
+	}
+	exact, margins := make([]float64, samples.Len()), make([]float32, samples.Len())
+	err = newScorer(c.net, g, weights).run(ctx, samples, exact, func([]float64) {})
+	for i, margin := range exact {
+		margins[i] = float32(margin)
+	}
+	return margins, err
+}
+
+// step is a batch's mean loss and gradient, and the weights that they led to.
+type step struct {
+	loss              float32
+	gradient, weights []float32
+}
+
+func (c *compiled) stepOnGPU(ctx context.Context, weights []float32, data framework.Training, blocks int) (s step, err error) {
+	job := c.job(weights, data, trialSchedule)
+	job.Blocks, job.Ended = blocks, func(losses framework.Epoch, state gpu.State) (more bool, err error) {
+		s.loss = float32(losses.TrainLoss)
+		if s.gradient, err = c.fromGPU(state.Gradient()); err == nil {
+			s.weights, err = c.fromGPU(state.Weights())
+		}
+		return false, err
+	}
+	err = c.kernel.Train(ctx, job)
+	return s, err
+}
+
+// gradientOnCPU drops the units that the kernel drops.
+func (c *compiled) gradientOnCPU(ctx context.Context, weights []float32, data framework.Training) (step, error) {
+	for i, node := range c.nodes {
+		if l, ok := kernelOf(node).(*Layer); ok && l.Dropout > 0 {
+			width := l.Positions * l.Cols
+			l.drops.keep, l.drops.given = make([]byte, trialSamples*width/8), true
+			for j := range trialSamples * width {
+				if c.kernel.Kept(data.Seed, j/width, i, j%width) {
+					l.drops.keep[j/8] |= 1 << (j % 8)
+				}
+			}
+		}
+	}
+	p := newProgram(c.graph, weights)
+	p.grads = simd.Make(c.graph.size)
+	for row, class := range data.Train.Classes {
+		p.labels[row] = float32(class)
+	}
+	err := p.run(ctx, data.Train.Table, simd.AppendViews(nil, data.Train.Samples, 0, trialSamples), nil)
+	for i := range p.grads {
+		p.grads[i] /= trialSamples
+	}
+	return step{loss: p.loss[0] / trialSamples, gradient: p.grads}, err
+}
