@@ -24,11 +24,15 @@ func marked(mark string) int {
 	return n
 }
 
-func TestInterruptLeavesNothingBehind(t *testing.T) {
+func TestInterruptLeavesNothingBehind(t *testing.T) { interrupt(t) }
+
+// interrupt stops a long run once it is training in three processes.
+func interrupt(t *testing.T, args ...string) {
 	dir := t.TempDir()
 	mark := "BT_TEST_MARK=" + dir
 	cmd := exec.CommandContext(t.Context(), "bt", "run", starter("demo.yaml"), "--workers", "2", "--out", filepath.Join(dir, "out"),
 		"--set", "models={cnn1: {epochs: 10000, patience: 0}, cnn2: {epochs: 10000, patience: 0}}")
+	cmd.Args = append(cmd.Args, args...)
 	cmd.Env = append(os.Environ(), mark)
 	stderr, err := cmd.StderrPipe()
 	if err != nil || cmd.Start() != nil {

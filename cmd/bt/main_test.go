@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/cuda/cudatest"
 	"github.com/candlebench/candlebench/framework/runfolder"
 )
 
@@ -28,6 +29,7 @@ func (m withOwnCache) Run() int {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
+	defer cudatest.Remove()
 	return m.M.Run()
 }
 

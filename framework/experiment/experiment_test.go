@@ -25,7 +25,7 @@ type spy struct {
 func (*spy) Models(context.Context, string) ([]framework.ModelInfo, error) {
 	return []framework.ModelInfo{
 		{Spec: framework.Spec{Name: "clock"}}, {Spec: framework.Spec{Name: "constant"}}, {Spec: framework.Spec{Name: "broken"}},
-		{Spec: framework.Spec{Name: "costly"}, TrainSamples: 100},
+		{Spec: framework.Spec{Name: "costly"}, TrainSamples: 100}, {Spec: framework.Spec{Name: "net"}, GPU: true},
 	}, nil
 }
 
@@ -70,6 +70,15 @@ func (idle) Weights(*framework.Decision, []framework.Weight) ([]framework.Weight
 
 func runWithSpy(t *testing.T, sets ...string) (*runfolder.Run, *spy) {
 	t.Helper()
+	run, runner, err := tryWithSpy(t, Env{}, sets...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run, runner
+}
+
+func tryWithSpy(t *testing.T, env Env, sets ...string) (*runfolder.Run, *spy, error) {
+	t.Helper()
 	runner := new(spy)
 	registry := config.Registry{Strategies: part.Set[framework.Strategy]{part.Define[framework.Strategy]("equal-weight", "", idle{})}, Runner: runner}
 	doc, err := config.Read(nil, append([]string{
@@ -82,11 +91,9 @@ func runWithSpy(t *testing.T, sets ...string) (*runfolder.Run, *spy) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := Run(t.Context(), c, Env{Registry: registry})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return run, runner
+	env.Registry = registry
+	run, err := Run(t.Context(), c, env)
+	return run, runner, err
 }
 
 func last[T any](values []T) T { return values[len(values)-1] }

@@ -14,7 +14,7 @@ import (
 
 func TestModelsCrossWholeAndAreCached(t *testing.T) {
 	h := start(t, host.Options{})
-	want := []framework.ModelInfo{definitions()[0].Info, definitions()[1].Info}
+	want := []framework.ModelInfo{definitions()[0].Info, definitions()[1].Info, definitions()[2].Info}
 	for range 2 {
 		got, err := h.Models(t.Context(), "test")
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {

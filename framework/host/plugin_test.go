@@ -75,6 +75,7 @@ func definitions() []sdk.Definition {
 	return []sdk.Definition{
 		sdk.Define("bulk", "is independent", defaults, sdk.Independent, sdk.Unthresholded, sdk.TrainSamples(7)),
 		sdk.Define("dated", "is not", defaults),
+		sdk.Define("gpu", "shares its calls", defaults, sdk.GPU),
 	}
 }
 
@@ -170,6 +171,9 @@ func (p *probe) Fit(_ context.Context, data sdk.Training) (sdk.Fitted, error) {
 		for {
 			p.calls++
 		}
+	case "meet":
+		meeting().Done()
+		meeting().Wait()
 	case "nothing":
 		return sdk.Fitted{}, nil
 	case "random":
@@ -204,6 +208,8 @@ func (p *probe) Score(_ context.Context, samples sdk.Samples) ([]float64, error)
 		return scores[1:], nil
 	case "peek":
 		return all(float64(latest(samples)))
+	case "table":
+		return all(tableNumber(samples.Table))
 	case "calls":
 		return all(float64(p.calls))
 	case "random":

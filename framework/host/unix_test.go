@@ -114,7 +114,7 @@ func TestPluginsAreFoundOnPathAndNeverInTheWorkingDirectory(t *testing.T) {
 	if got := h.Families(); !slices.Equal(got, []string{"mine", "test"}) {
 		t.Errorf("found %v", got)
 	}
-	if models, err := h.Models(t.Context(), "mine"); len(models) != 2 {
+	if models, err := h.Models(t.Context(), "mine"); len(models) != len(definitions()) {
 		t.Errorf("got %v, %v", models, err)
 	}
 	_, err := h.Models(t.Context(), "stray")

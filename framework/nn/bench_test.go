@@ -2,9 +2,12 @@ package nn
 
 import (
 	"cmp"
+	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/nn/cuda/cudatest"
 )
 
 var usual = mlp(0.5, 64, 64)
@@ -69,4 +72,36 @@ func BenchmarkScore(b *testing.B) {
 			must(scorer.Score(b.Context(), samples))
 		}
 	})
+}
+
+// BenchmarkGPU needs a real card. Its rates are summed over the nets, and leave out compilation.
+func BenchmarkGPU(b *testing.B) {
+	if !cudatest.HasCard() {
+		b.Skip("there is no GPU")
+	}
+	examples := planted(1<<20, 20, 4, 1)
+	for name, n := range map[string]Net{"mlp": usual, "cnn1": cnn(8, 1, 0.5, 64, 64), "lstm8": lstm(8, usual), "gru8": gru(8, usual)} {
+		n = onGPU(b, brief(n, 4))
+		scorer := must(n.Load(must(n.Fit(b.Context(), training(examples, none))).State))
+		for _, nets := range []int{1, 128} {
+			b.Run(fmt.Sprint(name, "/train/", nets), func(b *testing.B) {
+				for b.Loop() {
+					var group sync.WaitGroup
+					for seed := range nets {
+						data := training(examples, none)
+						data.Seed = uint64(seed)
+						group.Go(func() { must(n.Fit(b.Context(), data)) })
+					}
+					group.Wait()
+				}
+				b.ReportMetric(float64(b.N*nets*n.Epochs*examples.Len())/b.Elapsed().Seconds(), "samples/s")
+			})
+		}
+		b.Run(name+"/score", func(b *testing.B) {
+			for b.Loop() {
+				must(scorer.Score(b.Context(), examples.Samples))
+			}
+			b.ReportMetric(float64(b.N*examples.Len())/b.Elapsed().Seconds(), "samples/s")
+		})
+	}
 }

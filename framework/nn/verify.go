@@ -166,12 +166,13 @@ func (c *compiled) stepOnGPU(ctx context.Context, weights []float32, data framew
 
 // gradientOnCPU drops the units that the kernel drops.
 func (c *compiled) gradientOnCPU(ctx context.Context, weights []float32, data framework.Training) (step, error) {
+	kept := c.kernel.Dropout(data.Seed)
 	for i, node := range c.nodes {
 		if l, ok := kernelOf(node).(*Layer); ok && l.Dropout > 0 {
 			width := l.Positions * l.Cols
 			l.drops.keep, l.drops.given = make([]byte, trialSamples*width/8), true
 			for j := range trialSamples * width {
-				if c.kernel.Kept(data.Seed, j/width, i, j%width) {
+				if kept(j/width, i, j%width) {
 					l.drops.keep[j/8] |= 1 << (j % 8)
 				}
 			}

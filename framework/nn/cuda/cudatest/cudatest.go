@@ -53,6 +53,7 @@ var built struct {
 func Emulator(tb testing.TB) string {
 	tb.Helper()
 	toolkit := Toolkit(tb)
+	HasCard() // Its answer must be settled before it could find the emulator.
 	built.Do(func() {
 		if built.dir, built.err = os.MkdirTemp("", "bt-cuda"); built.err == nil {
 			built.err = errors.Join(os.CopyFS(built.dir, sources),

@@ -20,7 +20,7 @@ struct Linear {
   __forceinline__ float2 backward(float2 gradient, float2) const { return tf32(gradient); }
 };
 
-// Rectified is ReLU and dropout. A unit is dropped if its 16 random bits are below Threshold, as in gpu.Kept.
+// Rectified is ReLU and dropout. A unit is dropped if its 16 random bits are below Threshold, as in Plan.Dropout.
 template <unsigned Salt, unsigned Threshold>
 struct Rectified {
   float scale;
