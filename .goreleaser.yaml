@@ -2,7 +2,9 @@
 version: 2
 project_name: candlebench
 builds:
-  - main: ./cmd/bt
+  - &build
+    id: bt
+    main: ./cmd/bt
     binary: bt
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
@@ -10,12 +12,24 @@ builds:
     flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
+  # Loading CUDA at run time takes glibc's loader, which some systems lack.
+  - <<: *build
+    id: static
+    goos: [linux]
+    tags: [nocuda]
 archives:
-  - formats: [tar.gz]
+  - &archive
+    id: bt
+    ids: [bt]
+    formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
     wrap_in_directory: true
     files: [README.md, CHANGELOG.md, docs]
+  - <<: *archive
+    id: static
+    ids: [static]
+    name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}_static"
 checksum:
   name_template: checksums.txt
 changelog:

@@ -25,8 +25,10 @@ import (
 
 // signalReport is what `bt signal --json` prints.
 type signalReport struct {
-	Model     string `json:"model"`
-	Synthetic bool   `json:"synthetic"`
+	Model        string `json:"model"`
+	Synthetic    bool   `json:"synthetic"`
+	Device       string `json:"device"`
+	DeviceReason string `json:"device_reason,omitempty"`
 	*orders.Sheet
 	Warnings []string `json:"warnings"`
 }
@@ -99,7 +101,7 @@ func (j *job) signal(ctx context.Context, model string, account orders.Account) 
 	if err != nil {
 		return nil, err
 	}
-	report.Warnings = setup.Warnings
+	report.Warnings, report.Device, report.DeviceReason = setup.Warnings, setup.Device, setup.DeviceReason
 	warn := func(warning string) {
 		report.Warnings = append(report.Warnings, warning)
 		j.console.Warn(warning)
@@ -159,6 +161,9 @@ func printSignal(w io.Writer, report *signalReport) {
 		fmt.Fprintln(w, "There are no calls, and nothing to trade.")
 	} else {
 		printTable(w, 2, []string{"symbol", "call", "score", "weight", "last close", "held", "target", "order"}, rows)
+	}
+	if report.DeviceReason != "" {
+		printProse(w, "", report.DeviceReason)
 	}
 	for _, warning := range report.Warnings {
 		printProse(w, "  - ", warning)

@@ -22,9 +22,10 @@ type Data struct {
 	market    *framework.Market
 	report    market.Report
 	placement placement
-	loading   time.Duration
-	grid      *dataset.Grid
-	labels    *dataset.Labels
+	// opening is loading and the choice of device.
+	loading, opening time.Duration
+	grid             *dataset.Grid
+	labels           *dataset.Labels
 	// relative is labels with the boundary day-median, made on first use.
 	relative func() *dataset.Labels
 	// sets holds the samples of each features setting that has been used.
@@ -43,6 +44,7 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if env.Observer == nil {
 		env.Observer = unobserved{}
 	}
+	opened := time.Now()
 	placed, err := place(ctx, c, env)
 	if err != nil {
 		return nil, err
@@ -63,7 +65,7 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if (relative || c.Label.Boundary == dataset.DayMedian) && len(loaded.Series) < 2 {
 		return nil, framework.Inputf("label.boundary: day-median and relative: true compare symbols, and the market has one; remove them")
 	}
-	return (&Data{Env: env, config: c, report: report, placement: placed, loading: time.Since(start)}).With(loaded), nil
+	return (&Data{Env: env, config: c, report: report, placement: placed, loading: time.Since(start), opening: time.Since(opened)}).With(loaded), nil
 }
 
 // Market returns the prices, which must not be changed.

@@ -118,6 +118,8 @@ type Signals struct {
 	portfolio.Setup
 	Output   framework.Output
 	Warnings []string
+	// Device and DeviceReason are as in a run's summary.
+	Device, DeviceReason string
 }
 
 // Signals runs a config as far as its last model's calls.
@@ -131,7 +133,7 @@ func (d *Data) Signals(ctx context.Context) (Signals, error) {
 	}
 	last := e.models[len(e.models)-1]
 	e.setup.Scores = e.judge(last).byStep
-	return Signals{e.setup, last.output, e.warnings}, nil
+	return Signals{e.setup, last.output, e.warnings, e.placement.device(), e.placement.reason}, nil
 }
 
 // Patterns studies what follows each of the templates, and of the config's own.
@@ -154,7 +156,7 @@ func (d *Data) Patterns(ctx context.Context, templates []candle.Template) (*runf
 
 func (d *Data) begin(teaching Teaching) *experiment {
 	return &experiment{
-		Data: d, teaching: teaching, started: time.Now().Add(-d.loading), materials: map[request]material{}, pools: map[string]*dataset.Pool{},
+		Data: d, teaching: teaching, started: time.Now().Add(-d.opening), materials: map[request]material{}, pools: map[string]*dataset.Pool{},
 		marketCaveats: slices.Clone(d.report.Caveats), warnings: append([]string{}, d.report.Warnings...),
 	}
 }

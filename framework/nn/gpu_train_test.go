@@ -212,7 +212,7 @@ func TestGPUFailuresStopNoOtherJob(t *testing.T) {
 func TestGPURefusesWhatItHasNoKernelFor(t *testing.T) {
 	for want, front := range map[string]func(*Graph, Signal) Signal{
 		"no kernel for the operation tanh": func(g *Graph, x Signal) Signal { return g.Map(g.Conv(x, 5, 2, 0), gorgonia.Tanh) },
-		"another shape": func(g *Graph, x Signal) Signal {
+		"another shape": func(_ *Graph, x Signal) Signal {
 			x.Steps--
 			return x
 		},

@@ -27,7 +27,7 @@ func (f Files) addGoModule(name string) (err error) {
 	}
 	f["go.mod"] = fmt.Appendf(bytes.Replace(f["go.mod"], []byte(module), []byte("bt-plugin-"+name), 1),
 		"\nrequire %[1]s v0.0.0\n\nreplace %[1]s => ./%[2]s\n", module, sdkFolder)
-	return f.addPackages([]string{"framework/sdk", "framework/plugintest", "framework/nn"})
+	return f.addPackages([]string{"framework/sdk", "framework/plugintest", "framework/nn", "framework/nn/gpu/kernels"})
 }
 
 // addPackages copies packages, and those of ours that they import on any platform.

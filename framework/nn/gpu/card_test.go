@@ -134,7 +134,7 @@ func TestKernelsAreCached(t *testing.T) {
 	want := func(compilations int, when string) {
 		t.Helper()
 		card := must(Open())
-		if must(card.Kernel(tiny, dir)) != must(card.Kernel(tiny, dir)) || count("compile") != compilations {
+		if first := must(card.Kernel(tiny, dir)); first != must(card.Kernel(tiny, dir)) || count("compile") != compilations {
 			t.Fatalf("%s there have been %d compilations, want %d", when, count("compile"), compilations)
 		}
 	}

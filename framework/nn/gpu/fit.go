@@ -32,7 +32,7 @@ type Job struct {
 	// Ended is called after each epoch, and says whether to run another. All jobs wait for it.
 	// If the net has diverged, the losses are NaN.
 	Ended func(losses framework.Epoch, state State) (more bool, err error)
-	// Blocks, if not zero, is how many to spread the net over if it can be, whatever the other jobs. It changes no number.
+	// Blocks, if not zero, is how many to spread the net over if they are free, in place of its share. It changes no number.
 	Blocks int
 }
 

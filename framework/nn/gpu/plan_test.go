@@ -76,6 +76,10 @@ func TestDeal(t *testing.T) {
 		}
 		return made
 	}
+	greedy := fits(a, 20)
+	for _, f := range greedy {
+		f.Blocks = 8
+	}
 	for _, c := range []struct {
 		fits []*fit
 		// want has the tasks and the team of each launch.
@@ -84,6 +88,7 @@ func TestDeal(t *testing.T) {
 		{fits(a, 1), [][2]int{{1, 8}}},
 		{fits(b, 1), [][2]int{{1, 2}}},
 		{fits(a, 20), [][2]int{{20, 4}}}, // six blocks would take two passes, as four do
+		{greedy, [][2]int{{16, 8}, {4, 1}}},
 		{fits(a, 67), [][2]int{{67, 1}}},
 		{fits(a, 500), [][2]int{{132, 1}}},
 		{fits(b, 500), [][2]int{{264, 1}}},

@@ -16,14 +16,14 @@ const (
 	mostOccupancy = 2048 / threads
 )
 
-// task is a Task of task.cuh: an epoch, or some samples to score. The kernel changes steps, losses, and done and what follows.
+// task is a Task of task.cuh: an epoch, or some samples to score. It is carried from round to round.
 type task struct {
 	// The net is trained on one list of examples, and then only judged on the other.
 	table, train, judged cuda.Pointer
 	// vectors starts with the weights. Each block has a part of workspace. Margins may be zero, for none.
 	vectors, workspace, margins cuda.Pointer
-	// steps counts those of Adam, and losses sums each list's.
-	steps  uint64
+	// The kernel counts Adam's steps here, and sums each list's losses.
+	_      uint64
 	losses [2]uint64
 	// side is that of a square that holds trainCount.
 	trainCount, judgedCount, batch, side uint32

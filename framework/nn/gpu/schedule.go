@@ -115,14 +115,15 @@ func deal(fits []*fit, processors int) (launches []launch, chosen int) {
 		occupancy = min(occupancy, f.kernel.occupancy())
 	}
 	chosen = min(len(fits), processors*occupancy)
+	// A team's blocks wait for each other, so there must be a processor for every block of the round.
+	spare := max(0, processors-chosen)
 	for _, f := range fits[:chosen] {
-		team := min(f.team, cmp.Or(f.Blocks, max(1, processors/chosen)))
+		team := min(f.team, 1+spare, cmp.Or(f.Blocks, max(1, processors/chosen)))
 		// A smaller team may do as well, since a step takes as long as its busiest block.
 		passes := ceil(f.Batch, f.kernel.rows)
 		team = ceil(passes, ceil(passes, team))
-		i := slices.IndexFunc(launches, func(l launch) bool {
-			return l.kernel == f.kernel && l.team == team && (team == 1 || (len(l.tasks)+1)*team <= processors)
-		})
+		spare -= team - 1
+		i := slices.IndexFunc(launches, func(l launch) bool { return l.kernel == f.kernel && l.team == team })
 		if i < 0 {
 			i, launches = len(launches), append(launches, launch{kernel: f.kernel, team: team})
 		}

@@ -53,7 +53,11 @@ func Drain(sum, x []float32) {
 }
 
 // The constants of Adam. Epsilon is its authors' "ε hat".
-const Beta1, Beta2, Epsilon = 0.9, 0.999, 1e-7
+const (
+	Beta1   = 0.9
+	Beta2   = 0.999
+	Epsilon = 1e-7
+)
 
 // Adam is Kingma and Ba's optimiser.
 type Adam struct {

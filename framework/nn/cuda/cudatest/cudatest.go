@@ -55,6 +55,7 @@ func Emulator(tb testing.TB) string {
 	toolkit := Toolkit(tb)
 	HasCard() // Its answer must be settled before it could find the emulator.
 	built.Do(func() {
+		//nolint:usetesting // All the tests share it.
 		if built.dir, built.err = os.MkdirTemp("", "bt-cuda"); built.err == nil {
 			built.err = errors.Join(os.CopyFS(built.dir, sources),
 				compile(toolkit, "libcuda.so.1", "driver.cpp", "blocks.cpp"), compile(toolkit, fmt.Sprint("libnvrtc.so.", cuda.LatestRelease), "nvrtc.cpp"))
