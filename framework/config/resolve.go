@@ -84,6 +84,10 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	c := defaults()
 	c.Name, c.Plugins = d.name, d.Plugins()
 	d.findHomes(c, registry)
+	// The nearest choice by spelling would be cpu.
+	if device, _ := scalarText(values["device"]); strings.EqualFold(device, "gpu") {
+		values["device"] = "cuda"
+	}
 	section(d, nil, values, &c.General, append([]string{"include"}, sections...)...)
 	section(d, key{"market"}, values["market"], &c.Market)
 	section(d, key{"features"}, values["features"], &c.Features)

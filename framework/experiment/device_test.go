@@ -34,6 +34,7 @@ func TestTheChoiceOfDevice(t *testing.T) {
 	}{
 		{"cuda", Env{GPU: card{9}}, "cuda false true true Nets ran on the card, which passed its check against the CPU."},
 		{"cuda", Env{GPU: card{5}}, "device: cuda cannot run models.long: too long. To use the CPU, set device: cpu"},
+		{"GPU", Env{GPU: card{9}}, "cuda false true true"},
 		{"cuda", Env{}, "a cluster's workers use their CPUs"},
 		{"cpu", Env{GPU: card{9}, AutoGPU: true}, "cpu false false false Nets ran on the CPU, as device: cpu asks."},
 		{"auto", Env{GPU: card{9}}, "cpu false false false Nets ran on the CPU, since the GPU back end is unproven"},

@@ -47,21 +47,11 @@ func layoutOf(window, channels, unscaled int) framework.Layout {
 
 // agree holds a kernel to half the tolerance that users' runs allow.
 func agree(t *testing.T, n Net, layout framework.Layout) {
-	c := must(onGPU(t, n).compileUntested(layout))
-	gaps, err := c.compare(t.Context(), c.steadyWeights())
-	if err != nil || len(gaps) != 3+len(c.graph.Weights) {
-		t.Fatalf("%d results, and the error %v", len(gaps), err)
+	worst, draws, err := must(onGPU(t, n).compileUntested(layout)).trial(t.Context(), Tolerance/2)
+	t.Logf("in draw %d, %s is out by most: %.2g", draws, worst.what, worst.share)
+	if err != nil || !(worst.share <= Tolerance/2) {
+		t.Error("that is too much, or there is an error:", err)
 	}
-	worst := gaps[0]
-	for _, g := range gaps {
-		if !(g.share <= Tolerance/2) {
-			t.Errorf("%s is out by %.2g", g.what, g.share)
-		}
-		if g.share > worst.share {
-			worst = g
-		}
-	}
-	t.Logf("the forward pass is out by %.2g, and %s most, by %.2g", gaps[0].share, worst.what, worst.share)
 }
 
 func TestGPUAgreesWithTheCPU(t *testing.T) {

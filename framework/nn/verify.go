@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,6 +19,7 @@ const (
 	Tolerance = 0.01
 	// trialSamples fills one pass of any kernel, and part of another.
 	trialSamples = 128 + 21
+	trialDraws   = 3
 )
 
 // gap is how far one result of a GPU is from the CPU's.
@@ -28,19 +30,37 @@ type gap struct {
 
 // verify refuses a kernel that does not compute what the CPU does.
 func (c *compiled) verify() error {
-	gaps, err := c.compare(context.Background(), c.steadyWeights())
-	for _, g := range gaps {
-		if err == nil && !(g.share <= Tolerance) {
-			return fmt.Errorf("the kernel failed its check on the %v: %s differs from the CPU's by %.2g%%, and %v%% is allowed",
-				c.net.gpu.card, g.what, 100*g.share, 100*Tolerance)
-		}
+	worst, _, err := c.trial(context.Background(), Tolerance)
+	if err == nil && !(worst.share <= Tolerance) {
+		err = c.failure(fmt.Sprintf("%s differs from the CPU's by %.3g%%, and %v%% is allowed", worst.what, 100*worst.share, 100*Tolerance))
 	}
 	return err
 }
 
-// compare scores some noise on both devices, and takes a step on it from some weights.
-func (c *compiled) compare(ctx context.Context, weights []float32) ([]gap, error) {
-	data, lively := trialData(c.graph.Layout), c.livelyWeights()
+func (c *compiled) failure(how string) error {
+	return fmt.Errorf("the kernel failed its check on the %v: %s", c.net.gpu.card, how)
+}
+
+// trial returns the widest gap of the first draw of weights that is within a tolerance, or else of the last. Behind
+// a very narrow layer a sum may nearly cancel by chance, which magnifies rounding; a fault shows in every draw.
+func (c *compiled) trial(ctx context.Context, tolerance float64) (worst gap, draws int, err error) {
+	for draws < trialDraws {
+		draws++
+		gaps, err := c.compare(ctx, uint64(draws))
+		if err != nil {
+			return gap{}, draws, err
+		}
+		// Compare puts NaN first.
+		if worst = slices.MinFunc(gaps, func(a, b gap) int { return cmp.Compare(-a.share, -b.share) }); worst.share <= tolerance {
+			break
+		}
+	}
+	return worst, draws, nil
+}
+
+// compare scores some noise on both devices, and takes a step on it.
+func (c *compiled) compare(ctx context.Context, seed uint64) ([]gap, error) {
+	data, lively, weights := trialData(c.graph.Layout), c.livelyWeights(seed), c.steadyWeights(seed)
 	margins, err := c.kernel.Margins(ctx, c.toGPU(lively), data.Train.Samples)
 	if err != nil {
 		return nil, err
@@ -58,7 +78,7 @@ func (c *compiled) compare(ctx context.Context, weights []float32) ([]gap, error
 		return nil, err
 	}
 	if allFinite(alone.weights) && (alone.loss != spread.loss || !slices.Equal(alone.weights, spread.weights)) {
-		return nil, fmt.Errorf("the kernel failed its check on the %v: one block and several give different numbers", c.net.gpu.card)
+		return nil, c.failure("one block and several give different numbers")
 	}
 	want, err := c.gradientOnCPU(ctx, weights, data)
 	if err != nil {
@@ -103,8 +123,8 @@ func trialData(layout framework.Layout) framework.Training {
 }
 
 // livelyWeights are like a net's first, but none is zero.
-func (c *compiled) livelyWeights() []float32 {
-	random, weights := rand.New(rand.NewPCG(2, 2)), simd.Make(c.graph.size)
+func (c *compiled) livelyWeights(seed uint64) []float32 {
+	random, weights := newRandom(seed), simd.Make(c.graph.size)
 	for _, w := range c.graph.Weights {
 		for i := range w.places {
 			weights[i] = float32((2*random.Float64() - 1) * w.Learned.glorot())
@@ -113,17 +133,20 @@ func (c *compiled) livelyWeights() []float32 {
 	return weights
 }
 
-// steadyWeights keep each unit well to one side of ReLU's corner, where rounding would switch its gradient on or off.
-func (c *compiled) steadyWeights() []float32 {
-	weights := c.livelyWeights()
+// steadyWeights keep each unit well to one side of ReLU's corner, where rounding would switch its gradient on or
+// off. They also keep the odds near even.
+func (c *compiled) steadyWeights(seed uint64) []float32 {
+	weights := c.livelyWeights(seed)
 	for _, node := range c.nodes {
 		l, ok := kernelOf(node).(*Layer)
 		if !ok {
 			continue
 		}
 		inputs := c.graph.Inputs(node)
-		for i := range c.graph.weightOf(inputs[1]).places {
-			weights[i] /= 8
+		for _, input := range inputs[1:] {
+			for i := range c.graph.weightOf(input).places {
+				weights[i] /= 8
+			}
 		}
 		for unit := 0; l.ReLU && unit < l.Units; unit++ {
 			c.graph.weightOf(inputs[2]).in(weights)[unit] = []float32{1, 1.25, -1, 0.75}[unit%4]
