@@ -47,9 +47,13 @@ func layoutOf(window, channels, unscaled int) framework.Layout {
 
 // agree holds a kernel to half the tolerance that users' runs allow.
 func agree(t *testing.T, n Net, layout framework.Layout) {
-	worst, draws, err := must(onGPU(t, n).compileUntested(layout)).trial(t.Context(), Tolerance/2)
+	c := must(onGPU(t, n).compileUntested(layout))
+	if err := c.verifyTeams(t.Context()); err != nil {
+		t.Error(err)
+	}
+	worst, draws, err := c.trial(t.Context(), tolerance/2)
 	t.Logf("in draw %d, %s is out by most: %.2g", draws, worst.what, worst.share)
-	if err != nil || !(worst.share <= Tolerance/2) {
+	if err != nil || !(worst.share <= tolerance/2) {
 		t.Error("that is too much, or there is an error:", err)
 	}
 }

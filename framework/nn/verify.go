@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
@@ -14,12 +13,10 @@ import (
 )
 
 const (
-	// Tolerance is the most that a GPU's log-odds, or its gradient of a matrix, may differ from the CPU's, as a
+	// tolerance is the most that a GPU's log-odds, or its gradient of a matrix, may differ from the CPU's, as a
 	// share of their length. Tensor cores round each factor to 1 part in 2,000.
-	Tolerance = 0.01
-	// trialSamples fills one pass of any kernel, and part of another.
-	trialSamples = 128 + 21
-	trialDraws   = 3
+	tolerance  = 0.01
+	trialDraws = 3
 )
 
 // gap is how far one result of a GPU is from the CPU's.
@@ -30,9 +27,29 @@ type gap struct {
 
 // verify refuses a kernel that does not compute what the CPU does.
 func (c *compiled) verify() error {
-	worst, _, err := c.trial(context.Background(), Tolerance)
-	if err == nil && !(worst.share <= Tolerance) {
-		err = c.failure(fmt.Sprintf("%s differs from the CPU's by %.3g%%, and %v%% is allowed", worst.what, 100*worst.share, 100*Tolerance))
+	worst, _, err := c.trial(context.Background(), tolerance)
+	if err == nil && !(worst.share <= tolerance) {
+		err = c.failure(fmt.Sprintf("%s differs from the CPU's by %.3g%%, and %v%% is allowed", worst.what, 100*worst.share, 100*tolerance))
+	}
+	if err != nil {
+		return err
+	}
+	return c.verifyTeams(context.Background())
+}
+
+// verifyTeams takes several steps in one launch, so that a block that missed another's writes would show.
+func (c *compiled) verifyTeams(ctx context.Context) error {
+	data, weights := trialData(c.graph.Layout), c.steadyWeights(1)
+	e := &data.Train
+	data.Validation = *e
+	e.Rows, e.Shift, e.Scale, e.Classes = slices.Repeat(e.Rows, 3), slices.Repeat(e.Shift, 3), slices.Repeat(e.Scale, 3), slices.Repeat(e.Classes, 3)
+	alone, err := c.epochOnGPU(ctx, weights, data, 1)
+	if err != nil {
+		return err
+	}
+	spread, err := c.epochOnGPU(ctx, weights, data, trialSamples)
+	if err == nil && (alone.loss != spread.loss || !slices.Equal(alone.weights, spread.weights)) {
+		return c.failure("one block and several give different numbers")
 	}
 	return err
 }
@@ -41,9 +58,9 @@ func (c *compiled) failure(how string) error {
 	return fmt.Errorf("the kernel failed its check on the %v: %s", c.net.gpu.card, how)
 }
 
-// trial returns the widest gap of the first draw of weights that is within a tolerance, or else of the last. Behind
+// trial returns the widest gap of the first draw of weights that is within what is allowed, or else of the last. Behind
 // a very narrow layer a sum may nearly cancel by chance, which magnifies rounding; a fault shows in every draw.
-func (c *compiled) trial(ctx context.Context, tolerance float64) (worst gap, draws int, err error) {
+func (c *compiled) trial(ctx context.Context, allowed float64) (worst gap, draws int, err error) {
 	for draws < trialDraws {
 		draws++
 		gaps, err := c.compare(ctx, uint64(draws))
@@ -51,7 +68,7 @@ func (c *compiled) trial(ctx context.Context, tolerance float64) (worst gap, dra
 			return gap{}, draws, err
 		}
 		// Compare puts NaN first.
-		if worst = slices.MinFunc(gaps, func(a, b gap) int { return cmp.Compare(-a.share, -b.share) }); worst.share <= tolerance {
+		if worst = slices.MinFunc(gaps, func(a, b gap) int { return cmp.Compare(-a.share, -b.share) }); worst.share <= allowed {
 			break
 		}
 	}
@@ -69,32 +86,25 @@ func (c *compiled) compare(ctx context.Context, seed uint64) ([]gap, error) {
 	if err != nil {
 		return nil, err
 	}
-	alone, err := c.stepOnGPU(ctx, weights, data, 1)
+	got, err := c.epochOnGPU(ctx, weights, data, 1)
 	if err != nil {
 		return nil, err
-	}
-	spread, err := c.stepOnGPU(ctx, weights, data, trialSamples)
-	if err != nil {
-		return nil, err
-	}
-	if allFinite(alone.weights) && (alone.loss != spread.loss || !slices.Equal(alone.weights, spread.weights)) {
-		return nil, c.failure("one block and several give different numbers")
 	}
 	want, err := c.gradientOnCPU(ctx, weights, data)
 	if err != nil {
 		return nil, err
 	}
-	gaps := []gap{{"the forward pass", distance(margins, wantMargins)}, {"the loss", distance([]float32{alone.loss}, []float32{want.loss})}}
+	gaps := []gap{{"the forward pass", distance(margins, wantMargins)}, {"the loss", distance([]float32{got.loss}, []float32{want.loss})}}
 	for _, w := range c.graph.Weights {
-		gaps = append(gaps, gap{"the gradient of " + w.Node.Name(), distance(w.in(alone.gradient), w.in(want.gradient))})
+		gaps = append(gaps, gap{"the gradient of " + w.Node.Name(), distance(w.in(got.gradient), w.in(want.gradient))})
 	}
 	// The optimiser is given the GPU's gradient, since its first step is only that gradient's sign.
 	moved := slices.Clone(weights)
-	simd.NewAdam(len(moved), trialSchedule.LearningRate).Step(moved, alone.gradient, 1)
+	simd.NewAdam(len(moved), trialSchedule.LearningRate).Step(moved, got.gradient, 1)
 	for i, w := range weights {
-		moved[i], alone.weights[i] = moved[i]-w, alone.weights[i]-w
+		moved[i], got.weights[i] = moved[i]-w, got.weights[i]-w
 	}
-	return append(gaps, gap{"the optimiser's step", distance(alone.weights, moved)}), nil
+	return append(gaps, gap{"the optimiser's step", distance(got.weights, moved)}), nil
 }
 
 // distance is the length of the difference as a share of the length of want, unless that is too small to have all its digits.
@@ -104,55 +114,6 @@ func distance(got, want []float32) float64 {
 		difference, length = difference+math.Pow(float64(got[i]-w), 2), length+math.Pow(float64(w), 2)
 	}
 	return math.Sqrt(difference / max(length, 1e-50))
-}
-
-var trialSchedule = Schedule{Epochs: 1, Batch: trialSamples, LearningRate: 0.01}
-
-// trialData is mostly of one class, so that no gradient is a sum that cancels.
-func trialData(layout framework.Layout) framework.Training {
-	random := rand.New(rand.NewPCG(1, 1))
-	e := framework.Examples{Samples: framework.Samples{Table: &framework.Table{Layout: layout}}}
-	for range (trialSamples + layout.Window) * len(layout.Channels) {
-		e.Values = append(e.Values, float32(0.5+random.NormFloat64()))
-	}
-	for i, row := range random.Perm(trialSamples) {
-		e.Rows, e.Classes = append(e.Rows, int32(row+layout.Window-1)), append(e.Classes, uint8(i%8/7))
-		e.Shift, e.Scale = append(e.Shift, random.Float32()/2), append(e.Scale, 0.5+random.Float32())
-	}
-	return framework.Training{Train: e, Seed: 1, Progress: func(float64) {}}
-}
-
-// livelyWeights are like a net's first, but none is zero.
-func (c *compiled) livelyWeights(seed uint64) []float32 {
-	random, weights := newRandom(seed), simd.Make(c.graph.size)
-	for _, w := range c.graph.Weights {
-		for i := range w.places {
-			weights[i] = float32((2*random.Float64() - 1) * w.Learned.glorot())
-		}
-	}
-	return weights
-}
-
-// steadyWeights keep each unit well to one side of ReLU's corner, where rounding would switch its gradient on or
-// off. They also keep the odds near even.
-func (c *compiled) steadyWeights(seed uint64) []float32 {
-	weights := c.livelyWeights(seed)
-	for _, node := range c.nodes {
-		l, ok := kernelOf(node).(*Layer)
-		if !ok {
-			continue
-		}
-		inputs := c.graph.Inputs(node)
-		for _, input := range inputs[1:] {
-			for i := range c.graph.weightOf(input).places {
-				weights[i] /= 8
-			}
-		}
-		for unit := 0; l.ReLU && unit < l.Units; unit++ {
-			c.graph.weightOf(inputs[2]).in(weights)[unit] = []float32{1, 1.25, -1, 0.75}[unit%4]
-		}
-	}
-	return weights
 }
 
 func (c *compiled) marginsOnCPU(ctx context.Context, weights []float32, samples framework.Samples) ([]float32, error) {
@@ -168,13 +129,13 @@ func (c *compiled) marginsOnCPU(ctx context.Context, weights []float32, samples 
 	return margins, err
 }
 
-// step is a batch's mean loss and gradient, and the weights that they led to.
+// step is a mean loss, and the weights that it led to. If it was of one batch, gradient is its mean gradient.
 type step struct {
 	loss              float32
 	gradient, weights []float32
 }
 
-func (c *compiled) stepOnGPU(ctx context.Context, weights []float32, data framework.Training, blocks int) (s step, err error) {
+func (c *compiled) epochOnGPU(ctx context.Context, weights []float32, data framework.Training, blocks int) (s step, err error) {
 	job := c.job(weights, data, trialSchedule)
 	job.Blocks, job.Ended = blocks, func(losses framework.Epoch, state gpu.State) (more bool, err error) {
 		s.loss = float32(losses.TrainLoss)
