@@ -7,13 +7,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework/audit"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func auditCommand() *cobra.Command {

@@ -5,10 +5,9 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func cagrAndSharpe(p stats.Performance) string {

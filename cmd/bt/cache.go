@@ -7,13 +7,12 @@ import (
 	"io"
 	"math"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework/cache"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func reportReuse(w io.Writer, reuse cache.Reuse) {

@@ -5,10 +5,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // printDetails prints the tables that report.tables asks for.

@@ -34,6 +34,8 @@ var exemptions = []exemption{
 	{"library.md", `^go mod (edit|tidy)`, ".ci/release", "go mod edit"},
 	{"cluster.md", `^temporal server start-dev`, ".ci/with-servers", "server start-dev"},
 	{"cluster.md", `--cluster `, "cmd/bt/worker_linux_test.go", "func TestAClusterThatLosesAWorkerGivesTheFilesOfALocalRun("},
+	{"gpu.md", `device=cuda`, "cmd/bt/gpu_linux_test.go", "func TestEveryNetLearnsOnTheGPUAndRepeats("},
+	{"gpu.md", `^./nn.test `, ".ci/run", "export BT_TEST_CUDA="},
 	{"fetch.md", `work/us30`, "cmd/bt/fetch_test.go", "func TestInitLeadsToABacktestOnFetchedPrices("},
 	{"python.md", `^python3 -m pip install`, ".ci/run", "grpcio="},
 	{"python.md", `^bt run mine/`, "cmd/bt/plugin_test.go", "func TestANewPythonPluginWorks("},

@@ -6,13 +6,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/fetch"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func fetchCommand() *cobra.Command {

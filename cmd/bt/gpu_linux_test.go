@@ -64,6 +64,8 @@ func TestEveryNetLearnsOnTheGPUAndRepeats(t *testing.T) {
 }
 
 func TestTheGPUIsRefusedClearly(t *testing.T) {
+	_, noDriver := cuda.Open()
+	_, noCompiler := cuda.OpenCompiler(cuda.LatestRelease)
 	t.Setenv(cuda.LibrariesVariable, cudatest.Emulator(t))
 	driverAlone := t.TempDir()
 	if err := os.Symlink(filepath.Join(cudatest.Emulator(t), "libcuda.so.1"), filepath.Join(driverAlone, "libcuda.so.1")); err != nil {
@@ -81,8 +83,8 @@ func TestTheGPUIsRefusedClearly(t *testing.T) {
 		{"CUDA_EMULATED_FAULT", "2", 1, "illegal memory access"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			if c.name == cuda.LibrariesVariable && cudatest.HasCard() {
-				t.Skip("the system has both libraries")
+			if c.name == cuda.LibrariesVariable && (noDriver == nil || noCompiler == nil) {
+				t.Skip("the system has CUDA's libraries")
 			}
 			t.Setenv(c.name, c.value)
 			command := []string{"bt", "run", starter("demo.yaml"), "--set", "device=cuda", "--set", "models={cnn2: null, cnn3: null}", "--set", "ensemble=null"}

@@ -11,14 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/configs"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func initCommand() *cobra.Command {

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // printRun shows a run as one table of models, and any others that its config asks for.

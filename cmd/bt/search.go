@@ -7,13 +7,12 @@ import (
 	"io"
 	"slices"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/runfolder"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func searchCommand() *cobra.Command {

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/spf13/cobra"
 
 	"github.com/candlebench/candlebench/framework"
@@ -21,6 +19,7 @@ import (
 	"github.com/candlebench/candlebench/framework/signal"
 	"github.com/candlebench/candlebench/framework/stats"
 	"github.com/candlebench/candlebench/framework/tabular"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // signalReport is what `bt signal --json` prints.

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/evidence"
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // flattering names the settings that make a profit no evidence of an edge.

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candlebench/candlebench/framework/config"
@@ -15,6 +13,7 @@ import (
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/signal"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // evaluate judges and trades each model's test scores, and gathers the results.

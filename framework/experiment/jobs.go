@@ -5,11 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // fit runs the lessons that have no fits yet, as one list of jobs.

@@ -3,11 +3,10 @@ package experiment
 import (
 	"math"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework/dataset"
 	"github.com/candlebench/candlebench/framework/signal"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // fewCalls is the number of reference calls below which a threshold is mostly luck.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
@@ -17,6 +15,7 @@ import (
 	"github.com/candlebench/candlebench/framework/portfolio"
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // prepareTrading makes the setup that every model shares. It comes before training, so that a rule which the

@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/tabular"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // benchmarkSymbol is the benchmark's symbol, unless it is a file. A config has made a path of it either way.

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 const (

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/tabular"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 const (

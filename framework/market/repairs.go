@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/market/clean"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // Repair is one change that cleaning made, or one thing that it suspected and kept.

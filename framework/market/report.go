@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // Report is what a user should know about a market that loaded.

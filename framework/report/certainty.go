@@ -3,10 +3,9 @@ package report
 import (
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func (r *run) certainty() *section {

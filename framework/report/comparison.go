@@ -6,12 +6,11 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 // found is the level of a verdict that markets, or patterns, differ.

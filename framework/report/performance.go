@@ -5,12 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"gonum.org/v1/plot"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 var dates = plot.TickerFunc(dateTicks)

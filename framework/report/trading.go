@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 func (r *run) trading() *section {

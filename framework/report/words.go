@@ -6,12 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/candlebench/candlebench/framework/words"
-
 	"github.com/dustin/go-humanize"
 
 	"github.com/candlebench/candlebench/framework/runfolder"
 	"github.com/candlebench/candlebench/framework/stats"
+	"github.com/candlebench/candlebench/framework/words"
 )
 
 const missing = "–"

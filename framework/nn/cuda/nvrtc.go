@@ -15,6 +15,9 @@ const (
 	LatestRelease = 13
 )
 
+// LeastCapability is the first with tf32 tensor cores.
+const LeastCapability = 80
+
 // Compiler is NVRTC. Any goroutine may use it.
 type Compiler struct {
 	// Version is such as 13.2.

@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -11,9 +12,6 @@ import (
 	"github.com/candlebench/candlebench/framework/cache"
 	"github.com/candlebench/candlebench/framework/nn/cuda"
 )
-
-// leastCapability is the first with tf32 tensor cores.
-const leastCapability = 80
 
 // Card is a GPU. Any goroutine may use it, and the fits that are under way together share its launches.
 type Card struct {
@@ -39,8 +37,8 @@ func Open() (*Card, error) {
 	if err != nil {
 		return nil, framework.InputError{Err: err}
 	}
-	if device.Capability < leastCapability {
-		return nil, framework.Inputf("the %s has compute capability %.1f, and the kernels need %.1f or later", device.Name, float64(device.Capability)/10, leastCapability/10.0)
+	if device.Capability < cuda.LeastCapability {
+		return nil, framework.Inputf("the %s has compute capability %.1f, and the kernels need %.1f or later", device.Name, float64(device.Capability)/10, cuda.LeastCapability/10.0)
 	}
 	c := &Card{Limits: device.Limits, device: device, memory: newMemory(device), compiling: make(chan struct{}, runtime.NumCPU())}
 	if c.compiler, err = cuda.OpenCompiler(device.Release); err != nil {
@@ -94,7 +92,10 @@ func (c *Card) compile(source, cacheDir string) ([]byte, error) {
 	}
 	c.compiling <- struct{}{}
 	defer func() { <-c.compiling }()
-	image, _, err := c.compiler.Compile(source, headers(), options...)
+	image, log, err := c.compiler.Compile(source, headers(), options...)
+	if err != nil && strings.Contains(log, "--gpu-architecture") {
+		return nil, framework.Inputf("the %v is too new for that NVRTC; install a later one", c)
+	}
 	if err == nil && cacheDir != "" {
 		_ = store.Put(key, image) // The host warns of a cache that cannot be written, when it stores the fits.
 	}

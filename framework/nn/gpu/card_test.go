@@ -146,6 +146,10 @@ func TestKernelsAreCached(t *testing.T) {
 	want(2, "after damage")
 	t.Setenv("CUDA_EMULATED_CAPABILITY", "86")
 	want(3, "on another card")
+	t.Setenv("CUDA_EMULATED_CAPABILITY", "990")
+	if _, err := must(Open()).Kernel(tiny, dir); !framework.IsInput(err) || !strings.Contains(err.Error(), "too new for that NVRTC") {
+		t.Errorf("on a card of the future, got %v", err)
+	}
 }
 
 func TestOpenRefuses(t *testing.T) {

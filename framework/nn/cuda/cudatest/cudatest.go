@@ -82,10 +82,13 @@ func compile(toolkit, library string, files ...string) error {
 // Remove deletes what Emulator built.
 func Remove() { _ = os.RemoveAll(built.dir) }
 
-// HasCard says whether this machine has a real GPU.
+// HasCard says whether this machine has a real GPU that the kernels can run on, and NVRTC.
 var HasCard = sync.OnceValue(func() bool {
-	_, err := cuda.Open()
-	return err == nil
+	device, err := cuda.Open()
+	if err == nil {
+		_, err = cuda.OpenCompiler(device.Release)
+	}
+	return err == nil && device.Capability >= cuda.LeastCapability
 })
 
 // Libraries returns the value of cuda.LibrariesVariable that gives the real card if there is one, or else the emulator.

@@ -22,7 +22,7 @@ __forceinline__ float tf32(float x) {
 
 __forceinline__ float* sharedMemory() {
   extern __shared__ float4 memory[];
-  return &memory->x;
+  return reinterpret_cast<float*>(memory);
 }
 
 // global tells the compiler that a pointer is not into shared memory.
