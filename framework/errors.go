@@ -17,3 +17,12 @@ func Inputf(format string, args ...any) error { return InputError{fmt.Errorf(for
 
 // IsInput reports whether err holds an InputError.
 func IsInput(err error) bool { return errors.As(err, new(InputError)) }
+
+// CrowdedError is a failure that other processes' use of the GPU may have caused.
+type CrowdedError struct{ Err error }
+
+func (e CrowdedError) Error() string { return e.Err.Error() }
+func (e CrowdedError) Unwrap() error { return e.Err }
+
+// IsCrowded reports whether err holds a CrowdedError.
+func IsCrowded(err error) bool { return errors.As(err, new(CrowdedError)) }

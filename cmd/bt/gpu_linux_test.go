@@ -93,6 +93,15 @@ func TestTheGPUIsRefusedClearly(t *testing.T) {
 	}
 }
 
+func TestTwoFamiliesShareACardThatTakesOneProcess(t *testing.T) {
+	t.Setenv(cuda.LibrariesVariable, cudatest.Emulator(t))
+	t.Setenv("CUDA_EMULATED_LOCK", filepath.Join(t.TempDir(), "lock"))
+	t.Setenv("BT_CACHE", t.TempDir())
+	if s := btRun(t, onGPU("a: {use: mlp/mlp, hidden: [], epochs: 1}, b: {use: tacnn/cnn, hidden: [], epochs: 1}", "--no-cache=false")...); s.Device != "cuda" || len(s.Models) != 2 {
+		t.Errorf("got %+v", s.Summary)
+	}
+}
+
 func TestInterruptOnTheGPU(t *testing.T) {
 	t.Setenv(cuda.LibrariesVariable, cudatest.Libraries(t))
 	// There is bt, the GPU's plugin, and the one that checked the config.

@@ -2,7 +2,9 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,18 +23,41 @@ type card struct {
 	mutex    sync.Mutex
 	pool     *pool
 	cacheDir string
+	// crowded says that the GPU may not hold two processes, so only that of the latest family is kept.
+	crowded bool
+	latest  string
 }
 
 var _ framework.Prober = (*Host)(nil)
 
-func (h *Host) useGPU(ctx context.Context, family string, work func(*process) error) error {
+// errSpent ends a process in which a model has failed, since after some failures CUDA refuses all that follows.
+var errSpent = errors.New("a model failed")
+
+// useGPU lends work a family's process. Work returns its models' failures, and an error if the plugin has broken.
+func (h *Host) useGPU(ctx context.Context, family string, work func(*process) (failures []error, err error)) error {
 	plugin, err := h.plugin(family)
 	if err != nil {
 		return err
 	}
-	h.card.mutex.Lock()
-	defer h.card.mutex.Unlock()
-	return h.card.pool.use(ctx, family, plugin, shared, work)
+	c := &h.card
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.crowded && c.latest != family {
+		c.pool.stopIdle()
+	}
+	c.latest = family
+	err = c.pool.use(ctx, family, plugin, shared, func(p *process) error {
+		failures, err := work(p)
+		if failure := errors.Join(failures...); err == nil && failure != nil {
+			c.crowded, c.latest = c.crowded || framework.IsCrowded(failure), ""
+			return errSpent
+		}
+		return err
+	})
+	if errors.Is(err, errSpent) {
+		return nil
+	}
+	return err
 }
 
 func (h *Host) findForGPU(ctx context.Context, ref framework.ModelRef) (model, error) {
@@ -61,24 +86,33 @@ func byFamily[T any](items []T, ref func(T) framework.ModelRef) map[string][]int
 func (h *Host) Probe(ctx context.Context, probes []framework.Probe) []framework.ProbeResult {
 	results := make([]framework.ProbeResult, len(probes))
 	for family, places := range byFamily(probes, func(p framework.Probe) framework.ModelRef { return p.Model }) {
-		err := h.useGPU(ctx, family, func(p *process) error {
-			var group errgroup.Group
-			group.SetLimit(h.workers)
-			for _, i := range places {
-				group.Go(func() (err error) {
-					results[i], err = h.probe(ctx, p, probes[i])
-					return err
-				})
-			}
-			return group.Wait()
-		})
-		for _, i := range places {
-			if err != nil {
-				results[i] = framework.ProbeResult{Err: err}
-			}
+		h.probeFamily(ctx, family, probes, places, results)
+		if places = slices.DeleteFunc(places, func(i int) bool { return !framework.IsCrowded(results[i].Err) }); len(places) > 0 {
+			h.probeFamily(ctx, family, probes, places, results)
 		}
 	}
 	return results
+}
+
+func (h *Host) probeFamily(ctx context.Context, family string, probes []framework.Probe, places []int, results []framework.ProbeResult) {
+	err := h.useGPU(ctx, family, func(p *process) ([]error, error) {
+		var group errgroup.Group
+		group.SetLimit(h.workers)
+		failures := make([]error, len(places))
+		for j, i := range places {
+			group.Go(func() (err error) {
+				results[i], err = h.probe(ctx, p, probes[i])
+				failures[j] = results[i].Err
+				return err
+			})
+		}
+		return failures, group.Wait()
+	})
+	for _, i := range places {
+		if err != nil {
+			results[i] = framework.ProbeResult{Err: err}
+		}
+	}
 }
 
 // probe gives an error only if the plugin has broken.

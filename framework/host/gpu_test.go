@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -19,6 +22,10 @@ import (
 func (p *probe) UseGPU(cacheDir string) (string, error) {
 	if p.Do == "no card" {
 		return "", errors.New("there is no card")
+	}
+	// A crowded model fails the first time that any process tries it.
+	if marker, ok := strings.CutPrefix(p.Do, "crowded "); ok && os.Mkdir(marker, 0o700) == nil || p.Do == "always crowded" {
+		return "", framework.CrowdedError{Err: errors.New("there is no room")}
 	}
 	return "card " + cacheDir, nil
 }
@@ -145,6 +152,23 @@ func TestGPUFailures(t *testing.T) {
 	if got := score(t, h, onCard(""), samples); !slices.Equal(got, digests(samples)) {
 		t.Errorf("after a crash, the scores are %v", got)
 	}
+}
+
+func TestAFailureRetiresTheProcessAndACrowdedJobIsTriedAgain(t *testing.T) {
+	h := start(t, host.Options{Plugins: map[string]host.Plugin{"test": self("serve"), "other": self("serve")}})
+	sound, other := fitJob(onCard(""), small()), fitJob(onCard(""), small())
+	other.Model.Use = "other/gpu"
+	pids := func() [2]int { return [2]int{fit(t, h, sound)[0].Pid, fit(t, h, other)[0].Pid} }
+	first := pids()
+	h.Fit(t.Context(), []framework.FitJob{fitJob(onCard("fail"), small())}, nil)
+	if second := pids(); second[0] == first[0] || second[1] != first[1] {
+		t.Errorf("the processes were %v, and after a failure in the first, %v", first, second)
+	}
+	fit(t, h, sound, fitJob(onCard("crowded "+filepath.Join(t.TempDir(), "tried")), small()))
+	if third, fourth := pids(), pids(); third[1] == first[1] || fourth[0] == third[0] {
+		t.Errorf("on a crowded card, two processes were kept: %v, %v and %v", first, third, fourth)
+	}
+	wantError(t, h.Fit(t.Context(), []framework.FitJob{fitJob(onCard("always crowded"), small())}, nil)[0].Err, false, "no room")
 }
 
 func TestGPUJobsStopWhenToldTo(t *testing.T) {

@@ -29,15 +29,18 @@ type gpuJob struct {
 	progress func(done float64)
 
 	model model
-	ended bool
+	// asked says that a call owes it a result. A job that was crowded out is asked for once more.
+	asked, crowded, ended bool
 }
 
 func (j *gpuJob) finish(seconds float64, err error) {
-	if !j.ended {
-		j.ended = true
-		j.end(seconds, err)
-		j.progress(1)
+	if j.asked = false; !j.crowded && framework.IsCrowded(err) {
+		j.crowded = true
+		return
 	}
+	j.ended = true
+	j.end(seconds, err)
+	j.progress(1)
 }
 
 // request is the messages of one call. It has either fits, or the other two.
@@ -109,15 +112,20 @@ func (h *Host) runOnGPU(ctx context.Context, jobs []gpuJob) {
 		}
 		for len(waiting) > 0 {
 			taken := waiting
-			err := h.useGPU(ctx, family, func(p *process) error {
+			for _, job := range waiting {
+				job.asked = true
+			}
+			err := h.useGPU(ctx, family, func(p *process) ([]error, error) {
 				r, tables, count := p.compose(waiting)
 				taken = waiting[:count]
 				return p.together(r, tables, taken, int32(h.workers))
 			})
 			for _, job := range taken {
-				job.finish(0, err)
+				if job.asked {
+					job.finish(0, err)
+				}
 			}
-			waiting = waiting[len(taken):]
+			waiting = slices.DeleteFunc(waiting, func(job *gpuJob) bool { return job.ended })
 		}
 	}
 }
@@ -144,10 +152,10 @@ func (p *process) compose(jobs []*gpuJob) (r *request, tables []*protocol.Table,
 	return r, tables, count
 }
 
-// together ends each job as its result comes. A job's own failure is no error of the call.
-func (p *process) together(r *request, tables []*protocol.Table, jobs []*gpuJob, threads int32) error {
-	open := func(job int) bool { return job >= 0 && job < len(jobs) && !jobs[job].ended }
-	return p.converse(len(jobs), func(job int, done float64) {
+// together ends each job as its result comes.
+func (p *process) together(r *request, tables []*protocol.Table, jobs []*gpuJob, threads int32) (failures []error, err error) {
+	open := func(job int) bool { return job >= 0 && job < len(jobs) && jobs[job].asked }
+	err = p.converse(len(jobs), func(job int, done float64) {
 		if open(job) && done >= 0 && done < 1 {
 			jobs[job].progress(done)
 		}
@@ -181,7 +189,9 @@ func (p *process) together(r *request, tables []*protocol.Table, jobs []*gpuJob,
 				result.Seconds = share
 			}
 			jobs[result.Job].finish(result.Seconds, failure)
+			failures = append(failures, failure)
 		}
 		return nil
 	})
+	return failures, err
 }

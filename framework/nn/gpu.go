@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
 	"gorgonia.org/gorgonia"
 
 	"github.com/candlebench/candlebench/framework"
@@ -19,6 +20,8 @@ var (
 	openCard = sync.OnceValues(gpu.Open)
 	// verdicts maps each *gpu.Kernel to a function that returns the result of its test.
 	verdicts sync.Map
+	// underWay limits the weights of the fits on the GPU, each of which takes about 25 bytes here too.
+	underWay = semaphore.NewWeighted(4 * maxWeights)
 )
 
 // UseGPU implements framework.Accelerated for any model that embeds Params and hands them to a Net.
@@ -71,6 +74,14 @@ func (c *compiled) job(weights []float32, data framework.Training, s Schedule) g
 }
 
 func (n Net) fitOnGPU(ctx context.Context, data framework.Training) (framework.Fitted, error) {
+	g, err := n.Graph(data.Train.Layout, Mode{Rows: 1})
+	if err == nil {
+		err = underWay.Acquire(ctx, int64(g.size))
+	}
+	if err != nil {
+		return framework.Fitted{}, err
+	}
+	defer underWay.Release(int64(g.size))
 	c, err := n.compile(data.Train.Layout)
 	if err != nil {
 		return framework.Fitted{}, err

@@ -44,6 +44,21 @@ func TestGPUFollowsTheCPUStepByStep(t *testing.T) {
 	}
 }
 
+// A batch of more than 64 passes is taken in parts, and a loss may be far beyond 32 bits of the kernel's units.
+func TestGPUFollowsTheCPUOnLongBatchesAndHugeLosses(t *testing.T) {
+	n, data := batched(9500, brief(mlp(0), 3)), smallData(9500, 50)
+	for i := range data.Validation.Scale {
+		data.Validation.Scale[i], data.Validation.Classes[i] = 1e7, data.Validation.Classes[i]^1
+	}
+	n.LearningRate, n.Patience = 0.1, 0
+	got := must(onGPU(t, n).Fit(t.Context(), data)).Epochs
+	for i, want := range must(n.Fit(t.Context(), data)).Epochs {
+		if math.Abs(got[i].TrainLoss/want.TrainLoss-1) > 0.01 || math.Abs(got[i].ValidationLoss/want.ValidationLoss-1) > 0.01 || want.ValidationLoss < 1e5 {
+			t.Errorf("epoch %d: got %v, want %v", i, got[i], want)
+		}
+	}
+}
+
 func TestGPULearnsAndEitherDeviceScores(t *testing.T) {
 	n, test := brief(smallCNN, 8), planted(1000, 5, 3, 2)
 	n.LearningRate = 0.01

@@ -638,7 +638,9 @@ type Failure struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Message string                 `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
 	// The fault is in the user's config or data, not in the plugin.
-	Input         bool `protobuf:"varint,2,opt,name=input,proto3" json:"input,omitempty"`
+	Input bool `protobuf:"varint,2,opt,name=input,proto3" json:"input,omitempty"`
+	// Other processes' use of the GPU may be the cause. The host stops its own, and tries once more.
+	Crowded       bool `protobuf:"varint,3,opt,name=crowded,proto3" json:"crowded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -683,6 +685,13 @@ func (x *Failure) GetMessage() string {
 func (x *Failure) GetInput() bool {
 	if x != nil {
 		return x.Input
+	}
+	return false
+}
+
+func (x *Failure) GetCrowded() bool {
+	if x != nil {
+		return x.Crowded
 	}
 	return false
 }
@@ -1775,10 +1784,11 @@ const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"CheckReply\x121\n" +
 	"\afailure\x18\x01 \x01(\v2\x17.candlebench.v1.FailureR\afailure\x12\x10\n" +
-	"\x03gpu\x18\x02 \x01(\tR\x03gpu\"9\n" +
+	"\x03gpu\x18\x02 \x01(\tR\x03gpu\"S\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x14\n" +
-	"\x05input\x18\x02 \x01(\bR\x05input\"\xf6\x02\n" +
+	"\x05input\x18\x02 \x01(\bR\x05input\x12\x18\n" +
+	"\acrowded\x18\x03 \x01(\bR\acrowded\"\xf6\x02\n" +
 	"\x05Frame\x12.\n" +
 	"\x03fit\x18\x01 \x01(\v2\x1a.candlebench.v1.FitRequestH\x00R\x03fit\x121\n" +
 	"\x04load\x18\x02 \x01(\v2\x1b.candlebench.v1.LoadRequestH\x00R\x04load\x124\n" +

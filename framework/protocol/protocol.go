@@ -54,7 +54,7 @@ func NewFailure(err error) *Failure {
 	if err == nil {
 		return nil
 	}
-	return &Failure{Message: validText(err.Error()), Input: framework.IsInput(err)}
+	return &Failure{Message: validText(err.Error()), Input: framework.IsInput(err), Crowded: framework.IsCrowded(err)}
 }
 
 // Err reverses NewFailure.
@@ -63,6 +63,9 @@ func (f *Failure) Err() error {
 		return nil
 	}
 	err := errors.New(f.Message)
+	if f.Crowded {
+		err = framework.CrowdedError{Err: err}
+	}
 	if f.Input {
 		return framework.InputError{Err: err}
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"runtime"
 	"unsafe"
+
+	"github.com/candlebench/candlebench/framework"
 )
 
 // status is a CUresult.
@@ -14,11 +16,12 @@ type status int32
 
 const (
 	outOfMemory status = 2
+	inUse       status = 46
 	noDevice    status = 100
 )
 
 // ErrOutOfMemory is in the error of any call that the card had too little memory for.
-var ErrOutOfMemory = errors.New("the GPU is out of memory")
+var ErrOutOfMemory error = framework.CrowdedError{Err: errors.New("the GPU is out of memory")}
 
 // driver has the functions of cuda.h that are used.
 type driver struct {
@@ -66,6 +69,8 @@ func (d *driver) failure(doing string, s status) error {
 		return nil
 	case outOfMemory:
 		return fmt.Errorf("cannot %s: %w", doing, ErrOutOfMemory)
+	case inUse:
+		return framework.CrowdedError{Err: fmt.Errorf("cannot %s: another process has sole use of it; see what nvidia-smi says", doing)}
 	}
 	var text *byte
 	d.errorText(s, &text) // An unknown status leaves it nil.

@@ -50,6 +50,8 @@ func OpenCompiler(release int) (*Compiler, error) {
 			var major, minor int32
 			c.version(&major, &minor) // It fails only on a nil pointer.
 			c.Version = fmt.Sprint(major, ".", minor)
+			// NVRTC will ask the system for this by name, and then gets the copy beside it. If there is none, it says so.
+			_ = load("libnvrtc-builtins.so."+c.Version, nil)
 			return c, nil
 		}
 	}

@@ -118,6 +118,21 @@ func TestJobsWaitForMemory(t *testing.T) {
 	}
 }
 
+func TestAJobDoesWithoutATeamRatherThanFail(t *testing.T) {
+	emulate(t)
+	card := must(Open())
+	k, list := must(card.Kernel(tiny, cacheDir)), examples(16)
+	free, total, _ := card.device.Memory()
+	for gradients, want := range map[int]int{1: 1, 3: 3} {
+		t.Setenv("CUDA_EMULATED_MEMORY", fmt.Sprint(total-free+reserve+16+640+cuda.SizeOf[float32]((3+gradients)*k.Weights)))
+		f := &fit{kernel: k, Job: Job{Weights: make([]float32, k.Weights), Batch: 40, Data: framework.Training{Train: list}}}
+		if err := f.admit(); err != nil || f.team != want {
+			t.Errorf("with room for %d gradients the team is %d, and the error %v", gradients, f.team, err)
+		}
+		f.lease.release()
+	}
+}
+
 func TestACrashEndsEveryJob(t *testing.T) {
 	emulate(t)
 	k := must(must(Open()).Kernel(tiny, cacheDir))

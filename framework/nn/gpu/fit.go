@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -73,13 +74,21 @@ func (k *Kernel) Train(ctx context.Context, job Job) error {
 	return <-f.result
 }
 
-// admit puts the job on the card.
+// admit puts the job on the card, with room for a team if there is any.
 func (f *fit) admit() error {
 	k, passes := f.kernel, ceil(f.Batch, f.kernel.rows)
-	f.team = min(passes, mostTeam, k.card.Processors)
-	if !k.card.Cooperative || passes > mostPasses || passes*k.Weights+f.team*k.workspace > spareFloats {
-		f.team, passes = 1, 1
+	team := min(passes, mostTeam, k.card.Processors)
+	if team > 1 && k.card.Cooperative && passes <= mostPasses && passes*k.Weights+team*k.workspace <= spareFloats {
+		if err := f.allocate(team, passes); !errors.Is(err, cuda.ErrOutOfMemory) {
+			return err
+		}
 	}
+	return f.allocate(1, 1)
+}
+
+func (f *fit) allocate(team, gradients int) error {
+	k := f.kernel
+	f.team = team
 	l := lease{memory: &k.card.memory}
 	f.task = task{
 		table: l.table(f.Data.Train.Table), train: l.examples(f.Data.Train), judged: l.examples(f.Data.Validation),
@@ -94,7 +103,7 @@ func (f *fit) admit() error {
 			start[2*k.Weights+i] = float32(math.Inf(1))
 		}
 	}
-	f.task.vectors = room(&l, (3+passes)*k.Weights, start)
+	f.task.vectors = room(&l, (3+gradients)*k.Weights, start)
 	if f.lease = l; l.err != nil {
 		f.lease.release()
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// roundCycles is about 10 ms, after which a block stops at the end of its step. So an interruption is soon
+	// roundCycles is about 10 ms, after which a block stops within mostPasses passes. So an interruption is soon
 	// heard, the card can still draw a screen, and the processors of the nets that have ended go to the others.
 	roundCycles = 1 << 24
 	// lossUnits is the number of whole units in a loss of 1.
@@ -44,7 +44,7 @@ type launch struct {
 	tasks  []*task
 }
 
-// round runs some launches side by side, for at most roundCycles and a step. The caller holds the mutex.
+// round runs some launches side by side, for about roundCycles at most. The caller holds the mutex.
 func (c *Card) round(launches ...launch) error {
 	var tasks []task
 	for _, l := range launches {

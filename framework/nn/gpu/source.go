@@ -35,7 +35,8 @@ func options(capability int) []string {
 func (p *Plan) Source() string {
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
-	line("constexpr int THREADS = %d, ROWS = %d, WINDOW = %d, CHANNELS = %d, UNSCALED = %d;", threads, p.rows, p.Layout.Window, len(p.Layout.Channels), p.Layout.Unscaled)
+	line("constexpr int THREADS = %d, ROWS = %d, MOST_PASSES = %d, WINDOW = %d, CHANNELS = %d, UNSCALED = %d;",
+		threads, p.rows, mostPasses, p.Layout.Window, len(p.Layout.Channels), p.Layout.Unscaled)
 	line("constexpr int WEIGHTS = %d, SHARED = %d, WORKSPACE = %d, SCRATCH = 0, VIEWS = %d, TASK_BYTES = %d;", p.Weights, p.shared, p.workspace, scratchFloats, cuda.SizeOf[task](1))
 	line("constexpr float GAIN1 = %v, GAIN2 = %v, LOG_BETA1 = %v, LOG_BETA2 = %v, EPSILON = %v, LOSS_UNITS = %d;",
 		1-simd.Beta1, 1-simd.Beta2, math.Log(simd.Beta1), math.Log(simd.Beta2), simd.Epsilon, lossUnits)

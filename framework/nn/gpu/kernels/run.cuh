@@ -13,7 +13,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) run(Task* tasks, unsign
   const long long started = clock64();
   Team team{tasks + blockIdx.x / teamSize, blockIdx.x % teamSize, teamSize, 0};
   const Task& task = *team.task;
-  const unsigned trainCount = task.trainCount, total = trainCount + task.judgedCount, batch = task.batch, leap = teamSize * ROWS;
+  const unsigned trainCount = task.trainCount, total = trainCount + task.judgedCount, batch = max(task.batch, 1u), leap = teamSize * ROWS;
   const unsigned dropKey = task.dropKey;
   const Shuffle shuffle{trainCount, task.side, task.orderKey};
   const Example *train = global(task.train), *judged = global(task.judged);
@@ -41,7 +41,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) run(Task* tasks, unsign
 
   for (bool late = false; from < total && !late;) {
     pass.training = from < trainCount;
-    const unsigned to = pass.training ? min(from + batch, trainCount) : min(from + 8 * leap, total);
+    // A batch too long for a team is taken in parts, between which the round may end.
+    const unsigned begun = from / batch * batch, end = min(begun + batch, trainCount);
+    const unsigned to = pass.training ? min(from + MOST_PASSES * ROWS, end) : min(from + 8 * leap, total);
     for (unsigned first = from + team.rank * ROWS; first < to; first += leap) {
       if (fetched != first) fetch(first);
       const bool present = thread() < ROWS && first + thread() < to, up = next.up;
@@ -56,9 +58,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) run(Task* tasks, unsign
       if (present) {
         const float margin = logits->y - logits->x;
         if (margins) margins[first + thread()] = margin;
-        if (!isfinite(margin)) atomicExch(&team.task->diverged, 1u);
-        // Whole numbers have the same sum in any order.
-        const unsigned loss = __float2uint_rn(judge(margin, up, slope) * LOSS_UNITS);
+        // Whole numbers have the same sum in any order. A loss that could overflow it counts as infinite.
+        const float units = judge(margin, up, slope) * LOSS_UNITS;
+        if (!isfinite(margin) || units * total > 0x1p63f) atomicExch(&team.task->diverged, 1u);
+        const unsigned long long loss = __float2ull_rn(units);
         trainLoss += pass.training ? loss : 0, judgedLoss += pass.training ? 0 : loss;
       }
       if (!pass.training) continue;
@@ -66,12 +69,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) run(Task* tasks, unsign
       __syncthreads();
       // A lone block adds up the passes as it goes. In a team each has a gradient, and adam adds them in the same order.
       const unsigned slot = teamSize == 1 ? 0 : (first - from) / ROWS;
-      pass.gradient = vectors + (3ll + slot) * WEIGHTS, pass.first = teamSize > 1 || first == from;
+      pass.gradient = vectors + (3ll + slot) * WEIGHTS, pass.first = teamSize > 1 || first == begun;
       Net::backward(pass);
     }
-    if (pass.training) {
+    if (pass.training && to == end) {
       if (teamSize > 1) team.meet(false);
-      adam(team, reinterpret_cast<float4*>(vectors), pass.weights, teamSize == 1 ? 1 : (to - from + ROWS - 1) / ROWS, 1.0f / (to - from), rate, ++steps);
+      adam(team, reinterpret_cast<float4*>(vectors), pass.weights, teamSize == 1 ? 1 : (to - from + ROWS - 1) / ROWS, 1.0f / (end - begun), rate, ++steps);
     }
     late = team.meet(thread() == 0 && clock64() - started > cycles);
     if (pass.training && teamSize > 1) stage(pass.weights, reinterpret_cast<float4*>(vectors));

@@ -67,12 +67,14 @@ class Exhibits(_message.Message):
     def __init__(self, exhibits: _Optional[_Iterable[_Union[Exhibit, _Mapping]]] = ...) -> None: ...
 
 class Failure(_message.Message):
-    __slots__ = ["input", "message"]
+    __slots__ = ["crowded", "input", "message"]
+    CROWDED_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    crowded: bool
     input: bool
     message: str
-    def __init__(self, message: _Optional[str] = ..., input: bool = ...) -> None: ...
+    def __init__(self, message: _Optional[str] = ..., input: bool = ..., crowded: bool = ...) -> None: ...
 
 class FitJob(_message.Message):
     __slots__ = ["boundary", "model", "seed", "train", "validation"]

@@ -24,8 +24,9 @@ struct alignas(16) float4 {
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a > b ? a : b; }
 inline unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
+inline unsigned max(unsigned a, unsigned b) { return a > b ? a : b; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
-inline unsigned __float2uint_rn(float x) { return x >= 0x1p32f ? ~0u : x > 0 ? llrintf(x) : 0; }
+inline unsigned long long __float2ull_rn(float x) { return x >= 0x1p63f ? ~0ull : x > 0 ? llrintf(x) : 0; }
 template <class T>
 T __ldg(const T* at) { return *at; }
 

@@ -2,6 +2,8 @@
 // something waits for them.
 #include <cuda.h>
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -35,10 +37,13 @@ thread_local CUcontext current;
 std::map<CUdeviceptr, size_t> allocations;
 size_t allocated;
 std::vector<Launch> launches;
+// A kernel's fault lasts until the context is taken again, which a real process cannot do.
+CUresult broken;
 
 #define ENTER                                                   \
   std::lock_guard<std::mutex> lock(mutex);                      \
-  if (current != &context) return CUDA_ERROR_INVALID_CONTEXT
+  if (current != &context) return CUDA_ERROR_INVALID_CONTEXT;   \
+  if (broken) return broken
 
 long processors() { return setting("PROCESSORS", 8); }
 long mostShared() { return setting("SHARED", 232448); }
@@ -46,17 +51,16 @@ size_t capacity() { return setting("MEMORY", 8l << 30); }
 int occupancy(size_t shared) { return std::min(2ul, mostShared() / std::max(shared, 1ul)); }
 
 CUresult finish() {
-  CUresult result = CUDA_SUCCESS;
   for (; !launches.empty(); launches.pop_back()) {
     const Launch& l = launches.back();
     if (setting("FAULT", 0) == 2) {
-      result = CUDA_ERROR_ILLEGAL_ADDRESS;
+      broken = CUDA_ERROR_ILLEGAL_ADDRESS;
     } else if (const char* fault = runBlocks(l.entry, l.arguments, l.blocks, l.threads, l.shared, l.cooperative)) {
       fprintf(stderr, "emulator: %s\n", fault);
-      result = CUDA_ERROR_LAUNCH_FAILED;
+      broken = CUDA_ERROR_LAUNCH_FAILED;
     }
   }
-  return result;
+  return broken;
 }
 
 // touch is what precedes any copy.
@@ -101,7 +105,11 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   }
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* into, CUdevice) { return *into = &context, CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* into, CUdevice) {
+  const char* lock = getenv("CUDA_EMULATED_LOCK");
+  if (lock && flock(open(lock, O_CREAT | O_RDWR | O_CLOEXEC, 0600), LOCK_EX | LOCK_NB) != 0) return CUDA_ERROR_DEVICE_UNAVAILABLE;
+  return *into = &context, broken = CUDA_SUCCESS;
+}
 
 CUresult cuCtxSetCurrent(CUcontext given) { return current = given, CUDA_SUCCESS; }
 
