@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/candlebench/candlebench/framework/nn/cuda"
 	"github.com/candlebench/candlebench/framework/nn/cuda/cudatest"
-	"github.com/candlebench/candlebench/framework/realdata"
 )
 
 // onGPU is a small run of some models, with a signal that is easy to find.
@@ -108,14 +106,9 @@ func TestInterruptOnTheGPU(t *testing.T) {
 	interrupt(t, "--set", "device=cuda", "--set", "models={cnn2: null, cnn3: null}", "--set", "ensemble=null")
 }
 
-// The bands are three standard deviations of a pandas and JAX program's results over eight seeds.
 func TestThePapersEnsembleOnARealGPU(t *testing.T) {
 	if !cudatest.HasCard() {
 		t.Skip("there is no GPU")
 	}
-	s := btRun(t, starter("models/three-cnns.yaml"), starter("protocols/ghoshal-roberts.yaml"), "device=cuda", "market.path="+realdata.Path(t, "us"))
-	e := s.Models["ensemble"]
-	if math.Abs(float64(e.All.AUC)-0.517) > 0.003 || math.Abs(float64(e.Calls.Accuracy)-0.551) > 0.021 || math.Abs(float64(e.Calls.MeanBPS)-28) > 9 {
-		t.Errorf("got AUC %v and %+v", e.All.AUC, e.Calls)
-	}
+	checkThePapersProtocol(t, "cuda")
 }

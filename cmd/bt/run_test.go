@@ -106,9 +106,12 @@ func TestLaterPricesChangeNothingEarlier(t *testing.T) {
 	}
 }
 
-func TestThePapersProtocolOnRealPrices(t *testing.T) {
-	s := btRun(t, starter("models/three-cnns.yaml"), starter("protocols/ghoshal-roberts.yaml"), "market.path="+realdata.Path(t, "us"))
+func TestThePapersProtocolOnRealPrices(t *testing.T) { checkThePapersProtocol(t, "cpu") }
+
+func checkThePapersProtocol(t *testing.T, device string) {
+	s := btRun(t, starter("models/three-cnns.yaml"), starter("protocols/ghoshal-roberts.yaml"), "market.path="+realdata.Path(t, "us"), "device="+device)
 	ensemble := s.Models["ensemble"]
+	t.Logf("on the %s, in %.1f s: AUC %.4f, and calls %.3f right for %.1f bp", s.Device, s.Seconds.Total, ensemble.All.AUC, ensemble.Calls.Accuracy, ensemble.Calls.MeanBPS)
 	// The counts and the share are those of a pandas program on the same files.
 	if math.Abs(float64(s.Folds[0].TrainSamples)/1_074_825-1) > 0.005 || math.Abs(float64(ensemble.All.N)/1_309_765-1) > 0.005 || math.Abs(float64(ensemble.All.UpShare)-0.5126) > 0.001 {
 		t.Errorf("got %+v and %+v", s.Folds[0], ensemble.All)
