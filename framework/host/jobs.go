@@ -53,25 +53,27 @@ func runAll[Job, Result any](ctx context.Context, h *Host, jobs []Job, progress 
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(jobs[b]), size(jobs[a])) })
 	results := make([]Result, len(jobs))
 	var gpuJobs []gpuJob
-	order = slices.DeleteFunc(order, func(i int) bool {
-		job := forGPU(jobs[i], &results[i])
-		if job.progress = func(done float64) { progress(i, done) }; job.ref.GPU != "" {
+	var onCPU []int
+	for _, i := range order {
+		if job := forGPU(jobs[i], &results[i]); job.ref.GPU != "" {
+			job.progress = func(done float64) { progress(i, done) }
 			gpuJobs = append(gpuJobs, job)
+		} else {
+			onCPU = append(onCPU, i)
 		}
-		return job.ref.GPU != ""
-	})
+	}
 	var onGPU sync.WaitGroup
 	defer onGPU.Wait()
 	onGPU.Go(func() { h.runOnGPU(ctx, gpuJobs) })
 
 	var group errgroup.Group
-	running := min(h.workers, len(order))
+	running := min(h.workers, len(onCPU))
 	if running > 1 && h.thrifty {
-		running = affordable(running, freeMemory(), size(jobs[order[0]]))
+		running = affordable(running, freeMemory(), size(jobs[onCPU[0]]))
 	}
 	group.SetLimit(running)
-	cores := &dealer{cores: h.workers, slots: running, waiting: len(order)}
-	for _, i := range order {
+	cores := &dealer{cores: h.workers, slots: running, waiting: len(onCPU)}
+	for _, i := range onCPU {
 		group.Go(func() error {
 			threads, release := cores.take()
 			defer release()

@@ -43,9 +43,10 @@ func (j *gpuJob) finish(seconds float64, err error) {
 	j.progress(1)
 }
 
-// request is the messages of one call. It has either fits, or the other two.
+// request is the messages of one call. It has either fits, or loads and scorings.
 type request struct {
 	parcel, states protocol.Parcel
+	tables         []*protocol.Table
 	fits           []*protocol.FitJob
 	loads          []*protocol.LoadJob
 	scorings       []*protocol.Samples
@@ -116,9 +117,9 @@ func (h *Host) runOnGPU(ctx context.Context, jobs []gpuJob) {
 				job.asked = true
 			}
 			err := h.useGPU(ctx, family, func(p *process) ([]error, error) {
-				r, tables, count := p.compose(waiting)
+				r, count := p.compose(waiting)
 				taken = waiting[:count]
-				return p.together(r, tables, taken, int32(h.workers))
+				return p.together(r, taken, int32(h.workers))
 			})
 			for _, job := range taken {
 				if job.asked {
@@ -131,7 +132,7 @@ func (h *Host) runOnGPU(ctx context.Context, jobs []gpuJob) {
 }
 
 // compose puts the first few jobs in a request, with the whole of each table that the plugin does not hold yet.
-func (p *process) compose(jobs []*gpuJob) (r *request, tables []*protocol.Table, count int) {
+func (p *process) compose(jobs []*gpuJob) (r *request, count int) {
 	r = &request{parcel: protocol.SharingParcel(), states: protocol.SharingParcel()}
 	kept, limit := map[weak.Pointer[framework.Table]]uint64{}, uint64(max(1, min(callBytes, freeMemory()/4)))
 	for ; count < min(len(jobs), callJobs) && r.parcel.Size()+r.states.Size() < limit; count++ {
@@ -143,29 +144,29 @@ func (p *process) compose(jobs []*gpuJob) (r *request, tables []*protocol.Table,
 				p.lastID++
 				kept[key], values = p.lastID, [][]float32{table.Values}
 			}
-			tables = append(tables, r.parcel.PutTable(table.Layout, values))
-			tables[len(tables)-1].Id = kept[key]
+			r.tables = append(r.tables, r.parcel.PutTable(table.Layout, values))
+			r.tables[len(r.tables)-1].Id = kept[key]
 		}
-		jobs[count].add(r, jobs[count].model, uint32(slices.IndexFunc(tables, func(t *protocol.Table) bool { return t.Id == kept[key] })))
+		jobs[count].add(r, jobs[count].model, uint32(slices.IndexFunc(r.tables, func(t *protocol.Table) bool { return t.Id == kept[key] })))
 	}
 	p.kept = kept
-	return r, tables, count
+	return r, count
 }
 
 // together ends each job as its result comes.
-func (p *process) together(r *request, tables []*protocol.Table, jobs []*gpuJob, threads int32) (failures []error, err error) {
+func (p *process) together(r *request, jobs []*gpuJob, threads int32) (failures []error, err error) {
 	open := func(job int) bool { return job >= 0 && job < len(jobs) && jobs[job].asked }
 	err = p.converse(len(jobs), func(job int, done float64) {
 		if open(job) && done >= 0 && done < 1 {
 			jobs[job].progress(done)
 		}
 	}, func(c call) error {
-		frame := &protocol.Frame{Header: &protocol.Frame_Fit{Fit: &protocol.FitRequest{Threads: threads, Tables: tables, Jobs: r.fits}}}
+		frame := &protocol.Frame{Header: &protocol.Frame_Fit{Fit: &protocol.FitRequest{Threads: threads, Tables: r.tables, Jobs: r.fits}}}
 		if r.fits == nil {
 			if err := c.send(&protocol.Frame{Header: &protocol.Frame_Load{Load: &protocol.LoadRequest{Threads: threads, Jobs: r.loads}}}, r.states); err != nil {
 				return err
 			}
-			frame.Header = &protocol.Frame_Score{Score: &protocol.ScoreRequest{Tables: tables, Jobs: r.scorings}}
+			frame.Header = &protocol.Frame_Score{Score: &protocol.ScoreRequest{Tables: r.tables, Jobs: r.scorings}}
 		}
 		if err := c.send(frame, r.parcel); err != nil {
 			return err

@@ -43,9 +43,22 @@ type compiled struct {
 	kernel *gpu.Kernel
 }
 
-// compile returns a kernel only if it agrees with the CPU.
+// trialGraph is the graph that is lowered, and that the CPU runs to check the kernel.
+func (n Net) trialGraph(layout framework.Layout) (*Graph, error) {
+	return n.Graph(layout, Mode{Rows: trialSamples, Training: true})
+}
+
 func (n Net) compile(layout framework.Layout) (*compiled, error) {
-	c, err := n.compileUntested(layout)
+	g, err := n.trialGraph(layout)
+	if err != nil {
+		return nil, err
+	}
+	return n.compileGraph(g)
+}
+
+// compileGraph returns a kernel only if it agrees with the CPU.
+func (n Net) compileGraph(g *Graph) (*compiled, error) {
+	c, err := n.compileUntested(g)
 	if err != nil {
 		return nil, err
 	}
@@ -53,16 +66,12 @@ func (n Net) compile(layout framework.Layout) (*compiled, error) {
 	return c, verdict.(func() error)()
 }
 
-func (n Net) compileUntested(layout framework.Layout) (*compiled, error) {
-	g, err := n.Graph(layout, Mode{Rows: trialSamples, Training: true})
-	if err != nil {
-		return nil, err
-	}
+func (n Net) compileUntested(g *Graph) (*compiled, error) {
 	nodes, layers, err := g.chain()
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := n.gpu.card.Kernel(gpu.Net{Layout: layout, Layers: layers, Batch: n.Batch}, n.gpu.cacheDir)
+	kernel, err := n.gpu.card.Kernel(gpu.Net{Layout: g.Layout, Layers: layers, Batch: n.Batch}, n.gpu.cacheDir)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +83,7 @@ func (c *compiled) job(weights []float32, data framework.Training, s Schedule) g
 }
 
 func (n Net) fitOnGPU(ctx context.Context, data framework.Training) (framework.Fitted, error) {
-	g, err := n.Graph(data.Train.Layout, Mode{Rows: 1})
+	g, err := n.trialGraph(data.Train.Layout)
 	if err == nil {
 		err = underWay.Acquire(ctx, int64(g.size))
 	}
@@ -82,7 +91,7 @@ func (n Net) fitOnGPU(ctx context.Context, data framework.Training) (framework.F
 		return framework.Fitted{}, err
 	}
 	defer underWay.Release(int64(g.size))
-	c, err := n.compile(data.Train.Layout)
+	c, err := n.compileGraph(g)
 	if err != nil {
 		return framework.Fitted{}, err
 	}

@@ -47,7 +47,7 @@ func layoutOf(window, channels, unscaled int) framework.Layout {
 
 // agree holds a kernel to half the tolerance that users' runs allow.
 func agree(t *testing.T, n Net, layout framework.Layout) {
-	c := must(onGPU(t, n).compileUntested(layout))
+	c := must(onGPU(t, n).compileUntested(must(n.trialGraph(layout))))
 	if err := c.verifyTeams(t.Context()); err != nil {
 		t.Error(err)
 	}
