@@ -120,6 +120,10 @@ type ModelInfo struct {
 	TrainSamples int
 	// Unthresholded makes every score that is not neutral a call.
 	Unthresholded bool
+	// Missing says that the model can take NaN among its inputs. Any other is given 0 in its place.
+	Missing bool
+	// Weighted says that the model uses Examples.Weights. Any other is given examples that are drawn by their weights.
+	Weighted bool
 	// Caveat is a sentence on why the model's figures may mislead. Every run that uses the model repeats it.
 	Caveat string
 }

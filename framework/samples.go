@@ -19,6 +19,9 @@ func (l Layout) Width() int { return l.Window * len(l.Channels) }
 type Table struct {
 	Layout
 	Values []float32
+	// Scaling, if not nil, is applied by a Runner before a model is shown the values. Inside a model it is nil.
+	// Tables that differ only in this share their Values, so that each fold can have a scaling of its own.
+	Scaling *Scaling
 }
 
 // Samples are views of a table, in order of time. Sample i is the Window rows that end at
@@ -30,6 +33,18 @@ type Samples struct {
 	Times        []Time
 	// Symbols tell one instrument from another; they are the same in every job of a run.
 	Symbols []int32
+	// Names has the name of each number in Symbols.
+	Names []string
+	// Extras are the config's features.groups and features.extras.
+	Extras []Extra
+}
+
+// Extra is an unscaled value for each sample, at its last bar.
+type Extra struct {
+	Name string
+	Categories
+	// Values are NaN where they are missing.
+	Values []float64
 }
 
 // Len is the number of samples.
@@ -65,7 +80,16 @@ func (s Samples) At(i, value int) float32 {
 
 // Slice returns samples from to to-1, sharing memory.
 func (s Samples) Slice(from, to int) Samples {
-	return Samples{s.Table, s.Rows[from:to], s.Shift[from:to], s.Scale[from:to], s.Times[from:to], s.Symbols[from:to]}
+	return Samples{
+		Table:   s.Table,
+		Rows:    s.Rows[from:to],
+		Shift:   s.Shift[from:to],
+		Scale:   s.Scale[from:to],
+		Times:   s.Times[from:to],
+		Symbols: s.Symbols[from:to],
+		Names:   s.Names,
+		Extras:  s.mapExtras(func(values []float64) []float64 { return values[from:to] }),
+	}
 }
 
 // Pick returns a copy of the listed samples, on the same table.
@@ -77,7 +101,17 @@ func (s Samples) Pick(index []int32) Samples {
 		Scale:   Pick(s.Scale, index),
 		Times:   Pick(s.Times, index),
 		Symbols: Pick(s.Symbols, index),
+		Names:   s.Names,
+		Extras:  s.mapExtras(func(values []float64) []float64 { return Pick(values, index) }),
 	}
+}
+
+func (s Samples) mapExtras(change func(values []float64) []float64) (extras []Extra) {
+	for _, extra := range s.Extras {
+		extra.Values = change(extra.Values)
+		extras = append(extras, extra)
+	}
+	return extras
 }
 
 // Examples are samples with their outcomes.
@@ -85,13 +119,19 @@ type Examples struct {
 	Samples
 	// Classes are 1 for up and 0 for down.
 	Classes []uint8
-	// Returns are the forward returns that the classes came from, as fractions.
+	// Returns are the values that the classes came from: forward returns, as fractions, or what the label makes of them.
 	Returns []float32
+	// Weights say how much each example counts. They are positive, with a mean of 1, or nil if all count alike.
+	Weights []float32
 }
 
 // Pick returns a copy of the listed examples, on the same table.
 func (e Examples) Pick(index []int32) Examples {
-	return Examples{e.Samples.Pick(index), Pick(e.Classes, index), Pick(e.Returns, index)}
+	picked := Examples{Samples: e.Samples.Pick(index), Classes: Pick(e.Classes, index), Returns: Pick(e.Returns, index)}
+	if e.Weights != nil {
+		picked.Weights = Pick(e.Weights, index)
+	}
+	return picked
 }
 
 // Pick returns the values at the listed places.
