@@ -1,5 +1,7 @@
 package framework
 
+import "math"
+
 // Layout is the shape of a model's input.
 type Layout struct {
 	// Encoding names how bars became channels, such as "standardised".
@@ -33,7 +35,7 @@ type Samples struct {
 	Times        []Time
 	// Symbols tell one instrument from another; they are the same in every job of a run.
 	Symbols []int32
-	// Names has the name of each number in Symbols.
+	// Names has the name of each number in Symbols. Inside a model, those that its job has not met are empty.
 	Names []string
 	// Extras are the config's features.groups and features.extras.
 	Extras []Extra
@@ -45,6 +47,32 @@ type Extra struct {
 	Categories
 	// Values are NaN where they are missing.
 	Values []float64
+}
+
+// Text is the category of sample i, or empty if that is missing or the values are numbers.
+func (e Extra) Text(i int) string {
+	if len(e.Categories) == 0 || math.IsNaN(e.Values[i]) {
+		return ""
+	}
+	return e.Categories[int(e.Values[i])]
+}
+
+// Name is the symbol of sample i, such as AAPL, or empty if the samples have no names.
+func (s Samples) Name(i int) string {
+	if len(s.Names) == 0 {
+		return ""
+	}
+	return s.Names[s.Symbols[i]]
+}
+
+// Extra finds a group or an extra by its name in the config.
+func (s Samples) Extra(name string) (Extra, error) {
+	for _, extra := range s.Extras {
+		if extra.Name == name {
+			return extra, nil
+		}
+	}
+	return Extra{}, Inputf("the model needs %q; add it to features.groups or features.extras", name)
 }
 
 // Len is the number of samples.
@@ -59,6 +87,10 @@ func (s Samples) Raw(i int) []float32 {
 // Read writes sample i's Width values into dst: the oldest bar's channels first.
 func (s Samples) Read(i int, dst []float32) {
 	raw := s.Raw(i)
+	if s.Unscaled == len(s.Channels) {
+		copy(dst[:len(raw)], raw)
+		return
+	}
 	shift := s.Shift[i]
 	scale := s.Scale[i]
 	dst = dst[:len(raw)]
@@ -123,6 +155,14 @@ type Examples struct {
 	Returns []float32
 	// Weights say how much each example counts. They are positive, with a mean of 1, or nil if all count alike.
 	Weights []float32
+}
+
+// Weight is how much example i counts.
+func (e Examples) Weight(i int) float64 {
+	if e.Weights == nil {
+		return 1
+	}
+	return float64(e.Weights[i])
 }
 
 // Pick returns a copy of the listed examples, on the same table.

@@ -89,7 +89,11 @@ func spotSample(scores []float64, random *rand.Rand) []int32 {
 // even on a GPU, where a job is shown its whole table.
 func isolate(set dataset.Set) framework.Samples {
 	samples := set.Samples
-	samples.Table = &framework.Table{Layout: set.Layout, Values: make([]float32, 0, set.Len()*set.Width())}
+	samples.Table = &framework.Table{
+		Layout:  set.Layout,
+		Values:  make([]float32, 0, set.Len()*set.Width()),
+		Scaling: set.Scaling,
+	}
 	samples.Rows = make([]int32, set.Len())
 	// The latest goes first, so that what follows a window is never later than it.
 	for i := range slices.Backward(set.Rows) {

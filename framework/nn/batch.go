@@ -77,6 +77,9 @@ func (t *trainer) part(ctx context.Context, p *program, index int) error {
 		for row, class := range t.classes[from:to] {
 			p.labels[row] = float32(class)
 		}
+		if t.shares != nil {
+			p.graph.weighRows(t.shares[from:to])
+		}
 		for _, d := range p.graph.drops {
 			d.restart(b.turn + uint64(from-b.from))
 		}
@@ -111,6 +114,9 @@ func (t *trainer) shuffle(to int) {
 			i := from + k
 			views[i], views[j] = views[j], views[i]
 			classes[i], classes[j] = classes[j], classes[i]
+			if t.shares != nil {
+				t.shares[i], t.shares[j] = t.shares[j], t.shares[i]
+			}
 		}
 		t.shuffled += len(others)
 	}

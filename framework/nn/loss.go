@@ -49,9 +49,29 @@ func crossEntropy(wrong []float64) float64 {
 	return logs + math.Log(product)
 }
 
+// weightedCrossEntropy is crossEntropy with each example's loss times its weight. Nil weights are all 1.
+func weightedCrossEntropy(wrong []float64, weights []float32) float64 {
+	if weights == nil {
+		return crossEntropy(wrong)
+	}
+	loss := 0.0
+	for i, x := range wrong {
+		loss += float64(weights[i]) * (max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))))
+	}
+	crossEntropy(wrong)
+	for i := range wrong {
+		wrong[i] *= float64(weights[i])
+	}
+	return loss
+}
+
+// weighRows sets how much each of the next rows counts in the loss.
+func (g *Graph) weighRows(weights []float32) { kernelOf(g.Loss).(*SoftmaxLoss).weights = weights }
+
 // SoftmaxLoss takes two-class logits and labels, and gives the sum of the cross-entropies.
 type SoftmaxLoss struct {
-	slopes []float64 // of the latest rows, in their margins
+	weights []float32 // of the rows, or nil if all count alike
+	slopes  []float64 // of the latest rows, in their margins
 }
 
 // Run computes the loss, as far as the first row whose label is negative.
@@ -65,7 +85,7 @@ func (k *SoftmaxLoss) Run(out []float32, in [][]float32) {
 	for row, class := range labels {
 		slopes[row] *= sign(class)
 	}
-	out[0] = float32(crossEntropy(slopes))
+	out[0] = float32(weightedCrossEntropy(slopes, k.weights))
 	for row, class := range labels {
 		slopes[row] *= sign(class)
 	}

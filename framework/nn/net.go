@@ -60,7 +60,7 @@ func (n Net) Check(layout framework.Layout) error {
 	return err
 }
 
-// Fit trains the net with Adam on cross-entropy.
+// Fit trains the net with Adam on cross-entropy, times the examples' weights if they have any.
 func (n Net) Fit(ctx context.Context, data framework.Training) (framework.Fitted, error) {
 	if data.Train.Len() == 0 {
 		return framework.Fitted{}, framework.Inputf("there are no samples to train on; lengthen the training period")

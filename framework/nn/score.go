@@ -47,7 +47,7 @@ func logistic(margins []float64) {
 	}
 }
 
-// loss is the mean cross-entropy.
+// loss is the mean weighted cross-entropy.
 func (s *scorer) loss(ctx context.Context, examples framework.Examples) (float64, error) {
 	s.validation = slices.Grow(s.validation[:0], examples.Len())[:examples.Len()]
 	if err := s.run(ctx, examples.Samples, s.validation, func([]float64) {}); err != nil {
@@ -56,7 +56,7 @@ func (s *scorer) loss(ctx context.Context, examples framework.Examples) (float64
 	for i, class := range examples.Classes {
 		s.validation[i] *= sign(float32(class))
 	}
-	return crossEntropy(s.validation) / float64(examples.Len()), nil
+	return weightedCrossEntropy(s.validation, examples.Weights) / float64(examples.Len()), nil
 }
 
 func (s *scorer) run(ctx context.Context, samples framework.Samples, results []float64, finish func([]float64)) error {

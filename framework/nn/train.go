@@ -31,9 +31,11 @@ type trainer struct {
 	random    *rand.Rand
 
 	weights, grads []float32
-	// views and classes are the training examples, shuffled together up to the place called shuffled.
+	// views, classes and any shares, or weights, are the training examples. They are shuffled together, up to
+	// the place called shuffled.
 	views    []simd.View
 	classes  []uint8
+	shares   []float32
 	shuffled int
 }
 
@@ -61,6 +63,7 @@ func newTrainer(n Net, data framework.Training) (*trainer, error) {
 	t.adam = simd.NewAdam(g.size, t.LearningRate)
 	t.views = simd.AppendViews(nil, data.Train.Samples, 0, data.Train.Len())
 	t.classes = slices.Clone(data.Train.Classes)
+	t.shares = slices.Clone(data.Train.Weights)
 	return t, nil
 }
 

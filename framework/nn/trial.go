@@ -22,6 +22,7 @@ func trialData(layout framework.Layout) framework.Training {
 	for i, row := range random.Perm(trialSamples) {
 		e.Rows = append(e.Rows, int32(row+layout.Window-1))
 		e.Classes = append(e.Classes, uint8(i%8/7)) // one in eight is up
+		e.Weights = append(e.Weights, 0.5+float32(i%3)/2)
 		e.Shift = append(e.Shift, random.Float32()/2)
 		e.Scale = append(e.Scale, 0.5+random.Float32())
 	}

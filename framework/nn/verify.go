@@ -187,6 +187,7 @@ func (c *compiled) gradientOnCPU(ctx context.Context, weights []float32, data fr
 	for row, class := range data.Train.Classes {
 		p.labels[row] = float32(class)
 	}
+	c.graph.weighRows(data.Train.Weights)
 	err := p.run(ctx, data.Train.Table, simd.AppendViews(nil, data.Train.Samples, 0, trialSamples), nil)
 	for i := range p.grads {
 		p.grads[i] /= trialSamples

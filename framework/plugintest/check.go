@@ -62,6 +62,8 @@ func Check(ctx context.Context, subject Subject, report func(Result)) error {
 		{"same scores on more threads", c.ignoresThreads, false},
 		{"same scores after other jobs", c.forgets, false},
 		{"scores samples independently", c.isIndependent, false},
+		{"takes missing values", c.takesMissing, false},
+		{"uses weights", c.usesWeights, false},
 		{"learns a planted effect", c.learns, false},
 		{"finds nothing in noise", c.findsNothing, false},
 	}

@@ -25,6 +25,8 @@ var honest = sdk.Define("bulk", "", flawed{}, sdk.Independent, sdk.PredictsRetur
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "serve" {
 		sdk.Serve(honest,
+			sdk.Define("missing", "", flawed{}, sdk.Independent, sdk.PredictsReturn, sdk.Missing),
+			sdk.Define("weighted", "", flawed{}, sdk.Independent, sdk.PredictsReturn, sdk.Weighted),
 			sdk.Define("dated", "", flawed{}, sdk.PredictsReturn),
 			sdk.Define("probability", "", flawed{}, sdk.Independent),
 			sdk.Define("unseeded", "", flawed{}, sdk.Independent, sdk.PredictsReturn,
@@ -159,6 +161,8 @@ func TestEachFlawFailsItsOwnCheck(t *testing.T) {
 		{"bulk", "normalises", "FAIL scores samples", "in Fit"},
 		{"dated", "normalises", "", "one date at a time"},
 		{"dated", "reads the next sample", "", ""},
+		{"missing", "", "FAIL takes missing", "NaN among its inputs"},
+		{"weighted", "", "FAIL uses weights", "change none"},
 		{"bulk", "is backwards", "FAIL learns", "higher score means up"},
 	} {
 		t.Run(c.model+" "+c.flaw, func(t *testing.T) {

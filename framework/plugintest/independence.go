@@ -65,10 +65,19 @@ func variations(probe, other framework.Samples) []variation {
 
 // transplant returns a copy of into, in which one sample is that of from.
 func transplant(into, from framework.Samples, i int32) framework.Samples {
-	into.Table = &framework.Table{Layout: into.Layout, Values: slices.Clone(into.Values)}
+	into.Table = &framework.Table{Layout: into.Layout, Values: slices.Clone(into.Values), Scaling: from.Scaling}
 	into.Shift = slices.Clone(into.Shift)
 	into.Scale = slices.Clone(into.Scale)
 	copy(into.Raw(int(i)), from.Raw(int(i)))
 	into.Shift[i], into.Scale[i] = from.Shift[i], from.Scale[i]
+	into.Extras = slices.Clone(into.Extras)
+	for k, own := range from.Extras {
+		// Two markets' categories need not match, so the samples keep those of from.
+		if own.Categories == nil {
+			own.Values = slices.Clone(into.Extras[k].Values)
+			own.Values[i] = from.Extras[k].Values[i]
+		}
+		into.Extras[k] = own
+	}
 	return into
 }

@@ -53,7 +53,11 @@ func (m Market) examples(settings features.Settings) framework.Examples {
 
 // Slice returns examples from to to-1, sharing memory.
 func Slice(e framework.Examples, from, to int) framework.Examples {
-	return framework.Examples{Samples: e.Slice(from, to), Classes: e.Classes[from:to], Returns: e.Returns[from:to]}
+	part := framework.Examples{Samples: e.Slice(from, to), Classes: e.Classes[from:to], Returns: e.Returns[from:to]}
+	if e.Weights != nil {
+		part.Weights = e.Weights[from:to]
+	}
+	return part
 }
 
 // AUC is the chance that an up example outscores a down one.

@@ -19,7 +19,8 @@ type scoring struct {
 	load   func() (Scorer, error)
 	scorer Scorer
 	// windows holds each symbol's latest window when scoring date by date.
-	windows framework.Table
+	windows  framework.Table
+	glossary protocol.Glossary
 }
 
 func (s *server) score(
@@ -64,7 +65,7 @@ func (s *server) answer(ctx context.Context, stream *protocol.Stream, jobs []sco
 	}
 	tables := s.tables(payload, request.GetTables())
 	for i, sent := range request.GetJobs() {
-		samples := payload.Samples(sent, tables)
+		samples := payload.Samples(sent, tables, &jobs[i].glossary)
 		fresh := protocol.View[int32](payload, sent.Fresh)
 		batch := scoreBatch
 		if err := payload.Err(); err != nil {

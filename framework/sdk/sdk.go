@@ -21,6 +21,7 @@ type (
 	Exhibit  = framework.Exhibit
 	Samples  = framework.Samples
 	Examples = framework.Examples
+	Extra    = framework.Extra
 	Layout   = framework.Layout
 	Output   = framework.Output
 )
@@ -82,6 +83,12 @@ func PredictsReturn(info *framework.ModelInfo) { info.Output = Return }
 
 // Unthresholded makes every score that is not neutral a call.
 func Unthresholded(info *framework.ModelInfo) { info.Unthresholded = true }
+
+// Missing says that the model can take NaN among its inputs. Any other is given 0 in its place.
+func Missing(info *framework.ModelInfo) { info.Missing = true }
+
+// Weighted says that the model uses Examples.Weights. Any other is given examples that are drawn by their weights.
+func Weighted(info *framework.ModelInfo) { info.Weighted = true }
 
 // TrainSamples sets the default size of the training subsample.
 func TrainSamples(n int) Option { return func(info *framework.ModelInfo) { info.TrainSamples = n } }

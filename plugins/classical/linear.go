@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
 	"github.com/candlebench/candlebench/framework/sdk"
 )
@@ -14,7 +15,7 @@ import (
 // plane is a weight for each value of a window, and then an intercept.
 type plane []float64
 
-// fitPlane minimises |w|²/(2c) plus the sum of the losses. The intercept has no penalty.
+// fitPlane minimises |w|²/(2c) plus the weighted sum of the losses. The intercept has no penalty.
 func fitPlane(ctx context.Context, e sdk.Examples, cost loss, c float64, progress func(float64)) (plane, error) {
 	p := make(plane, e.Width()+1)
 	if oneClass(e.Classes) {
@@ -130,7 +131,10 @@ func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, 
 		var value, slopes, curvatures float64
 		for i, class := range e.Classes[b.from:b.to] {
 			v, slope, curvature := cost(scores[i], float64(class))
-			value += v
+			weight := e.Weight(b.from + i)
+			slope *= weight
+			curvature *= weight
+			value += weight * v
 			slopes += slope
 			curvatures += curvature
 			derivatives[i] = float32(slope)
@@ -157,6 +161,16 @@ func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, 
 
 // planeModel is a model whose score is a calibrated plane.
 type planeModel struct{}
+
+// Check refuses samples so wide that the Hessian and its factors would take more than 2 GB.
+func (planeModel) Check(layout sdk.Layout) error {
+	const widest = 10_000
+	if layout.Width() > widest {
+		return framework.Inputf("it takes samples of at most %d values, and these have %d bars of %d channels; "+
+			"use a shorter features.window or fewer channels", widest, layout.Window, len(layout.Channels))
+	}
+	return nil
+}
 
 func (p plane) save(link platt) []byte {
 	return state{width: len(p) - 1, scalars: []float64{link.a, link.b}, weights: p}.encode()

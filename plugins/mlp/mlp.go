@@ -11,7 +11,7 @@ import (
 // Models lists the family's models.
 func Models() []sdk.Definition {
 	return []sdk.Definition{
-		sdk.Define("mlp", "dense layers on all the values of the window", MLP{nn.Defaults()}, sdk.GPU),
+		sdk.Define("mlp", "dense layers on all the values of the window", MLP{nn.Defaults()}, sdk.GPU, sdk.Weighted),
 	}
 }
 

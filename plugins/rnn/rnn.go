@@ -12,10 +12,10 @@ import (
 func Models() []sdk.Definition {
 	usual := Params{Units: 8, Params: nn.Defaults()}
 	return []sdk.Definition{
-		sdk.Define("lstm", "a long short-term memory layer, then dense layers", LSTM{usual}, sdk.GPU),
-		sdk.Define("gru", "a layer of gated recurrent units, then dense layers", GRU{usual}, sdk.GPU),
+		sdk.Define("lstm", "a long short-term memory layer, then dense layers", LSTM{usual}, sdk.GPU, sdk.Weighted),
+		sdk.Define("gru", "a layer of gated recurrent units, then dense layers", GRU{usual}, sdk.GPU, sdk.Weighted),
 		sdk.Define("hybrid", "learned candlestick filters, a recurrent layer, then dense layers",
-			Hybrid{nn.Filtering{FilterDays: 1, Filters: 8}, "lstm", usual}, sdk.GPU),
+			Hybrid{nn.Filtering{FilterDays: 1, Filters: 8}, "lstm", usual}, sdk.GPU, sdk.Weighted),
 	}
 }
 

@@ -3,6 +3,7 @@ package gpu
 import (
 	"errors"
 	"fmt"
+	"unsafe"
 	"weak"
 
 	"github.com/dustin/go-humanize"
@@ -30,17 +31,18 @@ type resident struct {
 
 // listKey tells one list of examples from another by where it lies.
 type listKey struct {
-	rows         *int32
-	shift, scale *float32
-	classes      *uint8
-	n, window    int
+	rows                  *int32
+	shift, scale, weights *float32
+	classes               *uint8
+	n, window             int
 }
 
 // example is an Example of samples.cuh.
 type example struct {
 	start        int32
 	shift, scale float32
-	up           uint32
+	// label is the example's weight, negated if its class is down.
+	label float32
 }
 
 func newMemory(device *cuda.Device) memory {
@@ -160,7 +162,7 @@ func (l *lease) examples(e framework.Examples) cuda.Pointer {
 	if e.Len() == 0 {
 		return 0
 	}
-	key := listKey{&e.Rows[0], &e.Shift[0], &e.Scale[0], nil, e.Len(), e.Window}
+	key := listKey{&e.Rows[0], &e.Shift[0], &e.Scale[0], unsafe.SliceData(e.Weights), nil, e.Len(), e.Window}
 	if len(e.Classes) > 0 {
 		key.classes = &e.Classes[0]
 	}
@@ -175,7 +177,7 @@ func (l *lease) examples(e framework.Examples) cuda.Pointer {
 			packed[i] = example{start: row + 1 - window, shift: e.Shift[i], scale: e.Scale[i]}
 		}
 		for i, class := range e.Classes {
-			packed[i].up = uint32(class)
+			packed[i].label = float32(e.Weight(i)) * (2*float32(class) - 1)
 		}
 		return packed
 	})

@@ -73,8 +73,9 @@ func (c *counting) Score(
 // newJob has two samples of two rows, after some rows that no sample uses.
 func newJob(unused int) framework.FitJob {
 	table := &framework.Table{
-		Layout: framework.Layout{Channels: []string{"close"}, Window: 2},
-		Values: append(make([]float32, unused), 1, 2, 3, 99),
+		Layout:  framework.Layout{Channels: []string{"close"}, Window: 2},
+		Values:  append(make([]float32, unused), 1, 2, 3, 99),
+		Scaling: &framework.Scaling{Centre: []float32{0}, Scale: []float32{1}, Limit: 5},
 	}
 	examples := func(row int) framework.Examples {
 		samples := framework.Samples{
@@ -84,8 +85,10 @@ func newJob(unused int) framework.FitJob {
 			Scale:   []float32{1},
 			Times:   []framework.Time{5},
 			Symbols: []int32{0},
+			Names:   []string{"A"},
+			Extras:  []framework.Extra{{Name: "sector", Categories: []string{"oil", "gas"}, Values: []float64{0}}},
 		}
-		return framework.Examples{Samples: samples, Classes: []uint8{1}, Returns: []float32{0.1}}
+		return framework.Examples{Samples: samples, Classes: []uint8{1}, Returns: []float32{0.1}, Weights: []float32{1}}
 	}
 	return framework.FitJob{
 		Model: framework.ModelRef{Use: "f/m", Params: []byte(`{}`)},
@@ -132,11 +135,20 @@ func TestTheKeyCoversEveryInputAndNothingElse(t *testing.T) {
 		"symbol":     func(_ *world, j *framework.FitJob) { j.Data.Train.Symbols[0]++ },
 		"class":      func(_ *world, j *framework.FitJob) { j.Data.Validation.Classes[0] = 0 },
 		"return":     func(_ *world, j *framework.FitJob) { j.Data.Train.Returns[0]++ },
+		"weight":     func(_ *world, j *framework.FitJob) { j.Data.Train.Weights[0]++ },
+		"name":       func(_ *world, j *framework.FitJob) { j.Data.Train.Names[0] = "B" },
+		"extra":      func(_ *world, j *framework.FitJob) { j.Data.Train.Extras[0].Name = "industry" },
+		"its value":  func(_ *world, j *framework.FitJob) { j.Data.Train.Extras[0].Values[0] = math.NaN() },
+		"category":   func(_ *world, j *framework.FitJob) { j.Data.Train.Extras[0].Categories[0] = "tin" },
+		"centre":     func(_ *world, j *framework.FitJob) { j.Data.Train.Scaling.Centre[0] = 1e-9 },
+		"fill":       func(_ *world, j *framework.FitJob) { j.Data.Train.Scaling.Fill = true },
 	} {
 		w := newWorld(t)
 		job := newJob(0)
 		moved := newJob(3)
 		moved.Data.Train.Values[6]++
+		moved.Data.Train.Names = []string{"A", "listed later"}
+		moved.Data.Train.Extras[0].Categories = []string{"oil", "known later"}
 		if first, again := w.runs(t, job), w.runs(t, moved); first != 1 || again != 0 {
 			t.Fatalf("ran %d jobs, then %d with the rows moved and a later one changed", first, again)
 		}
@@ -144,6 +156,16 @@ func TestTheKeyCoversEveryInputAndNothingElse(t *testing.T) {
 		if w.runs(t, job) != 1 {
 			t.Errorf("a changed %s gave a stale result", name)
 		}
+	}
+}
+
+func TestJobsOnTheSameSamplesDifferByTheirScaling(t *testing.T) {
+	w := newWorld(t)
+	job := newJob(0)
+	other := job
+	other.Data.Train.Table = &framework.Table{Layout: job.Data.Train.Layout, Values: job.Data.Train.Values}
+	if first, second := w.runs(t, job), w.runs(t, job, other); first != 1 || second != 1 {
+		t.Errorf("ran %d jobs, then %d", first, second)
 	}
 }
 

@@ -22,9 +22,19 @@ type keyer struct {
 	backEnd string
 	// models has each ModelRef's hash, and windows the hash of the window that ends at each row of the latest tables.
 	models  map[[3]string]modelHash
-	windows map[*framework.Table][]uint64
+	windows map[tableID][]uint64
 	// views has the hash of each view in the list of jobs being keyed.
 	views sync.Map
+}
+
+// tableID tells one table's windows from another's by where they lie. Folds differ only in their scaling.
+type tableID struct {
+	values                   *float32
+	length, channels, window int
+}
+
+func idOf(t *framework.Table) tableID {
+	return tableID{unsafe.SliceData(t.Values), len(t.Values), len(t.Channels), t.Window}
 }
 
 type modelHash struct {
@@ -55,12 +65,16 @@ func (k *keyer) model(ctx context.Context, ref framework.ModelRef) modelHash {
 
 // prepare hashes the windows of the tables, and forgets any others.
 func (k *keyer) prepare(tables []*framework.Table) {
-	windows := map[*framework.Table][]uint64{}
+	windows := map[tableID][]uint64{}
 	for _, table := range tables {
-		if earlier, known := k.windows[table]; known {
-			windows[table] = earlier
+		if table == nil {
+			continue
 		}
-		if table == nil || windows[table] != nil {
+		id := idOf(table)
+		if earlier, known := k.windows[id]; known {
+			windows[id] = earlier
+		}
+		if windows[id] != nil {
 			continue
 		}
 		channels := len(table.Channels)
@@ -68,15 +82,17 @@ func (k *keyer) prepare(tables []*framework.Table) {
 		parallel.Each(len(hashes), func(row int) {
 			hashes[row] = xxh3.Hash(bytesOf(table.Values[max(0, row+1-table.Window)*channels : (row+1)*channels]))
 		})
-		windows[table] = hashes
+		windows[id] = hashes
 	}
 	k.windows = windows
 }
 
 // view tells one list of samples from another by where it lies. Several models are usually given the same one.
 type view struct {
-	rows *int32
-	n    int
+	table tableID
+	rows  *int32
+	names *string
+	n     int
 }
 
 func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
@@ -84,9 +100,10 @@ func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
 		fmt.Fprintln(hash, "none")
 		return
 	}
-	once, _ := k.views.LoadOrStore(view{&s.Rows[0], s.Len()}, sync.OnceValue(func() xxh3.Uint128 {
+	id := view{idOf(s.Table), &s.Rows[0], unsafe.SliceData(s.Names), s.Len()}
+	once, _ := k.views.LoadOrStore(id, sync.OnceValue(func() xxh3.Uint128 {
 		hash := xxh3.New()
-		windows := k.windows[s.Table]
+		windows := k.windows[id.table]
 		batch := make([]uint64, 1<<12)
 		fmt.Fprintf(hash, "%d %#v", s.Len(), s.Layout)
 		for rows := range slices.Chunk(s.Rows, len(batch)) {
@@ -98,9 +115,33 @@ func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
 		for _, array := range [][]byte{bytesOf(s.Shift), bytesOf(s.Scale), bytesOf(s.Times), bytesOf(s.Symbols)} {
 			_, _ = hash.Write(array)
 		}
+		writeTexts(hash, s.Symbols, s.Names)
 		return hash.Sum128()
 	}))
 	fmt.Fprintln(hash, once.(func() xxh3.Uint128)())
+	if s.Scaling != nil {
+		fmt.Fprintln(hash, *s.Scaling)
+	}
+	for _, extra := range s.Extras {
+		fmt.Fprintf(hash, "%q %t", extra.Name, extra.Categories != nil)
+		_, _ = hash.Write(bytesOf(extra.Values))
+		writeTexts(hash, extra.Values, extra.Categories)
+	}
+}
+
+// writeTexts hashes only the texts that the numbers stand for, so that those which come later change no key.
+func writeTexts[T int32 | float64](hash *xxh3.Hasher, numbers []T, texts []string) {
+	if len(texts) == 0 {
+		return
+	}
+	written := make([]bool, len(texts))
+	for _, number := range numbers {
+		// NaN stands for no text, and the host will refuse any other number that does.
+		if number >= 0 && number < T(len(texts)) && !written[int(number)] {
+			written[int(number)] = true
+			fmt.Fprintf(hash, "%q", texts[int(number)])
+		}
+	}
 }
 
 func (k *keyer) fit(model xxh3.Uint128, job framework.FitJob) string {
@@ -110,6 +151,8 @@ func (k *keyer) fit(model xxh3.Uint128, job framework.FitJob) string {
 		k.writeSamples(hash, examples.Samples)
 		_, _ = hash.Write(examples.Classes)
 		_, _ = hash.Write(bytesOf(examples.Returns))
+		fmt.Fprintln(hash, len(examples.Weights))
+		_, _ = hash.Write(bytesOf(examples.Weights))
 	}
 	return fmt.Sprintf("fit-%x", hash.Sum128().Bytes())
 }

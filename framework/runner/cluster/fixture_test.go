@@ -43,6 +43,7 @@ func (e *echo) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
 	for _, e := range []sdk.Examples{data.Train, data.Validation} {
 		if e.Len() > 0 {
 			state = fmt.Append(state, *e.Table, e.Rows, e.Shift, e.Scale, e.Times, e.Symbols, e.Classes, e.Returns)
+			state = fmt.Append(state, e.Names, e.Extras, e.Weights)
 		}
 	}
 	return sdk.Fitted{
@@ -79,7 +80,11 @@ var table = func() *framework.Table {
 }()
 
 func examples(from, to int) framework.Examples {
-	e := framework.Examples{Samples: framework.Samples{Table: table}}
+	// Each list has a scaling of its own, over the same values.
+	scaled := *table
+	scaled.Scaling = &framework.Scaling{Centre: []float32{-float32(to)}, Scale: []float32{0.5}, Limit: 100}
+	e := framework.Examples{Samples: framework.Samples{Table: &scaled, Names: []string{7: "A"}}}
+	e.Extras = []framework.Extra{{Name: "sector", Categories: []string{"oil", "gas"}}}
 	for i := from; i < to; i++ {
 		e.Rows = append(e.Rows, int32(i))
 		e.Times = append(e.Times, framework.Time(i)*framework.Day)
@@ -88,6 +93,8 @@ func examples(from, to int) framework.Examples {
 		e.Scale = append(e.Scale, float32(i))
 		e.Classes = append(e.Classes, uint8(i%2))
 		e.Returns = append(e.Returns, float32(i)/7)
+		e.Weights = append(e.Weights, float32(i))
+		e.Extras[0].Values = append(e.Extras[0].Values, float64(i%2))
 	}
 	return e
 }

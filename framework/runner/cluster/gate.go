@@ -47,7 +47,7 @@ func (g *gate) admit(ctx context.Context, j job, h *host.Host) error {
 			"on PATH or in a config given to bt worker", family, strings.Join(h.Families(), ", "))
 	}
 	// The code is read afresh for each session, since a worker outlives many edits. Not every job needs it.
-	code, unreadable := once(&g.latest, prefixOf(j.Table)+family, func() (string, error) {
+	code, unreadable := once(&g.latest, prefixOf(j.Values)+family, func() (string, error) {
 		fresh := host.New(host.Options{Plugins: g.plugins})
 		defer fresh.Close()
 		return fresh.Fingerprint(context.WithoutCancel(ctx), family)

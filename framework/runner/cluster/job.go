@@ -14,13 +14,14 @@ import (
 
 // job is a fit or a scoring, as the store holds it.
 type job struct {
-	Model  framework.ModelRef
-	Layout framework.Layout
-	// Table, Samples and Validation name files, which many jobs share. Only a fit has Validation.
-	Table, Samples, Validation string
-	Boundary                   float64
-	Seed                       uint64
-	State                      []byte
+	Model   framework.ModelRef
+	Layout  framework.Layout
+	Scaling *framework.Scaling
+	// Values, Samples and Validation name files, which many jobs share. Only a fit has Validation.
+	Values, Samples, Validation string
+	Boundary                    float64
+	Seed                        uint64
+	State                       []byte
 	// Needs is nil if any worker will do.
 	Needs *needs
 }
@@ -65,7 +66,7 @@ func (j job) perform(
 	if err := files.decode(ctx, j.Samples, &samples); err != nil {
 		return result{}, err
 	}
-	samples.Table = &framework.Table{Layout: j.Layout, Values: values}
+	samples.Table = &framework.Table{Layout: j.Layout, Values: values, Scaling: j.Scaling}
 	if j.Validation == "" {
 		scoring := framework.ScoreJob{Model: j.Model, State: j.State, Samples: samples.Samples}
 		r := runner.Score(ctx, []framework.ScoreJob{scoring}, progress)[0]

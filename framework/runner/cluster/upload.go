@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"unsafe"
 	"weak"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,12 @@ func once[T any](known *sync.Map, key any, work func() (T, error)) (T, error) {
 
 // uploadedTables remembers a session's tables by address, to save hashing, and by name, to save writing.
 type uploadedTables struct{ hashed, written sync.Map }
+
+// extent is where a table's values lie.
+type extent struct {
+	start  weak.Pointer[float32]
+	length int
+}
 
 // forget is for when the store may have lost them.
 func (t *uploadedTables) forget() { t.written.Clear() }
@@ -74,7 +81,8 @@ func (u *uploader) job(ctx context.Context, t task) (name string, err error) {
 	}
 	table := cmp.Or(t.samples.Table, new(framework.Table))
 	t.Layout = table.Layout
-	t.Table, err = u.table(ctx, table)
+	t.Scaling = table.Scaling
+	t.Values, err = u.table(ctx, table)
 	if err != nil {
 		return "", err
 	}
@@ -108,7 +116,9 @@ func (u *uploader) needsOf(ctx context.Context, model framework.ModelRef) (n *ne
 func (u *uploader) table(ctx context.Context, table *framework.Table) (string, error) {
 	tables := &u.client.tables
 	data := recast[byte](table.Values)
-	name, _ := once(&tables.hashed, weak.Make(table), func() (string, error) {
+	// Folds that differ only in their scaling share their values.
+	place := extent{weak.Make(unsafe.SliceData(table.Values)), len(table.Values)}
+	name, _ := once(&tables.hashed, place, func() (string, error) {
 		return nameOf(u.client.session+"0-", data), nil
 	})
 	return u.write(ctx, &tables.written, name, data)

@@ -134,7 +134,7 @@ func (s *service) work(ctx context.Context, name string, progress func(int, floa
 		fmt.Fprintf(s.Log, "Refused %q: %q\n", j.Model.Use, err)
 		return failed(fmt.Errorf("worker %s refused the job: %w", s.name, err)), nil
 	}
-	values, release, err := s.tables.borrow(j.Table, func() ([]byte, error) { return s.files.get(ctx, j.Table) })
+	values, release, err := s.tables.borrow(j.Values, func() ([]byte, error) { return s.files.get(ctx, j.Values) })
 	if err != nil {
 		return result{}, err
 	}

@@ -7,14 +7,18 @@ import (
 	"time"
 	"weak"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runner/protocol"
 )
 
-// A call to a GPU's plugin takes no more jobs once it has this many, or this many bytes.
+// A call to a GPU's plugin takes no more jobs once it has this many, this many bytes, or this many in its tables' layouts,
+// which must fit in one frame.
 const (
-	callJobs  = 1024
-	callBytes = 4 << 30
+	callJobs        = 1024
+	callBytes       = 4 << 30
+	callLayoutBytes = 1 << 20
 )
 
 // gpuJob is a fit or a scoring that shares a call with others of its kind.
@@ -79,7 +83,7 @@ func gpuScoring(job framework.ScoreJob, result *framework.ScoreResult) gpuJob {
 	return gpuJob{
 		ref: job.Model, lists: []framework.Samples{job.Samples},
 		add: func(r *request, m model, table uint32) {
-			samples := r.outgoing.PutSamples(job.Samples, job.Samples.Rows)
+			samples := r.outgoing.PutSamples(job.Samples, job.Samples.Rows, new(protocol.Glossary))
 			samples.Table = table
 			r.loads = append(r.loads, &protocol.LoadJob{Model: m.request, State: protocol.Put(&r.states, job.State)})
 			r.scorings = append(r.scorings, samples)
@@ -141,7 +145,9 @@ func (p *process) compose(jobs []*gpuJob) (r *request, count int) {
 	r = &request{outgoing: protocol.NewSharingBuilder(), states: protocol.NewSharingBuilder()}
 	kept := map[weak.Pointer[framework.Table]]uint64{}
 	limit := uint64(max(1, min(callBytes, freeMemory()/4)))
-	for ; count < min(len(jobs), callJobs) && r.outgoing.Size()+r.states.Size() < limit; count++ {
+	layoutBytes := 0
+	hasRoom := func() bool { return r.outgoing.Size()+r.states.Size() < limit && layoutBytes < callLayoutBytes }
+	for ; count < min(len(jobs), callJobs) && hasRoom(); count++ {
 		table := jobs[count].lists[0].Table
 		key := weak.Make(table)
 		if kept[key] == 0 {
@@ -152,8 +158,9 @@ func (p *process) compose(jobs []*gpuJob) (r *request, count int) {
 				kept[key] = p.lastID
 				values = [][]float32{table.Values}
 			}
-			sent := r.outgoing.PutTable(table.Layout, values)
+			sent := r.outgoing.PutTable(table, values)
 			sent.Id = kept[key]
+			layoutBytes += proto.Size(sent)
 			r.tables = append(r.tables, sent)
 		}
 		place := slices.IndexFunc(r.tables, func(t *protocol.Table) bool { return t.Id == kept[key] })

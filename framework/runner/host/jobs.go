@@ -138,7 +138,7 @@ func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result fr
 		runs, rows := compact(train.Table, train.Rows, validation.Rows)
 		request := &protocol.FitRequest{
 			Threads: t.threads,
-			Tables:  []*protocol.Table{outgoing.PutTable(train.Layout, runs)},
+			Tables:  []*protocol.Table{outgoing.PutTable(train.Table, runs)},
 			Jobs:    []*protocol.FitJob{putFit(&outgoing, m, job.Data, rows[0], rows[1])},
 		}
 		frame := &protocol.Frame{Header: &protocol.Frame_Fit{Fit: request}}

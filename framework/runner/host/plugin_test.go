@@ -99,6 +99,7 @@ type seen struct {
 	Digests      []float64
 	Classes      []uint8
 	Returns      []float32
+	Weights      []float32
 	Boundary     float64
 	Seed         uint64
 	Dir          string
@@ -190,6 +191,7 @@ func (p *probe) Fit(_ context.Context, data sdk.Training) (sdk.Fitted, error) {
 		slices.Concat(digests(data.Train.Samples), digests(data.Validation.Samples)),
 		slices.Concat(data.Train.Classes, data.Validation.Classes),
 		slices.Concat(data.Train.Returns, data.Validation.Returns),
+		slices.Concat(data.Train.Weights, data.Validation.Weights),
 		data.Boundary, data.Seed, dir, os.Environ(),
 	})
 	return sdk.Fitted{
@@ -216,6 +218,9 @@ func (p *probe) Score(_ context.Context, samples sdk.Samples) ([]float64, error)
 		return scores[1:], nil
 	case "peek":
 		return all(float64(latest(samples)))
+	case "texts":
+		texts := slices.Concat(samples.Names, samples.Extras[0].Categories)
+		return all(float64(len(slices.DeleteFunc(texts, func(text string) bool { return text == "" }))))
 	case "table":
 		return all(tableNumber(samples.Table))
 	case "calls":
@@ -249,6 +254,10 @@ func digests(samples framework.Samples) []float64 {
 		samples.Read(i, values)
 		text, _ := binary.Append(nil, binary.LittleEndian, values)
 		text, _ = binary.Append(text, binary.LittleEndian, []int64{int64(samples.Times[i]), int64(samples.Symbols[i])})
+		text = append(text, samples.Name(i)...)
+		for _, extra := range samples.Extras {
+			text = fmt.Append(text, extra.Name, extra.Values[i], extra.Text(i), extra.Categories == nil)
+		}
 		sums = append(sums, float64(crc32.ChecksumIEEE(append(text, samples.Encoding...))))
 	}
 	return sums

@@ -58,7 +58,8 @@ type scoring struct {
 func (s *scoring) inBulk(samples framework.Samples) (err error) {
 	var outgoing protocol.PayloadBuilder
 	runs, rows := compact(samples.Table, samples.Rows)
-	request := scoreRequest(outgoing.PutTable(samples.Layout, runs), outgoing.PutSamples(samples, rows[0]))
+	table := outgoing.PutTable(samples.Table, runs)
+	request := scoreRequest(table, outgoing.PutSamples(samples, rows[0], new(protocol.Glossary)))
 	s.scores, err = s.scoresOf(samples, &protocol.Frame{Header: &protocol.Frame_Score{Score: request}}, outgoing)
 	return err
 }
@@ -67,6 +68,7 @@ func (s *scoring) inBulk(samples framework.Samples) (err error) {
 func (s *scoring) byDate(samples framework.Samples) error {
 	s.scores = make([]float64, 0, samples.Len())
 	windows := rollingWindows{slots: map[int32]*slot{}, time: math.MinInt64}
+	var sent protocol.Glossary
 	for from, to := 0, 0; from < samples.Len(); from = to {
 		for to < samples.Len() && samples.Times[to] == samples.Times[from] {
 			to++
@@ -76,8 +78,8 @@ func (s *scoring) byDate(samples framework.Samples) error {
 			return err
 		}
 		var outgoing protocol.PayloadBuilder
-		table := outgoing.PutTable(date.Layout, [][]float32{windows.values})
-		request := scoreRequest(table, outgoing.PutSamples(date, windows.rows))
+		table := outgoing.PutTable(date.Table, [][]float32{windows.values})
+		request := scoreRequest(table, outgoing.PutSamples(date, windows.rows, &sent))
 		request.Jobs[0].Fresh = protocol.Put(&outgoing, windows.fresh)
 		scores, err := s.scoresOf(date, &protocol.Frame{Header: &protocol.Frame_Advance{Advance: request}}, outgoing)
 		if err != nil {

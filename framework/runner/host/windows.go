@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 )
@@ -12,10 +13,17 @@ func checkWindows(table *framework.Table, lists ...framework.Samples) error {
 	if table == nil || table.Width() <= 0 {
 		return errors.New("the job has no features")
 	}
+	if s := table.Scaling; s != nil &&
+		(s.First < 0 || s.First+len(s.Centre) > len(table.Channels) || len(s.Scale) != len(s.Centre)) {
+		return fmt.Errorf("the job's scaling does not fit its %d channels", len(table.Channels))
+	}
 	rows := len(table.Values) / len(table.Channels)
 	for _, s := range lists {
 		if n := s.Len(); len(s.Shift) != n || len(s.Scale) != n || len(s.Times) != n || len(s.Symbols) != n {
 			return fmt.Errorf("the job's %d samples do not each have a shift, a scale, a time and a symbol", n)
+		}
+		if err := checkDetails(s); err != nil {
+			return err
 		}
 		for _, row := range s.Rows {
 			if int(row) < table.Window-1 || int(row) >= rows {
@@ -24,6 +32,24 @@ func checkWindows(table *framework.Table, lists ...framework.Samples) error {
 		}
 	}
 	return nil
+}
+
+// checkDetails refuses names and extras that do not cover the samples.
+func checkDetails(s framework.Samples) error {
+	if lacksText(s.Symbols, s.Names) {
+		return errors.New("the job has names for only some of its symbols")
+	}
+	for _, extra := range s.Extras {
+		if len(extra.Values) != s.Len() || lacksText(extra.Values, extra.Categories) {
+			return fmt.Errorf("the job's %d samples do not each have a value of %s", s.Len(), extra.Name)
+		}
+	}
+	return nil
+}
+
+// lacksText says whether there are texts, and yet a number stands for none of them.
+func lacksText[T int32 | float64](numbers []T, texts []string) bool {
+	return len(texts) > 0 && slices.ContainsFunc(numbers, func(n T) bool { return n < 0 || n >= T(len(texts)) })
 }
 
 // compact cuts a table down to the windows that end at the listed rows. It returns the runs of values that

@@ -21,9 +21,12 @@ func (l *Layout) Decode() framework.Layout {
 	}
 }
 
-// PutTable adds a table whose values are the runs end to end.
-func (p *PayloadBuilder) PutTable(layout framework.Layout, runs [][]float32) *Table {
-	return &Table{Layout: NewLayout(layout), Values: Put(p, runs...)}
+// PutTable adds some runs of a table's rows, end to end. Its scaling is applied as they are sent.
+func (p *PayloadBuilder) PutTable(table *framework.Table, runs [][]float32) *Table {
+	if table.Scaling == nil {
+		return &Table{Layout: NewLayout(table.Layout), Values: Put(p, runs...)}
+	}
+	return &Table{Layout: NewLayout(table.Layout), Values: p.putScaled(table, runs)}
 }
 
 // Tables views a request's tables.
@@ -34,36 +37,40 @@ func (p *Payload) Tables(tables []*Table) []*framework.Table {
 }
 
 // PutSamples adds samples that end at the given rows of the request's first table.
-func (p *PayloadBuilder) PutSamples(s framework.Samples, rows []int32) *Samples {
+func (p *PayloadBuilder) PutSamples(s framework.Samples, rows []int32, sent *Glossary) *Samples {
 	return &Samples{
 		Rows: Put(p, rows), Shift: Put(p, s.Shift), Scale: Put(p, s.Scale),
-		Times: Put(p, s.Times), Symbols: Put(p, s.Symbols),
+		Times: Put(p, s.Times), Symbols: Put(p, s.Symbols), Details: p.putDetails(s, sent),
 	}
 }
 
 // Samples reverses PutSamples.
-func (p *Payload) Samples(s *Samples, tables []*framework.Table) framework.Samples {
+func (p *Payload) Samples(s *Samples, tables []*framework.Table, known *Glossary) framework.Samples {
+	names, extras := p.details(s.Details, known)
 	return framework.Samples{
 		Table: tables[s.Table], Rows: View[int32](p, s.Rows),
 		Shift: View[float32](p, s.Shift), Scale: View[float32](p, s.Scale),
 		Times: View[framework.Time](p, s.Times), Symbols: View[int32](p, s.Symbols),
+		Names: names, Extras: extras,
 	}
 }
 
 // PutExamples is PutSamples with the outcomes.
 func (p *PayloadBuilder) PutExamples(e framework.Examples, rows []int32) *Samples {
-	samples := p.PutSamples(e.Samples, rows)
+	samples := p.PutSamples(e.Samples, rows, new(Glossary))
 	samples.Classes = Put(p, e.Classes)
 	samples.Returns = Put(p, e.Returns)
+	samples.Weights = Put(p, e.Weights)
 	return samples
 }
 
 // Examples reverses PutExamples.
 func (p *Payload) Examples(s *Samples, tables []*framework.Table) framework.Examples {
 	return framework.Examples{
-		Samples: p.Samples(s, tables),
+		Samples: p.Samples(s, tables, new(Glossary)),
 		Classes: View[uint8](p, s.Classes),
 		Returns: View[float32](p, s.Returns),
+		Weights: View[float32](p, s.Weights),
 	}
 }
 

@@ -22,7 +22,7 @@ func TestUnsoundExhibitsCostOnlyANote(t *testing.T) {
 		var outgoing PayloadBuilder
 		result := outgoing.PutFitted(framework.Fitted{State: []byte("state"), Exhibits: exhibits})
 		spoil(result)
-		payload := &Payload{data: bytes.Join(outgoing.pieces, nil)}
+		payload := &Payload{data: bytes.Join(slices.Collect(outgoing.parts), nil)}
 		fitted := payload.Fitted(result)
 		if payload.Err() != nil || string(fitted.State) != "state" {
 			t.Errorf("the fit was spoilt: %v, %q", payload.Err(), fitted.State)

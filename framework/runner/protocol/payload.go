@@ -2,7 +2,10 @@ package protocol
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
+
+	"github.com/candlebench/candlebench/framework"
 )
 
 // alignment lets either side view any array where it lies. Every supported machine is little-endian.
@@ -14,10 +17,17 @@ type number interface {
 
 // PayloadBuilder gathers a payload to send. It refers to the arrays that it is given and copies none.
 type PayloadBuilder struct {
-	pieces [][]byte
+	pieces []piece
 	size   uint64
 	// placed says where it has put the array that starts at each address, if arrays are shared.
 	placed map[*byte]extent
+}
+
+// piece is some bytes, or else runs of a table's rows that have yet to be scaled.
+type piece struct {
+	data  []byte
+	table *framework.Table
+	runs  [][]float32
 }
 
 type extent struct{ offset, size uint64 }
@@ -46,10 +56,44 @@ func Put[T number](p *PayloadBuilder, runs ...[]T) *Array {
 	return array
 }
 
-func (p *PayloadBuilder) add(piece []byte) {
-	if len(piece) > 0 {
-		p.pieces = append(p.pieces, piece)
-		p.size += uint64(len(piece))
+func (p *PayloadBuilder) add(data []byte) {
+	if len(data) > 0 {
+		p.pieces = append(p.pieces, piece{data: data})
+		p.size += uint64(len(data))
+	}
+}
+
+// putScaled is Put for rows that the table's scaling must change.
+func (p *PayloadBuilder) putScaled(table *framework.Table, runs [][]float32) *Array {
+	array := &Array{Offset: p.size}
+	for _, run := range runs {
+		array.Count += uint64(len(run))
+		p.size += uint64(len(bytesOf(run)))
+	}
+	p.pieces = append(p.pieces, piece{table: table, runs: runs})
+	p.add(make([]byte, -p.size%alignment))
+	return array
+}
+
+// parts yields the payload in order. Rows are scaled a few at a time, in a buffer that the next part reuses, so
+// that a table is neither changed nor copied whole.
+func (p *PayloadBuilder) parts(yield func([]byte) bool) {
+	const valuesAtOnce = 1 << 13
+	var scaled []float32
+	for _, piece := range p.pieces {
+		if !yield(piece.data) {
+			return
+		}
+		for _, run := range piece.runs {
+			channels := len(piece.table.Channels)
+			for rows := range slices.Chunk(run, max(1, valuesAtOnce/channels)*channels) {
+				scaled = append(scaled[:0], rows...)
+				piece.table.Scaling.Apply(scaled, channels)
+				if !yield(bytesOf(scaled)) {
+					return
+				}
+			}
+		}
 	}
 }
 

@@ -120,7 +120,11 @@ type ModelInfo struct {
 	// A sentence for the caveats of every run that uses the model; empty for none.
 	Caveat string `protobuf:"bytes,8,opt,name=caveat,proto3" json:"caveat,omitempty"`
 	// The model can run on a GPU, is independent, and reads nothing of a table but its own samples' windows.
-	Gpu           bool `protobuf:"varint,9,opt,name=gpu,proto3" json:"gpu,omitempty"`
+	Gpu bool `protobuf:"varint,9,opt,name=gpu,proto3" json:"gpu,omitempty"`
+	// The model can take NaN in a table. Any other is given 0 in its place.
+	Missing bool `protobuf:"varint,10,opt,name=missing,proto3" json:"missing,omitempty"`
+	// The model uses its examples' weights. Any other is given examples that are drawn by their weights.
+	Weighted      bool `protobuf:"varint,11,opt,name=weighted,proto3" json:"weighted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -214,6 +218,20 @@ func (x *ModelInfo) GetCaveat() string {
 func (x *ModelInfo) GetGpu() bool {
 	if x != nil {
 		return x.Gpu
+	}
+	return false
+}
+
+func (x *ModelInfo) GetMissing() bool {
+	if x != nil {
+		return x.Missing
+	}
+	return false
+}
+
+func (x *ModelInfo) GetWeighted() bool {
+	if x != nil {
+		return x.Weighted
 	}
 	return false
 }
@@ -981,7 +999,7 @@ func (x *Table) GetId() uint64 {
 	return 0
 }
 
-// Samples are windows on a table. Every array has one value a sample.
+// Samples are windows on a table. Every array but `details` has one value a sample.
 type Samples struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An index into the request's tables.
@@ -1000,7 +1018,11 @@ type Samples struct {
 	// float32, in a `fit` only: the forward return.
 	Returns *Array `protobuf:"bytes,8,opt,name=returns,proto3" json:"returns,omitempty"`
 	// int32, in an `advance` only: how many rows push into the end of the window.
-	Fresh         *Array `protobuf:"bytes,9,opt,name=fresh,proto3" json:"fresh,omitempty"`
+	Fresh *Array `protobuf:"bytes,9,opt,name=fresh,proto3" json:"fresh,omitempty"`
+	// float32, in a `fit` only: how much each example counts. Absent if all count alike.
+	Weights *Array `protobuf:"bytes,10,opt,name=weights,proto3" json:"weights,omitempty"`
+	// uint8: a serialised Details.
+	Details       *Array `protobuf:"bytes,11,opt,name=details,proto3" json:"details,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1098,6 +1120,146 @@ func (x *Samples) GetFresh() *Array {
 	return nil
 }
 
+func (x *Samples) GetWeights() *Array {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *Samples) GetDetails() *Array {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+// Details are what samples carry beside their windows. They hold only the texts that the samples use, and in an
+// `advance` only those that no earlier date had.
+type Details struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By the number of the symbol.
+	Names         map[uint32]string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Extras        []*Extra          `protobuf:"bytes,2,rep,name=extras,proto3" json:"extras,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Details) Reset() {
+	*x = Details{}
+	mi := &file_plugin_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Details) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Details) ProtoMessage() {}
+
+func (x *Details) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Details.ProtoReflect.Descriptor instead.
+func (*Details) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Details) GetNames() map[uint32]string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Details) GetExtras() []*Extra {
+	if x != nil {
+		return x.Extras
+	}
+	return nil
+}
+
+// Extra is a group or an unscaled formula, at each sample's last bar.
+type Extra struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// float64, in the same payload as the Details; NaN where it is missing.
+	Values *Array `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	// The values are the numbers of categories.
+	IsText        bool              `protobuf:"varint,3,opt,name=is_text,json=isText,proto3" json:"is_text,omitempty"`
+	Categories    map[uint32]string `protobuf:"bytes,4,rep,name=categories,proto3" json:"categories,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Extra) Reset() {
+	*x = Extra{}
+	mi := &file_plugin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Extra) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Extra) ProtoMessage() {}
+
+func (x *Extra) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Extra.ProtoReflect.Descriptor instead.
+func (*Extra) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Extra) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Extra) GetValues() *Array {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *Extra) GetIsText() bool {
+	if x != nil {
+		return x.IsText
+	}
+	return false
+}
+
+func (x *Extra) GetCategories() map[uint32]string {
+	if x != nil {
+		return x.Categories
+	}
+	return nil
+}
+
 type FitRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The most threads that the plugin should keep busy.
@@ -1110,7 +1272,7 @@ type FitRequest struct {
 
 func (x *FitRequest) Reset() {
 	*x = FitRequest{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1284,7 @@ func (x *FitRequest) String() string {
 func (*FitRequest) ProtoMessage() {}
 
 func (x *FitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1297,7 @@ func (x *FitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitRequest.ProtoReflect.Descriptor instead.
 func (*FitRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *FitRequest) GetThreads() int32 {
@@ -1172,7 +1334,7 @@ type FitJob struct {
 
 func (x *FitJob) Reset() {
 	*x = FitJob{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1184,7 +1346,7 @@ func (x *FitJob) String() string {
 func (*FitJob) ProtoMessage() {}
 
 func (x *FitJob) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1197,7 +1359,7 @@ func (x *FitJob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitJob.ProtoReflect.Descriptor instead.
 func (*FitJob) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *FitJob) GetModel() *Model {
@@ -1246,7 +1408,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1258,7 +1420,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1271,7 +1433,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LoadRequest) GetThreads() int32 {
@@ -1299,7 +1461,7 @@ type LoadJob struct {
 
 func (x *LoadJob) Reset() {
 	*x = LoadJob{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1311,7 +1473,7 @@ func (x *LoadJob) String() string {
 func (*LoadJob) ProtoMessage() {}
 
 func (x *LoadJob) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1324,7 +1486,7 @@ func (x *LoadJob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadJob.ProtoReflect.Descriptor instead.
 func (*LoadJob) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *LoadJob) GetModel() *Model {
@@ -1352,7 +1514,7 @@ type ScoreRequest struct {
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1364,7 +1526,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1377,7 +1539,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ScoreRequest) GetTables() []*Table {
@@ -1405,7 +1567,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1417,7 +1579,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1430,7 +1592,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Progress) GetJob() uint32 {
@@ -1471,7 +1633,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1483,7 +1645,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1496,7 +1658,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Result) GetJob() uint32 {
@@ -1572,7 +1734,7 @@ type Exhibits struct {
 
 func (x *Exhibits) Reset() {
 	*x = Exhibits{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1746,7 @@ func (x *Exhibits) String() string {
 func (*Exhibits) ProtoMessage() {}
 
 func (x *Exhibits) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1597,7 +1759,7 @@ func (x *Exhibits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exhibits.ProtoReflect.Descriptor instead.
 func (*Exhibits) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Exhibits) GetExhibits() []*Exhibit {
@@ -1622,7 +1784,7 @@ type Exhibit struct {
 
 func (x *Exhibit) Reset() {
 	*x = Exhibit{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1634,7 +1796,7 @@ func (x *Exhibit) String() string {
 func (*Exhibit) ProtoMessage() {}
 
 func (x *Exhibit) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1647,7 +1809,7 @@ func (x *Exhibit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exhibit.ProtoReflect.Descriptor instead.
 func (*Exhibit) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Exhibit) GetName() string {
@@ -1689,7 +1851,7 @@ type Epoch struct {
 
 func (x *Epoch) Reset() {
 	*x = Epoch{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1701,7 +1863,7 @@ func (x *Epoch) String() string {
 func (*Epoch) ProtoMessage() {}
 
 func (x *Epoch) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1714,7 +1876,7 @@ func (x *Epoch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Epoch.ProtoReflect.Descriptor instead.
 func (*Epoch) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Epoch) GetTrainLoss() float64 {
@@ -1738,7 +1900,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0ecandlebench.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x11\n" +
 	"\x0fDescribeRequest\"B\n" +
 	"\rDescribeReply\x121\n" +
-	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\"\x91\x02\n" +
+	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\"\xc7\x02\n" +
 	"\tModelInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12-\n" +
@@ -1748,7 +1910,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\rtrain_samples\x18\x06 \x01(\x03R\ftrainSamples\x12$\n" +
 	"\runthresholded\x18\a \x01(\bR\runthresholded\x12\x16\n" +
 	"\x06caveat\x18\b \x01(\tR\x06caveat\x12\x10\n" +
-	"\x03gpu\x18\t \x01(\bR\x03gpu\"\x8d\x03\n" +
+	"\x03gpu\x18\t \x01(\bR\x03gpu\x12\x18\n" +
+	"\amissing\x18\n" +
+	" \x01(\bR\amissing\x12\x1a\n" +
+	"\bweighted\x18\v \x01(\bR\bweighted\"\x8d\x03\n" +
 	"\x05Param\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12\x12\n" +
@@ -1805,7 +1970,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05Table\x12.\n" +
 	"\x06layout\x18\x01 \x01(\v2\x16.candlebench.v1.LayoutR\x06layout\x12-\n" +
 	"\x06values\x18\x02 \x01(\v2\x15.candlebench.v1.ArrayR\x06values\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\x04R\x02id\"\x91\x03\n" +
+	"\x02id\x18\x03 \x01(\x04R\x02id\"\xf3\x03\n" +
 	"\aSamples\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\rR\x05table\x12)\n" +
 	"\x04rows\x18\x02 \x01(\v2\x15.candlebench.v1.ArrayR\x04rows\x12+\n" +
@@ -1815,7 +1980,27 @@ const file_plugin_proto_rawDesc = "" +
 	"\asymbols\x18\x06 \x01(\v2\x15.candlebench.v1.ArrayR\asymbols\x12/\n" +
 	"\aclasses\x18\a \x01(\v2\x15.candlebench.v1.ArrayR\aclasses\x12/\n" +
 	"\areturns\x18\b \x01(\v2\x15.candlebench.v1.ArrayR\areturns\x12+\n" +
-	"\x05fresh\x18\t \x01(\v2\x15.candlebench.v1.ArrayR\x05fresh\"\x81\x01\n" +
+	"\x05fresh\x18\t \x01(\v2\x15.candlebench.v1.ArrayR\x05fresh\x12/\n" +
+	"\aweights\x18\n" +
+	" \x01(\v2\x15.candlebench.v1.ArrayR\aweights\x12/\n" +
+	"\adetails\x18\v \x01(\v2\x15.candlebench.v1.ArrayR\adetails\"\xac\x01\n" +
+	"\aDetails\x128\n" +
+	"\x05names\x18\x01 \x03(\v2\".candlebench.v1.Details.NamesEntryR\x05names\x12-\n" +
+	"\x06extras\x18\x02 \x03(\v2\x15.candlebench.v1.ExtraR\x06extras\x1a8\n" +
+	"\n" +
+	"NamesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe9\x01\n" +
+	"\x05Extra\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
+	"\x06values\x18\x02 \x01(\v2\x15.candlebench.v1.ArrayR\x06values\x12\x17\n" +
+	"\ais_text\x18\x03 \x01(\bR\x06isText\x12E\n" +
+	"\n" +
+	"categories\x18\x04 \x03(\v2%.candlebench.v1.Extra.CategoriesEntryR\n" +
+	"categories\x1a=\n" +
+	"\x0fCategoriesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x81\x01\n" +
 	"\n" +
 	"FitRequest\x12\x18\n" +
 	"\athreads\x18\x01 \x01(\x05R\athreads\x12-\n" +
@@ -1881,7 +2066,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: candlebench.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 1: candlebench.v1.DescribeReply
@@ -1897,34 +2082,38 @@ var file_plugin_proto_goTypes = []any{
 	(*Array)(nil),           // 11: candlebench.v1.Array
 	(*Table)(nil),           // 12: candlebench.v1.Table
 	(*Samples)(nil),         // 13: candlebench.v1.Samples
-	(*FitRequest)(nil),      // 14: candlebench.v1.FitRequest
-	(*FitJob)(nil),          // 15: candlebench.v1.FitJob
-	(*LoadRequest)(nil),     // 16: candlebench.v1.LoadRequest
-	(*LoadJob)(nil),         // 17: candlebench.v1.LoadJob
-	(*ScoreRequest)(nil),    // 18: candlebench.v1.ScoreRequest
-	(*Progress)(nil),        // 19: candlebench.v1.Progress
-	(*Result)(nil),          // 20: candlebench.v1.Result
-	(*Exhibits)(nil),        // 21: candlebench.v1.Exhibits
-	(*Exhibit)(nil),         // 22: candlebench.v1.Exhibit
-	(*Epoch)(nil),           // 23: candlebench.v1.Epoch
-	(*structpb.Value)(nil),  // 24: google.protobuf.Value
+	(*Details)(nil),         // 14: candlebench.v1.Details
+	(*Extra)(nil),           // 15: candlebench.v1.Extra
+	(*FitRequest)(nil),      // 16: candlebench.v1.FitRequest
+	(*FitJob)(nil),          // 17: candlebench.v1.FitJob
+	(*LoadRequest)(nil),     // 18: candlebench.v1.LoadRequest
+	(*LoadJob)(nil),         // 19: candlebench.v1.LoadJob
+	(*ScoreRequest)(nil),    // 20: candlebench.v1.ScoreRequest
+	(*Progress)(nil),        // 21: candlebench.v1.Progress
+	(*Result)(nil),          // 22: candlebench.v1.Result
+	(*Exhibits)(nil),        // 23: candlebench.v1.Exhibits
+	(*Exhibit)(nil),         // 24: candlebench.v1.Exhibit
+	(*Epoch)(nil),           // 25: candlebench.v1.Epoch
+	nil,                     // 26: candlebench.v1.Details.NamesEntry
+	nil,                     // 27: candlebench.v1.Extra.CategoriesEntry
+	(*structpb.Value)(nil),  // 28: google.protobuf.Value
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: candlebench.v1.DescribeReply.models:type_name -> candlebench.v1.ModelInfo
 	3,  // 1: candlebench.v1.ModelInfo.params:type_name -> candlebench.v1.Param
-	24, // 2: candlebench.v1.Param.default:type_name -> google.protobuf.Value
+	28, // 2: candlebench.v1.Param.default:type_name -> google.protobuf.Value
 	3,  // 3: candlebench.v1.Param.elem:type_name -> candlebench.v1.Param
 	3,  // 4: candlebench.v1.Param.fields:type_name -> candlebench.v1.Param
 	5,  // 5: candlebench.v1.Model.gpu:type_name -> candlebench.v1.GPU
 	4,  // 6: candlebench.v1.CheckRequest.model:type_name -> candlebench.v1.Model
 	6,  // 7: candlebench.v1.CheckRequest.layout:type_name -> candlebench.v1.Layout
 	9,  // 8: candlebench.v1.CheckReply.failure:type_name -> candlebench.v1.Failure
-	14, // 9: candlebench.v1.Frame.fit:type_name -> candlebench.v1.FitRequest
-	16, // 10: candlebench.v1.Frame.load:type_name -> candlebench.v1.LoadRequest
-	18, // 11: candlebench.v1.Frame.score:type_name -> candlebench.v1.ScoreRequest
-	18, // 12: candlebench.v1.Frame.advance:type_name -> candlebench.v1.ScoreRequest
-	19, // 13: candlebench.v1.Frame.progress:type_name -> candlebench.v1.Progress
-	20, // 14: candlebench.v1.Frame.result:type_name -> candlebench.v1.Result
+	16, // 9: candlebench.v1.Frame.fit:type_name -> candlebench.v1.FitRequest
+	18, // 10: candlebench.v1.Frame.load:type_name -> candlebench.v1.LoadRequest
+	20, // 11: candlebench.v1.Frame.score:type_name -> candlebench.v1.ScoreRequest
+	20, // 12: candlebench.v1.Frame.advance:type_name -> candlebench.v1.ScoreRequest
+	21, // 13: candlebench.v1.Frame.progress:type_name -> candlebench.v1.Progress
+	22, // 14: candlebench.v1.Frame.result:type_name -> candlebench.v1.Result
 	6,  // 15: candlebench.v1.Table.layout:type_name -> candlebench.v1.Layout
 	11, // 16: candlebench.v1.Table.values:type_name -> candlebench.v1.Array
 	11, // 17: candlebench.v1.Samples.rows:type_name -> candlebench.v1.Array
@@ -1935,33 +2124,39 @@ var file_plugin_proto_depIdxs = []int32{
 	11, // 22: candlebench.v1.Samples.classes:type_name -> candlebench.v1.Array
 	11, // 23: candlebench.v1.Samples.returns:type_name -> candlebench.v1.Array
 	11, // 24: candlebench.v1.Samples.fresh:type_name -> candlebench.v1.Array
-	12, // 25: candlebench.v1.FitRequest.tables:type_name -> candlebench.v1.Table
-	15, // 26: candlebench.v1.FitRequest.jobs:type_name -> candlebench.v1.FitJob
-	4,  // 27: candlebench.v1.FitJob.model:type_name -> candlebench.v1.Model
-	13, // 28: candlebench.v1.FitJob.train:type_name -> candlebench.v1.Samples
-	13, // 29: candlebench.v1.FitJob.validation:type_name -> candlebench.v1.Samples
-	17, // 30: candlebench.v1.LoadRequest.jobs:type_name -> candlebench.v1.LoadJob
-	4,  // 31: candlebench.v1.LoadJob.model:type_name -> candlebench.v1.Model
-	11, // 32: candlebench.v1.LoadJob.state:type_name -> candlebench.v1.Array
-	12, // 33: candlebench.v1.ScoreRequest.tables:type_name -> candlebench.v1.Table
-	13, // 34: candlebench.v1.ScoreRequest.jobs:type_name -> candlebench.v1.Samples
-	9,  // 35: candlebench.v1.Result.failure:type_name -> candlebench.v1.Failure
-	11, // 36: candlebench.v1.Result.scores:type_name -> candlebench.v1.Array
-	11, // 37: candlebench.v1.Result.state:type_name -> candlebench.v1.Array
-	23, // 38: candlebench.v1.Result.epochs:type_name -> candlebench.v1.Epoch
-	11, // 39: candlebench.v1.Result.exhibits:type_name -> candlebench.v1.Array
-	22, // 40: candlebench.v1.Exhibits.exhibits:type_name -> candlebench.v1.Exhibit
-	0,  // 41: candlebench.v1.Family.Describe:input_type -> candlebench.v1.DescribeRequest
-	7,  // 42: candlebench.v1.Family.Check:input_type -> candlebench.v1.CheckRequest
-	10, // 43: candlebench.v1.Family.Run:input_type -> candlebench.v1.Frame
-	1,  // 44: candlebench.v1.Family.Describe:output_type -> candlebench.v1.DescribeReply
-	8,  // 45: candlebench.v1.Family.Check:output_type -> candlebench.v1.CheckReply
-	10, // 46: candlebench.v1.Family.Run:output_type -> candlebench.v1.Frame
-	44, // [44:47] is the sub-list for method output_type
-	41, // [41:44] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	11, // 25: candlebench.v1.Samples.weights:type_name -> candlebench.v1.Array
+	11, // 26: candlebench.v1.Samples.details:type_name -> candlebench.v1.Array
+	26, // 27: candlebench.v1.Details.names:type_name -> candlebench.v1.Details.NamesEntry
+	15, // 28: candlebench.v1.Details.extras:type_name -> candlebench.v1.Extra
+	11, // 29: candlebench.v1.Extra.values:type_name -> candlebench.v1.Array
+	27, // 30: candlebench.v1.Extra.categories:type_name -> candlebench.v1.Extra.CategoriesEntry
+	12, // 31: candlebench.v1.FitRequest.tables:type_name -> candlebench.v1.Table
+	17, // 32: candlebench.v1.FitRequest.jobs:type_name -> candlebench.v1.FitJob
+	4,  // 33: candlebench.v1.FitJob.model:type_name -> candlebench.v1.Model
+	13, // 34: candlebench.v1.FitJob.train:type_name -> candlebench.v1.Samples
+	13, // 35: candlebench.v1.FitJob.validation:type_name -> candlebench.v1.Samples
+	19, // 36: candlebench.v1.LoadRequest.jobs:type_name -> candlebench.v1.LoadJob
+	4,  // 37: candlebench.v1.LoadJob.model:type_name -> candlebench.v1.Model
+	11, // 38: candlebench.v1.LoadJob.state:type_name -> candlebench.v1.Array
+	12, // 39: candlebench.v1.ScoreRequest.tables:type_name -> candlebench.v1.Table
+	13, // 40: candlebench.v1.ScoreRequest.jobs:type_name -> candlebench.v1.Samples
+	9,  // 41: candlebench.v1.Result.failure:type_name -> candlebench.v1.Failure
+	11, // 42: candlebench.v1.Result.scores:type_name -> candlebench.v1.Array
+	11, // 43: candlebench.v1.Result.state:type_name -> candlebench.v1.Array
+	25, // 44: candlebench.v1.Result.epochs:type_name -> candlebench.v1.Epoch
+	11, // 45: candlebench.v1.Result.exhibits:type_name -> candlebench.v1.Array
+	24, // 46: candlebench.v1.Exhibits.exhibits:type_name -> candlebench.v1.Exhibit
+	0,  // 47: candlebench.v1.Family.Describe:input_type -> candlebench.v1.DescribeRequest
+	7,  // 48: candlebench.v1.Family.Check:input_type -> candlebench.v1.CheckRequest
+	10, // 49: candlebench.v1.Family.Run:input_type -> candlebench.v1.Frame
+	1,  // 50: candlebench.v1.Family.Describe:output_type -> candlebench.v1.DescribeReply
+	8,  // 51: candlebench.v1.Family.Check:output_type -> candlebench.v1.CheckReply
+	10, // 52: candlebench.v1.Family.Run:output_type -> candlebench.v1.Frame
+	50, // [50:53] is the sub-list for method output_type
+	47, // [47:50] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1984,7 +2179,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -34,7 +34,7 @@ func (s *Stream) Send(frame *Frame, outgoing PayloadBuilder) error {
 		s.chunk = make([]byte, 0, need)
 	}
 	frame.Size, frame.Data = outgoing.size, s.chunk
-	for _, piece := range outgoing.pieces {
+	for piece := range outgoing.parts {
 		for len(piece) > 0 {
 			if len(frame.Data) == chunkSize {
 				if err := s.frames.Send(frame); err != nil {

@@ -18,9 +18,11 @@ const (
 // binning maps one feature to bins of about equal counts. A value's bin is the number of edges below it.
 type binning struct {
 	edges [bins]float32 // ascending, and padded with +Inf
+	// missing says that the first bin is kept for NaN. Without it, NaN is taken as 0, as in LightGBM.
+	missing bool
 	// An even grid over the edges holds the lowest bin of each cell, which leaves little to search.
-	scale  float32
-	lowest [gridCells]uint8
+	origin, scale float32
+	lowest        [gridCells]uint8
 }
 
 func newBinnings(samples sdk.Samples, random *rand.Rand) []binning {
@@ -44,15 +46,24 @@ func newBinnings(samples sdk.Samples, random *rand.Rand) []binning {
 
 // fit sorts values and puts edges between them. Few distinct values get a bin each.
 func (b *binning) fit(values []float32) {
-	slices.Sort(values)
-	distinct := len(slices.Compact(slices.Clone(values)))
+	slices.Sort(values) // NaN comes first.
 	edges := b.edges[:0]
+	for len(values) > 0 && math.IsNaN(float64(values[0])) {
+		b.missing = true
+		values = values[1:]
+	}
+	if b.missing {
+		edges = append(edges, -math.MaxFloat32)
+	}
+	first := len(edges)
+	distinct := len(slices.Compact(slices.Clone(values)))
 	start := 0
 	for i := 1; i < len(values) && len(edges) < bins-1; i++ {
 		below, above := values[i-1], values[i]
 		share := (len(values) - start) / (bins - len(edges))
 		// A much repeated value starts a new bin, so that it can be told from its neighbours on both sides.
-		if below < above && (distinct <= bins || i-start >= share || values[min(i+share, len(values)-1)] == above) {
+		due := distinct <= bins-first || i-start >= share || values[min(i+share, len(values)-1)] == above
+		if below < above && due {
 			edge := below/2 + above/2
 			if !(below <= edge && edge < above) {
 				edge = below
@@ -64,8 +75,9 @@ func (b *binning) fit(values []float32) {
 	for i := len(edges); i < bins; i++ {
 		b.edges[i] = float32(math.Inf(1))
 	}
-	if len(edges) > 1 {
-		b.scale = gridCells / (edges[len(edges)-1] - edges[0])
+	if len(edges) > first+1 {
+		b.origin = edges[first]
+		b.scale = gridCells / (edges[len(edges)-1] - b.origin)
 	}
 	bin := 0
 	for cell := range b.lowest {
@@ -77,7 +89,7 @@ func (b *binning) fit(values []float32) {
 }
 
 func (b *binning) cell(value float32) int {
-	place := (value - b.edges[0]) * b.scale
+	place := (value - b.origin) * b.scale
 	switch {
 	case place >= gridCells:
 		return gridCells - 1
@@ -89,7 +101,14 @@ func (b *binning) cell(value float32) int {
 
 // apply writes the bin of each value to every stride-th place of dst.
 func (b *binning) apply(values []float32, dst []uint8, stride int) {
+	blank := float32(0)
+	if b.missing {
+		blank = -math.MaxFloat32
+	}
 	for i, value := range values {
+		if value != value {
+			value = blank
+		}
 		bin := b.lowest[b.cell(value)]
 		bin += uint8(oneIf(value > b.edges[bin])) // The usual last step, without a branch.
 		for value > b.edges[bin] {
@@ -127,6 +146,20 @@ func (m *matrix) column(feature int) []uint8 {
 
 // divide moves to the front the rows that a node sends left, and counts them.
 func (m *matrix) divide(pool *workerPool, n node, rows, spare []int32) int {
-	bin, _ := slices.BinarySearch(m.binnings[n.Feature].edges[:], n.Value)
-	return partitionOn(pool, rows, spare, m.column(int(n.Feature)), m.group, uint8(bin))
+	b := &m.binnings[n.Feature]
+	bin, _ := slices.BinarySearch(b.edges[:], n.Value)
+	at := cut[uint8]{limit: uint8(bin)}
+	if b.missing && n.MissingRight {
+		at = cut[uint8]{limit: uint8(bin - 1), missingRight: true, offset: 1}
+	}
+	return partitionOn(pool, rows, spare, m.column(int(n.Feature)), m.group, at)
+}
+
+// node makes a split of the feature into a node, whose children start at left.
+func (b *binning) node(s split, left int) node {
+	n := node{Feature: int32(s.feature), Left: int32(left), Value: b.edges[s.bin], MissingRight: s.missingRight}
+	if !b.missing {
+		n.MissingRight = n.Value < 0
+	}
+	return n
 }

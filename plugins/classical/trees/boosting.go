@@ -36,7 +36,7 @@ func (b boosting) Check(layout sdk.Layout) error {
 	const mostHistograms = 1 << 30 / (bins * 8)
 	if most := mostHistograms / layout.Width(); b.Leaves > most {
 		return framework.Inputf("leaves is %d, but samples of %d values allow at most %d: "+
-			"use fewer leaves or a shorter window",
+			"use fewer leaves or channels, or a shorter window",
 			b.Leaves, layout.Width(), most)
 	}
 	return nil
@@ -61,9 +61,11 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 		parts = append(parts, newPredictions(o, m, examples))
 	}
 	train, validation := parts[0], parts[1]
+	weights := newWholeWeights(data.Train.Weights)
 	g := newGrower(train.matrix, limits{
 		leaves: b.Leaves, depth: b.Depth, features: cmp.Or(b.Features, len(binnings)),
-		minLeaf: int64(b.MinLeaf), penalty: b.L2 / o.usualCurvature(),
+		minLeaf: max(1, int64(math.Round(float64(b.MinLeaf)*weights.unit))),
+		penalty: b.L2 * weights.unit / o.usualCurvature(),
 	}, pool)
 	g.random = random
 	if slices.Min(train.targets) == slices.Max(train.targets) {
@@ -78,7 +80,7 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 	stopping := b.Patience > 0 && data.Validation.Len() > 0
 	train.measure(pool)
 	for n := 1; n <= b.Trees && (!stopping || n-kept <= b.Patience); n++ {
-		t := b.growOne(ctx, g, train)
+		t := b.growOne(ctx, g, train, weights)
 		if err := ctx.Err(); err != nil {
 			return sdk.Fitted{}, err
 		}
@@ -101,8 +103,9 @@ func (b boosting) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error
 }
 
 // growOne fits a tree to the residuals, and adds it to the predictions.
-func (b boosting) growOne(ctx context.Context, g *grower, p *predictions) tree {
+func (b boosting) growOne(ctx context.Context, g *grower, p *predictions, weights wholeWeights) tree {
 	quantise(g, p.residuals, cmp.Or(p.high-p.low, 1))
+	weights.apply(g.targets)
 	drawn := b.draw(g.random, g.rows, p.spare)
 	for _, row := range g.rows[drawn:] {
 		g.targets[row] = 0
@@ -111,12 +114,7 @@ func (b boosting) growOne(ctx context.Context, g *grower, p *predictions) tree {
 	g.pool.each(len(leaves), func(i int) {
 		const leastCurvature, longestStep = 1e-3, 10 // Newton's step runs away where the odds are extreme.
 		l := leaves[i]
-		residual := 0.0
-		curvature := b.L2 + leastCurvature
-		for _, row := range l.rows {
-			residual += float64(p.residuals[row])
-			curvature += float64(p.curvatures[row])
-		}
+		residual, curvature := p.sum(l.rows, b.L2+leastCurvature)
 		t[l.node].Value = float32(b.LearningRate * max(-longestStep, min(longestStep, residual/curvature)))
 		p.shift(t[l.node].Value, l.rows)
 	})
@@ -150,7 +148,7 @@ func (b boosting) draw(random *rand.Rand, rows, spare []int32) int {
 		omitted[i] = uint8(oneIf(random.IntN(len(rows)-i) >= wanted))
 		wanted -= 1 - int(omitted[i])
 	}
-	return partition(rows, spare, omitted, 1, 0)
+	return partition(rows, spare, omitted, 1, cut[uint8]{})
 }
 
 // Load reads fitted trees.

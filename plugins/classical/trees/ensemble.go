@@ -15,6 +15,8 @@ import (
 type node struct {
 	Feature, Left int32
 	Value         float32
+	// MissingRight sends NaN to Left+1.
+	MissingRight bool
 }
 
 // tree has its root first, and children after their parents.
@@ -67,7 +69,8 @@ func (e *ensemble) Score(ctx context.Context, samples sdk.Samples) ([]float64, e
 		rows := countUp(make([]int32, len(sums)))
 		spare := make([]int32, len(sums))
 		divide := func(n node, rows []int32) int {
-			return partition(rows, spare, columns[int(n.Feature)*len(sums):], 1, n.Value)
+			at := cut[float32]{limit: n.Value, missingRight: n.MissingRight}
+			return partition(rows, spare, columns[int(n.Feature)*len(sums):], 1, at)
 		}
 		arrive := func(value float32, rows []int32) {
 			for _, row := range rows {
@@ -101,7 +104,7 @@ type header struct {
 	Base         float64
 }
 
-var format = [4]byte{'t', 'r', 'e', '1'}
+var format = [4]byte{'t', 'r', 'e', '2'}
 
 // fitted saves the ensemble. Each node counts as one parameter: a threshold or an answer.
 func (e *ensemble) fitted() (sdk.Fitted, error) {

@@ -30,6 +30,7 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 	e := &ensemble{link: meanLink, width: m.width(), trees: make([]tree, f.Trees)}
 	l := limits{depth: f.Depth, features: cmp.Or(f.Features, int(math.Sqrt(float64(m.width()))))}
 	growers := sync.Pool{New: func() any { return newGrower(m, l, &workerPool{threads: 1}) }}
+	weights := newWholeWeights(data.Train.Weights)
 	var reporting sync.Mutex
 	done, gains := 0, make([][]float64, f.Trees)
 	newWorkerPool().each(f.Trees, func(i int) {
@@ -39,7 +40,7 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 		g := growers.Get().(*grower)
 		defer growers.Put(g)
 		g.random = rand.New(rand.NewPCG(data.Seed, uint64(i+1)))
-		e.trees[i] = f.growOne(ctx, g, data.Train.Classes)
+		e.trees[i] = f.growOne(ctx, g, data.Train.Classes, weights)
 		gains[i] = g.gains
 		reporting.Lock()
 		defer reporting.Unlock()
@@ -55,20 +56,26 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 }
 
 // growOne grows a tree on a bootstrap sample.
-func (f forest) growOne(ctx context.Context, g *grower, classes []uint8) tree {
+func (f forest) growOne(ctx context.Context, g *grower, classes []uint8, weights wholeWeights) tree {
 	clear(g.targets)
 	for range classes {
 		row := g.random.IntN(len(classes))
 		g.targets[row] += newTally(int64(classes[row]))
 	}
+	weights.apply(g.targets)
 	rows := g.rows[:0]
+	var total tally
 	for row, target := range g.targets {
 		if target != 0 {
 			rows = append(rows, int32(row))
+			total += target
 		}
 	}
-	// Tallies count a row as often as it was drawn.
-	g.minLeaf = int64(f.MinLeaf * len(classes) / len(rows))
+	if len(rows) == 0 {
+		return f.growOne(ctx, g, classes, weights) // It drew only rows that weigh next to nothing.
+	}
+	// Tallies count a row as often as it was drawn, times its weight.
+	g.minLeaf = int64(f.MinLeaf) * total.count() / int64(len(rows))
 	t, leaves := g.grow(ctx, rows)
 	for _, l := range leaves {
 		t[l.node].Value = float32(float64(l.total.sum()) / float64(l.total.count()))

@@ -86,11 +86,7 @@ func (g *grower) grow(ctx context.Context, rows []int32) (tree, []*leaf) {
 		}
 		s := parent.best
 		g.gains[s.feature] += s.gain
-		t[parent.node] = node{
-			Feature: int32(s.feature),
-			Left:    int32(len(t)),
-			Value:   g.matrix.binnings[s.feature].edges[s.bin],
-		}
+		t[parent.node] = g.matrix.binnings[s.feature].node(s, len(t))
 		n := g.matrix.divide(g.pool, t[parent.node], parent.rows, g.spare)
 		small := &leaf{node: len(t), depth: parent.depth + 1, rows: parent.rows[:n], total: s.left}
 		large := &leaf{node: len(t) + 1, depth: parent.depth + 1, rows: parent.rows[n:], total: parent.total - s.left}
@@ -139,7 +135,7 @@ func (g *grower) search(leaves ...*leaf) {
 			g.choose(l, func(feature int) split {
 				var h histogram
 				h.add(g.matrix.column(feature), l.rows, targets)
-				return h.bestSplit(feature, l.total, g.minLeaf, g.penalty)
+				return g.bestSplit(&h, feature, l.total)
 			})
 		}
 	}
@@ -177,7 +173,7 @@ func (g *grower) searchAll(leaves []*leaf) {
 				if l != first {
 					l.histograms[feature].subtract(&first.histograms[feature])
 				}
-				g.splits[i][feature] = l.histograms[feature].bestSplit(feature, l.total, g.minLeaf, g.penalty)
+				g.splits[i][feature] = g.bestSplit(&l.histograms[feature], feature, l.total)
 			}
 		}
 	})
@@ -186,6 +182,23 @@ func (g *grower) searchAll(leaves []*leaf) {
 			g.choose(l, func(feature int) split { return g.splits[i][feature] })
 		}
 	}
+}
+
+// bestSplit tries the rows that lack the feature on each side.
+func (g *grower) bestSplit(h *histogram, feature int, total tally) split {
+	best := h.bestSplit(feature, 0, total, g.minLeaf, g.penalty)
+	if !g.matrix.binnings[feature].missing {
+		return best
+	}
+	if h[0].count() == 0 {
+		// With no such rows to learn from, later ones follow the majority.
+		best.missingRight = 2*best.left.count() < total.count()
+		return best
+	}
+	if other := h.bestSplit(feature, 1, total, g.minLeaf, g.penalty); other.gain > best.gain {
+		return other
+	}
+	return best
 }
 
 // changes lists the rows whose targets differ from those of the last root, and the differences.

@@ -17,6 +17,7 @@ func TestABinIsTheNumberOfEdgesBelow(t *testing.T) {
 		least int // bins in use
 	}{
 		"normal":      {normal, bins},
+		"gaps":        {gappy(normal), bins},
 		"tied":        {tied, 7},
 		"constant":    {func(*rand.Rand) float32 { return 3 }, 1},
 		"mostly zero": {func(r *rand.Rand) float32 { return normal(r) * float32(oneIf(r.IntN(5) == 0)) }, 100},
@@ -34,6 +35,9 @@ func TestABinIsTheNumberOfEdgesBelow(t *testing.T) {
 		got := make([]uint8, len(values))
 		b.apply(values, got, 1)
 		for i, value := range values {
+			if value != value && !b.missing {
+				value = 0
+			}
 			if want := slices.IndexFunc(b.edges[:],
 				func(edge float32) bool { return !(edge < value) }); int(got[i]) != want {
 				t.Fatalf("%s: %v is in bin %d, want %d", name, value, got[i], want)
@@ -47,10 +51,11 @@ func TestABinIsTheNumberOfEdgesBelow(t *testing.T) {
 
 // gainOf is the fall in penalised squared error from dividing rows at a threshold, or 0 if that is not allowed.
 func gainOf(
-	e sdk.Examples, targets []float64, rows []int, l limits, feature int, threshold float32,
+	e sdk.Examples, targets []float64, rows []int, l limits, n node,
 ) (gain float64, sides [2][]int) {
 	for _, row := range rows {
-		side := oneIf(e.Raw(row)[feature] > threshold)
+		value := e.Raw(row)[n.Feature]
+		side := oneIf(value > n.Value || value != value && n.MissingRight)
 		sides[side] = append(sides[side], row)
 	}
 	cost := func(rows []int) (cost float64) {
@@ -70,9 +75,13 @@ func gainOf(
 }
 
 func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range uint64(48) {
 		random := rand.New(rand.NewPCG(seed, 3))
-		e := made(seed, 20+random.IntN(80), 1+random.IntN(4), 3, []func(*rand.Rand) float32{normal, tied}[seed%2])
+		draw := []func(*rand.Rand) float32{normal, tied}[seed%2]
+		if seed >= 24 {
+			draw = gappy(draw)
+		}
+		e := made(seed, 20+random.IntN(80), 1+random.IntN(4), 3, draw)
 		l := limits{
 			features: e.Width(),
 			minLeaf:  1 + random.Int64N(8),
@@ -97,12 +106,15 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 		check = func(n node, rows []int, depth int) {
 			want, got := 0.0, 0.0
 			for i := 0; i < e.Width()*len(rows) && (l.depth == 0 || depth < l.depth); i++ {
-				gain, _ := gainOf(e, targets, rows, l, i%e.Width(), e.Raw(rows[i/e.Width()])[i%e.Width()])
-				want = max(want, gain)
+				tried := node{Feature: int32(i % e.Width()), Value: e.Raw(rows[i/e.Width()])[i%e.Width()]}
+				for _, tried.MissingRight = range []bool{false, true} {
+					gain, _ := gainOf(e, targets, rows, l, tried)
+					want = max(want, gain)
+				}
 			}
 			if n.Left != 0 {
 				var sides [2][]int
-				got, sides = gainOf(e, targets, rows, l, int(n.Feature), n.Value)
+				got, sides = gainOf(e, targets, rows, l, n)
 				check(grown[n.Left], sides[0], depth+1)
 				check(grown[n.Left+1], sides[1], depth+1)
 			}

@@ -69,13 +69,15 @@ func addWords(h *[lanes]histogram, words [][lanes]uint8, targets []tally) {
 // split sends left the rows whose bin of a feature is at most bin. The zero value is no split.
 type split struct {
 	feature, bin int
+	// missingRight makes an exception of bin 0, which holds the missing values.
+	missingRight bool
 	left         tally
 	// gain is the fall in penalised squared error. For targets of 0 and 1 it is proportional to Gini's.
 	gain float64
 }
 
-// bestSplit maximises the sum over both sides of sum²/(count + penalty).
-func (h *histogram) bestSplit(feature int, total tally, minLeaf int64, penalty float64) split {
+// bestSplit maximises the sum over both sides of sum²/(count + penalty). The bins before first always go right.
+func (h *histogram) bestSplit(feature, first int, total tally, minLeaf int64, penalty float64) split {
 	const rounding = 1e-12
 	sum := float64(total.sum())
 	count := float64(total.count()) + 2*penalty
@@ -85,7 +87,7 @@ func (h *histogram) bestSplit(feature int, total tally, minLeaf int64, penalty f
 	bestLeft := tally(0)
 	most := total.count() - minLeaf
 	var left tally
-	for bin, t := range h {
+	for bin, t := range h[first:] {
 		left += t
 		if left.count() < minLeaf {
 			continue
@@ -108,5 +110,5 @@ func (h *histogram) bestSplit(feature int, total tally, minLeaf int64, penalty f
 	if bestBin < 0 {
 		return split{}
 	}
-	return split{feature, bestBin, bestLeft, best - unsplit}
+	return split{feature, first + bestBin, first > 0, bestLeft, best - unsplit}
 }

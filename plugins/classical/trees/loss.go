@@ -24,15 +24,22 @@ func newObjective(link link, train sdk.Examples) objective {
 		o.low = float64(sorted[clipped])
 		o.high = float64(sorted[n-1-clipped])
 	}
-	sum := 0.0
-	for _, target := range o.targets(train) {
-		sum += float64(target)
+	sum, weight := 0.0, totalWeight(train)
+	for i, target := range o.targets(train) {
+		sum += float64(target) * train.Weight(i)
 	}
-	o.base = sum / float64(n)
+	o.base = sum / weight
 	if link == logisticLink {
-		o.base = math.Log((sum + 0.5) / (float64(n) - sum + 0.5)) // The halves keep it finite with one class.
+		o.base = math.Log((sum + 0.5) / (weight - sum + 0.5)) // The halves keep it finite with one class.
 	}
 	return o
+}
+
+func totalWeight(examples sdk.Examples) (total float64) {
+	for i := range examples.Len() {
+		total += examples.Weight(i)
+	}
+	return total
 }
 
 func (o objective) targets(examples sdk.Examples) []float32 {
@@ -61,6 +68,9 @@ type predictions struct {
 	objective
 	matrix  *matrix
 	targets []float32
+	// weights are nil if all count alike.
+	weights     []float32
+	totalWeight float64
 	// current holds returns, or the odds of up: multiplying odds spares an exponential a row and tree.
 	current []float64
 	// residuals and curvatures are as of the last call of measure.
@@ -75,14 +85,33 @@ func newPredictions(o objective, m *matrix, examples sdk.Examples) *predictions 
 		start = math.Exp(start)
 	}
 	return &predictions{
-		objective:  o,
-		matrix:     m,
-		targets:    o.targets(examples),
-		current:    slices.Repeat([]float64{start}, n),
-		residuals:  make([]float32, n),
-		curvatures: slices.Repeat([]float32{1}, n),
-		spare:      make([]int32, n),
+		objective:   o,
+		matrix:      m,
+		targets:     o.targets(examples),
+		weights:     examples.Weights,
+		totalWeight: totalWeight(examples),
+		current:     slices.Repeat([]float64{start}, n),
+		residuals:   make([]float32, n),
+		curvatures:  slices.Repeat([]float32{1}, n),
+		spare:       make([]int32, n),
 	}
+}
+
+// sum adds up the weighted derivatives of some rows. The curvature starts from a penalty.
+func (p *predictions) sum(rows []int32, penalty float64) (residual, curvature float64) {
+	curvature = penalty
+	if p.weights == nil {
+		for _, row := range rows {
+			residual += float64(p.residuals[row])
+			curvature += float64(p.curvatures[row])
+		}
+		return residual, curvature
+	}
+	for _, row := range rows {
+		residual += float64(p.weights[row] * p.residuals[row])
+		curvature += float64(p.weights[row] * p.curvatures[row])
+	}
+	return residual, curvature
 }
 
 // shift adds a leaf's value to the predictions of its rows.
@@ -115,23 +144,42 @@ func (p *predictions) measure(pool *workerPool) float64 {
 		} else {
 			losses[i] = squaredLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i), p.high-p.low)
 		}
+		if p.weights != nil {
+			losses[i] = p.weightedLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.weights, i))
+		}
 	})
 	total := 0.0
 	for _, loss := range losses {
 		total += loss
 	}
-	return total / float64(len(p.targets))
+	return total / p.totalWeight
+}
+
+// leastLikelihood keeps the log loss of a sure mistake finite.
+const leastLikelihood = 1e-15
+
+func (o objective) weightedLoss(targets []float32, current []float64, weights []float32) (loss float64) {
+	for i, target := range targets {
+		if o.link == logisticLink {
+			residual := float64(target) - 1 + 1/(1+current[i])
+			loss -= float64(weights[i]) * math.Log(1+leastLikelihood-math.Abs(residual))
+		} else {
+			residual := float64(target) - current[i]
+			loss += float64(weights[i]) * residual * residual
+		}
+	}
+	return loss
 }
 
 func logLoss(classes []float32, odds []float64, residuals, curvatures []float32) float64 {
-	const least, nearUnderflow = 1e-15, 1e-280
+	const nearUnderflow = 1e-280
 	loss, likelihood := 0.0, 1.0 // One logarithm serves hundreds of rows.
 	for i, class := range classes {
 		down := 1 / (1 + odds[i])
 		residual := float64(class) - 1 + down
 		residuals[i] = float32(residual)
 		curvatures[i] = float32(down * (1 - down))
-		likelihood *= 1 + least - math.Abs(residual)
+		likelihood *= 1 + leastLikelihood - math.Abs(residual)
 		if likelihood < nearUnderflow {
 			loss -= math.Log(likelihood)
 			likelihood = 1

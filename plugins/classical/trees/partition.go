@@ -8,12 +8,27 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// sift packs the rows whose values are at most limit at the front of rows, and the others at the front of spare,
+// cut sends left the values that are at most limit, and those that are missing unless missingRight is set.
+type cut[T uint8 | float32] struct {
+	limit        T
+	missingRight bool
+	// With missingRight, offset is first taken off each value. That turns bin 0 into the highest.
+	offset T
+}
+
+// sift packs the rows that go left at the front of rows, and the others at the front of spare,
 // both in order, and counts the former. Noisy data would defeat branch prediction, so each row is written to both.
 //
 //go:noinline
-func sift[T uint8 | float32](rows, spare []int32, column []T, stride int, limit T) int {
-	right := 0
+func sift[T uint8 | float32](rows, spare []int32, column []T, stride int, at cut[T]) int {
+	right, limit := 0, at.limit
+	if at.missingRight {
+		for i, row := range rows {
+			rows[i-right], spare[right] = row, row
+			right += oneIf(!(column[int(row)*stride]-at.offset <= limit))
+		}
+		return len(rows) - right
+	}
 	for i, row := range rows {
 		rows[i-right], spare[right] = row, row
 		right += oneIf(column[int(row)*stride] > limit)
@@ -21,10 +36,10 @@ func sift[T uint8 | float32](rows, spare []int32, column []T, stride int, limit 
 	return len(rows) - right
 }
 
-// partition moves to the front the rows whose values are at most limit, and counts them. It is stable, so that
+// partition moves to the front the rows that go left, and counts them. It is stable, so that
 // memory is always read in order.
-func partition[T uint8 | float32](rows, spare []int32, column []T, stride int, limit T) int {
-	left := sift(rows, spare, column, stride, limit)
+func partition[T uint8 | float32](rows, spare []int32, column []T, stride int, at cut[T]) int {
+	left := sift(rows, spare, column, stride, at)
 	copy(rows[left:], spare)
 	return left
 }
@@ -38,12 +53,12 @@ func chunks(n int) int { return (n + chunk - 1) / chunk }
 func chunkOf[T any](values []T, i int) []T { return values[i*chunk : min(len(values), (i+1)*chunk)] }
 
 // partitionOn is partition on several threads.
-func partitionOn(pool *workerPool, rows, spare []int32, column []uint8, stride int, limit uint8) int {
+func partitionOn(pool *workerPool, rows, spare []int32, column []uint8, stride int, at cut[uint8]) int {
 	if pool.threads == 1 || len(rows) < 4*chunk {
-		return partition(rows, spare, column, stride, limit)
+		return partition(rows, spare, column, stride, at)
 	}
 	lefts := make([]int, chunks(len(rows)))
-	pool.each(len(lefts), func(i int) { lefts[i] = sift(chunkOf(rows, i), chunkOf(spare, i), column, stride, limit) })
+	pool.each(len(lefts), func(i int) { lefts[i] = sift(chunkOf(rows, i), chunkOf(spare, i), column, stride, at) })
 	left := 0
 	for i, n := range lefts {
 		left += copy(rows[left:], chunkOf(rows, i)[:n])

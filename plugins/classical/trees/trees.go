@@ -14,7 +14,7 @@ import (
 func Models() []sdk.Definition {
 	return []sdk.Definition{
 		sdk.Define("forest", "a random forest: the mean share of ups in the leaves of bootstrapped trees",
-			forest{Trees: 50, MinLeaf: 100}, sdk.Independent),
+			forest{Trees: 50, MinLeaf: 100}, sdk.Independent, sdk.Missing, sdk.Weighted),
 		sdk.Define("boosting", "gradient-boosted trees, for P(up) or the return",
 			boosting{
 				Trees:        100,
@@ -25,7 +25,7 @@ func Models() []sdk.Definition {
 				Patience:     20,
 				Output:       sdk.Probability,
 			},
-			sdk.Independent),
+			sdk.Independent, sdk.Missing, sdk.Weighted),
 	}
 }
 

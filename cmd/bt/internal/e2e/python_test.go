@@ -147,6 +147,42 @@ func TestPythonSeesWhatGoSees(t *testing.T) {
 	}
 }
 
+func TestPythonSeesNamesExtrasAndWeights(t *testing.T) {
+	h := host.New(host.Options{
+		Plugins: map[string]framework.Plugin{"py": {Command: []string{"python3", pythonFile(t, "tests/plugin.py")}}},
+	})
+	defer h.Close()
+	e := raggedExamples()
+	sector := framework.Extra{Name: "sector"}
+	size := framework.Extra{Name: "size"}
+	for i := range 400 {
+		e.Names = append(e.Names, fmt.Sprint("S", i))
+		sector.Categories = append(sector.Categories, fmt.Sprint("C", i))
+	}
+	var want []float64
+	for i, symbol := range e.Symbols {
+		sector.Values = append(sector.Values, float64(i/1000))
+		size.Values = append(size.Values, 0.5)
+		want = append(want, float64(1000*symbol)+float64(i/1000*10)+0.5)
+	}
+	sector.Values[0], size.Values[0], want[0] = math.NaN(), math.NaN(), float64(1000*e.Symbols[0])-10+2
+	e.Extras = []framework.Extra{sector, size}
+	train := e.Pick([]int32{0, 1})
+	train.Weights = []float32{0.5, 1.5}
+	for _, use := range []string{"py/details", "py/details-dated"} {
+		ref := framework.ModelRef{Use: use}
+		fit := h.Fit(t.Context(), []framework.FitJob{{Model: ref, Data: framework.Training{Train: train}}}, nil)[0]
+		note := fmt.Sprintf("[0.5 1.5] None ['%s' '%s']", e.Name(0), e.Name(1))
+		if !slices.Equal(fit.Notes, []string{note}) {
+			t.Errorf("%s: the fit gave %q and %v, want %q", use, fit.Notes, fit.Err, note)
+		}
+		scored := h.Score(t.Context(), []framework.ScoreJob{{Model: ref, Samples: e.Samples}}, nil)[0]
+		if !slices.Equal(scored.Scores, want) {
+			t.Errorf("%s saw other names or extras: %v", use, scored.Err)
+		}
+	}
+}
+
 func TestPythonRanksDateByDate(t *testing.T) {
 	s := btRun(t, pythonFile(t, "tests/config.yaml"))
 	if auc := s.Models["m"].All.AUC; auc < 0.6 || !strings.Contains(fmt.Sprint(s.Caveats), "Ranks are rough.") {

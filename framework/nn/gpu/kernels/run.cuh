@@ -46,7 +46,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) run(Task* tasks, unsign
     const unsigned to = pass.training ? min(from + MOST_PASSES * ROWS, end) : min(from + 8 * leap, total);
     for (unsigned first = from + team.rank * ROWS; first < to; first += leap) {
       if (fetched != first) fetch(first);
-      const bool present = thread() < ROWS && first + thread() < to, up = next.up;
+      const bool present = thread() < ROWS && first + thread() < to, up = next.label > 0;
+      const float weight = fabsf(next.label);
       if (thread() < ROWS) views()[thread()] = present ? View{next.start, next.shift, next.scale, mix(nextIndex ^ dropKey)} : View{-1};
       __syncthreads();
       fetch(first + leap < to ? first + leap : to + team.rank * ROWS);
@@ -59,7 +60,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1) run(Task* tasks, unsign
         const float margin = logits->y - logits->x;
         if (margins) margins[first + thread()] = margin;
         // Whole numbers have the same sum in any order. A loss that could overflow it counts as infinite.
-        const float units = judge(margin, up, slope) * LOSS_UNITS;
+        const float units = judge(margin, up, slope) * weight * LOSS_UNITS;
+        slope *= weight;
         if (!isfinite(margin) || units * total > 0x1p63f) atomicExch(&team.task->diverged, 1u);
         const unsigned long long loss = __float2ull_rn(units);
         trainLoss += pass.training ? loss : 0, validationLoss += pass.training ? 0 : loss;

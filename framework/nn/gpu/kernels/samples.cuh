@@ -4,7 +4,7 @@
 struct alignas(16) Example {
   int start;
   float shift, scale;
-  unsigned up;
+  float label;
 };
 
 // Shuffle is a permutation that takes no memory: a Feistel network on a square that just holds the count.

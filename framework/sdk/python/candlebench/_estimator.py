@@ -31,16 +31,21 @@ def estimator(
     train_samples: int = 0,
     caveat: str = "",
     threaded: bool = False,
+    missing: bool | None = None,
+    weighted: bool | None = None,
 ) -> Definition:
     """Declare a model that fits a copy of an unfitted estimator to `Samples.features`.
 
     A classifier learns the classes and gives P(up). Anything else learns and gives returns. The estimator's
-    simple parameters become the model's. The options are those of `define`.
+    simple parameters become the model's. The options are those of `define`. Unless they are given,
+    `missing` and `weighted` follow from what the estimator says that it takes.
     """
     if isinstance(prototype, type):
         raise TypeError(f"model {name}: pass an instance, such as {prototype.__name__}(), not the class")
     settings, classifies = _settings(prototype), _is_classifier(prototype)
     params = {key: declared for key in settings if (declared := _declare(prototype, key)) is not None}
+    missing = _allows_nan(prototype) if missing is None else missing
+    weighted = _takes_weights(prototype) if weighted is None else weighted
 
     def new(given: dict[str, Any]) -> Model:
         _params.refuse_unknown(given, params)
@@ -53,7 +58,7 @@ def estimator(
             owner, _ = _owner(built, key)
             if hasattr(owner, "_parameter_constraints"):
                 owner._validate_params()
-        return _Estimator(built, classifies)
+        return _Estimator(built, classifies, weighted)
 
     info = pb.ModelInfo(
         name=name,
@@ -63,6 +68,8 @@ def estimator(
         independent=independent,
         train_samples=train_samples,
         caveat=caveat,
+        missing=missing,
+        weighted=weighted,
     )
     return Definition(info, new, threaded)
 
@@ -84,6 +91,34 @@ def _is_classifier(estimator: Any) -> bool:
     if hasattr(estimator, "__sklearn_tags__"):
         return bool(estimator.__sklearn_tags__().estimator_type == "classifier")
     return getattr(estimator, "_estimator_type", None) == "classifier"
+
+
+def _allows_nan(estimator: Any) -> bool:
+    """Say whether NaN gets through the estimator, or through a pipeline as far as an imputer."""
+    if hasattr(estimator, "steps"):
+        for _, step in estimator.steps:
+            if type(step).__module__.startswith("sklearn.impute"):
+                return _allows_nan(step)
+            if step not in (None, "passthrough") and not _allows_nan(step):
+                return False
+        return True
+    # Tags are optional, and a mixin without its base class raises for them.
+    with suppress(AttributeError):
+        return bool(estimator.__sklearn_tags__().input_tags.allow_nan)
+    return False
+
+
+def _last_step(estimator: Any) -> tuple[Any, str]:
+    """Return the part of a pipeline that predicts, and the prefix that routes an argument of fit to it."""
+    if not hasattr(estimator, "steps"):
+        return estimator, ""
+    name, step = estimator.steps[-1]
+    last, prefix = _last_step(step)
+    return last, f"{name}__{prefix}"
+
+
+def _takes_weights(estimator: Any) -> bool:
+    return "sample_weight" in inspect.signature(_last_step(estimator)[0].fit).parameters
 
 
 def _declare(estimator: Any, key: str) -> pb.Param | None:
@@ -130,6 +165,7 @@ def _exhibits(fitted: Any, width: int) -> list[Exhibit]:
 class _Estimator(Model):
     prototype: Any
     classifies: bool
+    weighted: bool
 
     def fit(self, data: Training) -> Fitted:
         if self.classifies and len(np.unique(data.train.classes)) < 2:
@@ -143,9 +179,13 @@ class _Estimator(Model):
             # None means one thread to scikit-learn, but every core to LightGBM and XGBoost.
             elif name == "n_jobs" and (value or data.threads > 1 or not type(owner).__module__.startswith("sklearn.")):
                 fitted.set_params(**{key: data.threads})
+        outcomes = np.array(data.train.classes if self.classifies else data.train.returns)
+        options = {}
+        if self.weighted and data.train.weights is not None:
+            options[_last_step(fitted)[1] + "sample_weight"] = np.array(data.train.weights)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            fitted.fit(data.train.features(), np.array(data.train.classes if self.classifies else data.train.returns))
+            fitted.fit(data.train.features(), outcomes, **options)
         notes = dict.fromkeys(str(warning.message).strip().partition("\n")[0] for warning in caught)
         return Fitted(pickle.dumps(fitted), notes=list(notes), exhibits=_exhibits(fitted, data.train.layout.width))
 

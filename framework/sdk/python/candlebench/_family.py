@@ -14,7 +14,7 @@ from . import plugin_pb2 as pb
 from ._libraries import limit_threads, seed_globals
 from ._model import Definition, Exhibit, Fitted, InputError, Model, Scorer, Training
 from ._samples import Samples
-from ._wire import Message, RollingWindows, join, layout_of, split
+from ._wire import Glossary, Message, RollingWindows, join, layout_of, split
 
 Send = Callable[[Iterator[pb.Frame]], None]
 
@@ -32,6 +32,7 @@ class _Scoring:
     state: bytes
     scorer: Scorer | None = None
     windows: RollingWindows = field(default_factory=RollingWindows)
+    glossary: Glossary = field(default_factory=Glossary)
 
 
 class Family:
@@ -110,7 +111,7 @@ class Family:
         dated = message.header.HasField("advance")
         request = message.header.advance if dated else message.header.score
         for number, (job, sent) in enumerate(zip(jobs, request.jobs, strict=True)):
-            samples = message.samples(sent, request)
+            samples = message.samples(sent, request, job.glossary)
             batch = _SCORE_BATCH
             if dated:
                 batch = max(1, len(samples))

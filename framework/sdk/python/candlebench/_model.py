@@ -105,6 +105,8 @@ def define(
     train_samples: int = 0,
     caveat: str = "",
     threaded: bool = False,
+    missing: bool = False,
+    weighted: bool = False,
 ) -> Definition:
     """Declare a model: a dataclass whose fields are its parameters.
 
@@ -114,6 +116,8 @@ def define(
     train_samples: the default size of the training subsample; 0 for all.
     caveat: a sentence for the caveats of every run that uses the model.
     threaded: results are the same on any number of threads, so the model may have more than one.
+    missing: the model can take NaN among its inputs. Any other is given 0 in its place.
+    weighted: the model uses its examples' weights. Any other is given examples that are drawn by their weights.
     """
     if "__dataclass_fields__" not in vars(model):
         raise TypeError(f"model {name}: put @dataclass above the class, and pass the class, not an instance")
@@ -128,5 +132,7 @@ def define(
         unthresholded=unthresholded,
         train_samples=train_samples,
         caveat=caveat,
+        missing=missing,
+        weighted=weighted,
     )
     return Definition(info, lambda given: _params.convert(model, given), threaded)

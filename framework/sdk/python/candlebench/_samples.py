@@ -1,7 +1,7 @@
 """What a model is shown."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -41,13 +41,21 @@ class Samples:
     times: NDArray[np.datetime64]
     symbols: NDArray[np.int32]
     """Numbers that tell one instrument from another, and are the same in every job of a run."""
+    names: NDArray[np.object_] = field(kw_only=True, default_factory=lambda: np.empty(0, object))
+    """The symbol, such as "AAPL"."""
+    extras: Mapping[str, NDArray[Any]] = field(kw_only=True, default_factory=dict)
+    """The config's groups and extras at the last bar, unscaled. Missing numbers are NaN, and missing texts None."""
+
+    def __post_init__(self) -> None:
+        if not len(self.names):
+            object.__setattr__(self, "names", np.full(len(self), "", object))
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self: _Self, index: slice | NDArray[Any]) -> _Self:
         """Pick samples, on the same table, by a slice, a mask or an array of places."""
-        return replace(self, **{field.name: getattr(self, field.name)[index] for field in fields(self)[2:]})
+        return replace(self, **{own.name: _pick(getattr(self, own.name), index) for own in fields(self)[2:]})
 
     def batches(self: _Self, size: int = 8192) -> Iterator[_Self]:
         """Yield runs of at most `size` samples, so that all the windows need never be in memory at once."""
@@ -73,6 +81,21 @@ class Samples:
         """Return `windows` as an (n, window * channels) array."""
         return self.windows().reshape(len(self), self.layout.width)
 
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Return the channels at the last bar, the extras, date and symbol, as `pandas.DataFrame` takes them.
+
+        Of two columns with one name, the later in that list is kept.
+        """
+        latest = replace(self, layout=replace(self.layout, window=1)).features()
+        channels = dict(zip(self.layout.channels, latest.T, strict=True))
+        return {**channels, **self.extras, "date": self.times, "symbol": self.names}
+
+
+def _pick(values: Any, index: slice | NDArray[Any]) -> Any:
+    if isinstance(values, Mapping):
+        return {name: column[index] for name, column in values.items()}
+    return None if values is None else values[index]
+
 
 @dataclass(frozen=True, eq=False)
 class Examples(Samples):
@@ -82,6 +105,8 @@ class Examples(Samples):
     """1 for up and 0 for down."""
     returns: NDArray[np.float32]
     """The forward returns that the classes came from, as fractions; less the day's median under day-median."""
+    weights: NDArray[np.float32] | None = None
+    """How much each example counts, or None if all count alike."""
 
     @staticmethod
     def of(

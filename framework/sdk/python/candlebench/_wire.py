@@ -1,7 +1,8 @@
 """Frames and payloads, and the values that they carry."""
 
 import itertools
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +19,32 @@ def layout_of(sent: pb.Layout) -> Layout:
     return Layout(sent.encoding, tuple(sent.channels), sent.window, sent.unscaled)
 
 
+class _Texts:
+    """The texts that some numbers stand for. The host sends each once a job."""
+
+    def __init__(self) -> None:
+        # The last place is always None, for numbers that have no text.
+        self._known: NDArray[np.object_] = np.full(1, None, object)
+
+    def read(self, numbers: NDArray[Any], fresh: Mapping[int, str]) -> NDArray[np.object_]:
+        lacking = max(fresh, default=-1) + 2 - len(self._known)
+        if lacking > 0:
+            self._known = np.concatenate([self._known, np.full(lacking, None, object)])
+        for number, text in fresh.items():
+            self._known[number] = text
+        texts: NDArray[np.object_] = self._known[np.fmin(numbers, len(self._known) - 1).astype(np.intp)]
+        texts.flags.writeable = False
+        return texts
+
+
+class Glossary:
+    """The names and categories that a job has been sent."""
+
+    def __init__(self) -> None:
+        self.names = _Texts()
+        self.categories: dict[str, _Texts] = defaultdict(_Texts)
+
+
 @dataclass(frozen=True)
 class Message:
     """A header and its whole payload."""
@@ -28,9 +55,17 @@ class Message:
     def view(self, array: pb.Array, dtype: str) -> NDArray[Any]:
         return np.frombuffer(self.payload, dtype, array.count, array.offset)
 
-    def samples(self, sent: pb.Samples, request: pb.FitRequest | pb.ScoreRequest) -> Samples:
+    def samples(self, sent: pb.Samples, request: pb.FitRequest | pb.ScoreRequest, glossary: Glossary) -> Samples:
         table = request.tables[sent.table]
         layout = layout_of(table.layout)
+        symbols = self.view(sent.symbols, "<i4")
+        details = pb.Details.FromString(self.view(sent.details, "u1").tobytes())
+        extras = {}
+        for extra in details.extras:
+            values = self.view(extra.values, "<f8")
+            if extra.is_text:
+                values = glossary.categories[extra.name].read(values, extra.categories)
+            extras[extra.name] = values
         return Samples(
             layout,
             self.view(table.values, "<f4").reshape(-1, len(layout.channels)),
@@ -38,12 +73,16 @@ class Message:
             shift=self.view(sent.shift, "<f4"),
             scale=self.view(sent.scale, "<f4"),
             times=self.view(sent.times, "<M8[s]"),
-            symbols=self.view(sent.symbols, "<i4"),
+            symbols=symbols,
+            names=glossary.names.read(symbols, details.names),
+            extras=extras,
         )
 
     def examples(self, sent: pb.Samples, request: pb.FitRequest) -> Examples:
         classes, returns = self.view(sent.classes, "u1"), self.view(sent.returns, "<f4")
-        return Examples(**vars(self.samples(sent, request)), classes=classes, returns=returns)
+        weights = self.view(sent.weights, "<f4") if sent.weights.count else None
+        samples = self.samples(sent, request, Glossary())
+        return Examples(**vars(samples), classes=classes, returns=returns, weights=weights)
 
 
 def join(frames: Iterator[pb.Frame]) -> Iterator[Message]:

@@ -40,6 +40,21 @@ class DescribeRequest(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
 
+class Details(_message.Message):
+    __slots__ = ["extras", "names"]
+    class NamesEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
+    EXTRAS_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    extras: _containers.RepeatedCompositeFieldContainer[Extra]
+    names: _containers.ScalarMap[int, str]
+    def __init__(self, names: _Optional[_Mapping[int, str]] = ..., extras: _Optional[_Iterable[_Union[Extra, _Mapping]]] = ...) -> None: ...
+
 class Epoch(_message.Message):
     __slots__ = ["train_loss", "validation_loss"]
     TRAIN_LOSS_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +80,25 @@ class Exhibits(_message.Message):
     EXHIBITS_FIELD_NUMBER: _ClassVar[int]
     exhibits: _containers.RepeatedCompositeFieldContainer[Exhibit]
     def __init__(self, exhibits: _Optional[_Iterable[_Union[Exhibit, _Mapping]]] = ...) -> None: ...
+
+class Extra(_message.Message):
+    __slots__ = ["categories", "is_text", "name", "values"]
+    class CategoriesEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    IS_TEXT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    categories: _containers.ScalarMap[int, str]
+    is_text: bool
+    name: str
+    values: Array
+    def __init__(self, name: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., is_text: bool = ..., categories: _Optional[_Mapping[int, str]] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ["crowded", "input", "message"]
@@ -165,26 +199,30 @@ class Model(_message.Message):
     def __init__(self, name: _Optional[str] = ..., params: _Optional[bytes] = ..., gpu: _Optional[_Union[GPU, _Mapping]] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
-    __slots__ = ["caveat", "gpu", "help", "independent", "name", "output", "params", "train_samples", "unthresholded"]
+    __slots__ = ["caveat", "gpu", "help", "independent", "missing", "name", "output", "params", "train_samples", "unthresholded", "weighted"]
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
     GPU_FIELD_NUMBER: _ClassVar[int]
     HELP_FIELD_NUMBER: _ClassVar[int]
     INDEPENDENT_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     TRAIN_SAMPLES_FIELD_NUMBER: _ClassVar[int]
     UNTHRESHOLDED_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTED_FIELD_NUMBER: _ClassVar[int]
     caveat: str
     gpu: bool
     help: str
     independent: bool
+    missing: bool
     name: str
     output: str
     params: _containers.RepeatedCompositeFieldContainer[Param]
     train_samples: int
     unthresholded: bool
-    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ..., gpu: bool = ...) -> None: ...
+    weighted: bool
+    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ..., gpu: bool = ..., missing: bool = ..., weighted: bool = ...) -> None: ...
 
 class Param(_message.Message):
     __slots__ = ["above", "below", "choices", "default", "elem", "fields", "help", "kind", "max", "min", "name", "required"]
@@ -245,8 +283,9 @@ class Result(_message.Message):
     def __init__(self, job: _Optional[int] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., seconds: _Optional[float] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[int] = ..., epochs: _Optional[_Iterable[_Union[Epoch, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., exhibits: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class Samples(_message.Message):
-    __slots__ = ["classes", "fresh", "returns", "rows", "scale", "shift", "symbols", "table", "times"]
+    __slots__ = ["classes", "details", "fresh", "returns", "rows", "scale", "shift", "symbols", "table", "times", "weights"]
     CLASSES_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
     FRESH_FIELD_NUMBER: _ClassVar[int]
     RETURNS_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
@@ -255,7 +294,9 @@ class Samples(_message.Message):
     SYMBOLS_FIELD_NUMBER: _ClassVar[int]
     TABLE_FIELD_NUMBER: _ClassVar[int]
     TIMES_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     classes: Array
+    details: Array
     fresh: Array
     returns: Array
     rows: Array
@@ -264,7 +305,8 @@ class Samples(_message.Message):
     symbols: Array
     table: int
     times: Array
-    def __init__(self, table: _Optional[int] = ..., rows: _Optional[_Union[Array, _Mapping]] = ..., shift: _Optional[_Union[Array, _Mapping]] = ..., scale: _Optional[_Union[Array, _Mapping]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., symbols: _Optional[_Union[Array, _Mapping]] = ..., classes: _Optional[_Union[Array, _Mapping]] = ..., returns: _Optional[_Union[Array, _Mapping]] = ..., fresh: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    weights: Array
+    def __init__(self, table: _Optional[int] = ..., rows: _Optional[_Union[Array, _Mapping]] = ..., shift: _Optional[_Union[Array, _Mapping]] = ..., scale: _Optional[_Union[Array, _Mapping]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., symbols: _Optional[_Union[Array, _Mapping]] = ..., classes: _Optional[_Union[Array, _Mapping]] = ..., returns: _Optional[_Union[Array, _Mapping]] = ..., fresh: _Optional[_Union[Array, _Mapping]] = ..., weights: _Optional[_Union[Array, _Mapping]] = ..., details: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class ScoreRequest(_message.Message):
     __slots__ = ["jobs", "tables"]

@@ -34,6 +34,22 @@ class Weigh(cb.Model):
 
 
 @dataclass
+class Details(cb.Model):
+    """Notes its weights, and scores by the number in a name, a sector and a size."""
+
+    def fit(self, data):
+        return cb.Fitted(b"", notes=[f"{data.train.weights} {data.validation.weights} {data.train.names}"])
+
+    def load(self, state):
+        def score(samples):
+            sectors = [-1 if text is None else int(text[1:]) for text in samples.extras["sector"]]
+            names = [int(name[1:]) for name in samples.names]
+            return 1000 * np.array(names) + 10 * np.array(sectors) + np.nan_to_num(samples.extras["size"], nan=2)
+
+        return score
+
+
+@dataclass
 class Rank(cb.Model):
     """Ranks a date's stocks by their last candle's shadows."""
 
@@ -103,6 +119,8 @@ class Faulty(cb.Model):
 cb.serve(
     cb.define("bulk", "", Weigh, output="return", independent=True, threaded=True),
     cb.define("dated", "", Weigh, output="return"),
+    cb.define("details", "", Details, output="return", independent=True, missing=True, weighted=True),
+    cb.define("details-dated", "", Details, output="return"),
     cb.define("rank", "", Rank, output="return", unthresholded=True, caveat="Ranks are rough."),
     cb.define("show", "", Show),
     cb.define("faulty", "", Faulty),

@@ -1,11 +1,14 @@
 import pickle
 import unittest
+from dataclasses import replace
 
 import candlebench as cb
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -29,6 +32,37 @@ class Mean:
 
 
 class EstimatorTest(unittest.TestCase):
+    def test_missing_and_weighted_follow_the_estimator(self):
+        for prototype, want in (
+            (ExtraTreesClassifier(), (True, True)),
+            (Ridge(), (False, True)),
+            (KNeighborsClassifier(), (False, False)),
+            (Mean(), (False, False)),
+            (make_pipeline(StandardScaler(), Ridge()), (False, True)),
+            (make_pipeline(StandardScaler(), SimpleImputer(), KNeighborsClassifier()), (True, False)),
+            (make_pipeline(PCA(), ExtraTreesClassifier()), (False, True)),
+            (make_pipeline("passthrough", ExtraTreesClassifier()), (True, True)),
+        ):
+            info = cb.estimator("model", prototype).info
+            self.assertEqual((info.missing, info.weighted), want, prototype)
+        info = cb.estimator("model", ExtraTreesClassifier(), missing=False, weighted=False).info
+        self.assertFalse(info.missing or info.weighted)
+
+    def test_a_weight_of_two_is_a_repeated_row(self):
+        counts = 1 + TRAIN.classes
+        weighted = replace(TRAIN, weights=counts.astype(np.float32))
+        repeated = TRAIN[np.repeat(np.arange(len(TRAIN)), counts)]
+        for prototype in (Ridge(100), make_pipeline("passthrough", make_pipeline(Ridge(100)))):
+            np.testing.assert_allclose(fit(prototype, train=weighted)[1], fit(prototype, train=repeated)[1], atol=1e-6)
+
+    def test_columns_follow_a_pick(self):
+        sectors = np.array(["oil", None] * 200, object)
+        picked = replace(EXAMPLES, extras={"sector": sectors}, weights=np.arange(400.0))[np.array([3, 4])]
+        columns = picked.columns()
+        self.assertEqual(list(columns), ["open", "high", "low", "close", "sector", "date", "symbol"])
+        self.assertEqual((list(columns["sector"]), list(picked.weights)), ([None, "oil"], [3, 4]))
+        np.testing.assert_allclose(columns["low"], WINDOWS[3:5, -1, 2], rtol=1e-6)
+
     def test_classifiers_give_probabilities(self):
         for prototype in (LogisticRegression(), RidgeClassifier(), VotingClassifier([("a", RidgeClassifier())])):
             scores = fit(prototype)[1]

@@ -30,10 +30,11 @@ class Boosting(cb.Model):
             "force_col_wise": True,
             "verbosity": -1,
         }
-        train = lgb.Dataset(data.train.features(), target(data.train))
+        train = lgb.Dataset(data.train.features(), target(data.train), weight=data.train.weights)
         validation = []
         if len(data.validation):
-            validation.append(train.create_valid(data.validation.features(), target(data.validation)))
+            later = data.validation
+            validation.append(train.create_valid(later.features(), target(later), weight=later.weights))
             settings["early_stopping_round"] = self.patience
         booster = lgb.train(
             settings,
@@ -57,4 +58,15 @@ def target(examples: cb.Examples) -> NDArray[np.float32]:
 
 
 if __name__ == "__main__":
-    cb.serve(cb.define("returns", "boosted trees", Boosting, output="return", independent=True, threaded=True))
+    cb.serve(
+        cb.define(
+            "returns",
+            "boosted trees",
+            Boosting,
+            output="return",
+            independent=True,
+            threaded=True,
+            missing=True,
+            weighted=True,
+        )
+    )
