@@ -48,6 +48,7 @@ func (c *compiled) verifyTeams(ctx context.Context) error {
 	e.Shift = slices.Repeat(e.Shift, 3)
 	e.Scale = slices.Repeat(e.Scale, 3)
 	e.Classes = slices.Repeat(e.Classes, 3)
+	e.Weights = slices.Repeat(e.Weights, 3)
 	alone, err := c.epochOnGPU(ctx, weights, data, 1)
 	if err != nil {
 		return err

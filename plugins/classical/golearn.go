@@ -1,6 +1,7 @@
 package classical
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -35,4 +36,11 @@ type golearnForest struct {
 	golearnBuild
 	Trees    int `json:"trees" min:"1" max:"500" help:"the number of trees"`
 	Features int `json:"features_per_tree" min:"2" max:"100" help:"values of the window drawn for each tree, which splits on each at most once along a path"`
+}
+
+func (m golearnForest) Check(layout sdk.Layout) error {
+	if layout.Width() < 2 {
+		return errors.New("golearn's trees cannot split on a single value; use classical/forest, or more features")
+	}
+	return m.golearnBuild.Check(layout)
 }

@@ -3,7 +3,6 @@ package classical
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/sdk"
@@ -55,8 +54,8 @@ func checkCloses(layout sdk.Layout, parameter string, bars int) error {
 	// Other encodings also have a channel named close, but it does not hold prices.
 	holdsPrices := layout.Encoding == "standardised" || layout.Encoding == "close"
 	if !holdsPrices || !slices.Contains(layout.Channels, "close") {
-		return framework.Inputf("it needs closing prices, and has %s of %s; give it features: {encoding: close}",
-			layout.Encoding, strings.Join(layout.Channels, ", "))
+		return framework.Inputf("it needs closing prices, and its features, encoded as %s, have none; "+
+			"give it features: {encoding: close}", layout.Encoding)
 	}
 	if bars >= layout.Window {
 		return framework.Inputf("%s is %d, which needs a window of %d bars, and features.window is %d; "+

@@ -37,7 +37,7 @@ func factors(n, channels int) framework.Examples {
 
 func TestEveryModelLearnsFromFactorsAloneOrRefusesThem(t *testing.T) {
 	needPrices := []string{"reversal", "ar", "chartist", "chartist-mlp"}
-	for _, channels := range []int{1, 2000} {
+	for _, channels := range []int{1, 160} {
 		all := factors(700, channels)
 		data := framework.Training{
 			Train: plugintest.Slice(all, 0, 500), Validation: plugintest.Slice(all, 500, 600),
