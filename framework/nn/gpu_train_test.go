@@ -65,6 +65,13 @@ func TestGPUFollowsTheCPUOnLongBatchesAndHugeLosses(t *testing.T) {
 	}
 }
 
+func TestGPUTakesFactorsWithNoPrices(t *testing.T) {
+	layout := framework.Layout{Window: 1, Channels: make([]string, 158), Unscaled: 158}
+	if err := onGPU(t, mlp(0, 9)).Check(layout); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestGPULearnsAndEitherDeviceScores(t *testing.T) {
 	n, test := brief(smallCNN, 8), planted(1000, 5, 3, 2)
 	n.LearningRate = 0.01

@@ -45,7 +45,7 @@ __forceinline__ void gather(const float* table, Out out) {
       const unsigned i = min(first + k * THREADS, total - 1u), column = i % perRow * vector;
       const View view = views()[i / perRow];
       const auto read = [&](float value, int lane) {
-        return tf32(UNSCALED > 0 && (column + lane) % CHANNELS >= CHANNELS - UNSCALED ? value : (value - view.shift) * view.scale);
+        return tf32(UNSCALED > 0 && int((column + lane) % CHANNELS) >= CHANNELS - UNSCALED ? value : (value - view.shift) * view.scale);
       };
       values[k] = {read(values[k].x, 0), read(values[k].y, 1), read(values[k].z, 2), read(values[k].w, 3)};
     }
