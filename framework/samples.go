@@ -151,7 +151,8 @@ type Examples struct {
 	Samples
 	// Classes are 1 for up and 0 for down.
 	Classes []uint8
-	// Returns are the values that the classes came from: forward returns, as fractions, or what the label makes of them.
+	// Returns are the values that the classes came from: forward returns, as fractions, or what the label makes
+	// of them.
 	Returns []float32
 	// Weights say how much each example counts. They are positive, with a mean of 1, or nil if all count alike.
 	Weights []float32

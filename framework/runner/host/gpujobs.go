@@ -13,8 +13,8 @@ import (
 	"github.com/candlebench/candlebench/framework/runner/protocol"
 )
 
-// A call to a GPU's plugin takes no more jobs once it has this many, this many bytes, or this many in its tables' layouts,
-// which must fit in one frame.
+// A call to a GPU's plugin takes no more jobs once it has this many, this many bytes, or this many in its tables'
+// layouts, which must fit in one frame.
 const (
 	callJobs        = 1024
 	callBytes       = 4 << 30

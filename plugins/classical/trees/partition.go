@@ -25,7 +25,7 @@ func sift[T uint8 | float32](rows, spare []int32, column []T, stride int, at cut
 	if at.missingRight {
 		for i, row := range rows {
 			rows[i-right], spare[right] = row, row
-			right += oneIf(!(column[int(row)*stride]-at.offset <= limit))
+			right += 1 - oneIf(column[int(row)*stride]-at.offset <= limit)
 		}
 		return len(rows) - right
 	}
