@@ -10,3 +10,6 @@ type Field struct {
 // Categories are the texts that the values 0, 1, 2 and so on stand for, or nil if the values are numbers.
 // They are in the order in which they became known, so that a later one changes no earlier value.
 type Categories []string
+
+// RawVWAP names the field of each bar's mean price by volume, as traded. It is read as the user's columns are.
+const RawVWAP = "raw_vwap"

@@ -3,7 +3,6 @@ package framework
 import (
 	"math"
 	"sync"
-	"sync/atomic"
 )
 
 // History is a market as it was known at the close of one step.
@@ -33,32 +32,21 @@ func (h History) Bars(symbol, n int) []Bar {
 
 // Indicator is a figure of a symbol's latest bars. Its value must be comparable, since it keys a cache.
 type Indicator interface {
-	// Of is given all the symbol's bars so far, and there is at least one.
-	Of(bars []Bar) float64
+	// Of gives it for each bar of each symbol, and then of the benchmark. No value may depend on a later bar.
+	Of(market *Market) [][]float64
 }
 
-// Measure returns an indicator's latest value, or NaN before the symbol's first bar. Each value is worked out
-// once, because a run simulates the same calls many times.
+// Measure returns an indicator's latest value, or NaN before the symbol's first bar. The whole market's values are
+// worked out once, because a run simulates the same calls many times.
 func (h History) Measure(indicator Indicator, symbol int) float64 {
 	bars := h.Bars(symbol, math.MaxInt32)
 	if len(bars) == 0 {
 		return math.NaN()
 	}
-	cached, ok := h.market.measured.Load(indicator)
-	if !ok {
-		cached, _ = h.market.measured.LoadOrStore(indicator, make([]measurements, len(h.market.Series)+1))
+	values, known := h.market.measured.Load(indicator)
+	if !known {
+		compute := sync.OnceValue(func() [][]float64 { return indicator.Of(h.market) })
+		values, _ = h.market.measured.LoadOrStore(indicator, compute)
 	}
-	m := &cached.([]measurements)[symbol]
-	m.once.Do(func() { m.values = make([]atomic.Uint64, len(h.market.Instrument(symbol).Bars)) })
-	slot := &m.values[len(bars)-1]
-	if slot.Load() == 0 {
-		slot.Store(^math.Float64bits(indicator.Of(bars)))
-	}
-	return math.Float64frombits(^slot.Load())
-}
-
-// measurements holds one symbol's values by bar, with their bits inverted so that zero means not yet known.
-type measurements struct {
-	once   sync.Once
-	values []atomic.Uint64
+	return values.(func() [][]float64)()[symbol][len(bars)-1]
 }

@@ -19,6 +19,24 @@ type Entry[T any] struct {
 // Add appends an entry.
 func (n *Named[T]) Add(name string, value T) { *n = append(*n, Entry[T]{name, value}) }
 
+// Names lists the entries' names.
+func (n Named[T]) Names() []string {
+	names := make([]string, len(n))
+	for i, entry := range n {
+		names[i] = entry.Name
+	}
+	return names
+}
+
+// Values lists the entries' values.
+func (n Named[T]) Values() []T {
+	values := make([]T, len(n))
+	for i, entry := range n {
+		values[i] = entry.Value
+	}
+	return values
+}
+
 // Get returns the value that has a name.
 func (n Named[T]) Get(name string) (value T, found bool) {
 	for _, entry := range n {

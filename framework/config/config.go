@@ -2,6 +2,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/candle"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
@@ -35,6 +37,10 @@ type Config struct {
 	// Templates are the user's own candlestick patterns.
 	Templates map[string]candle.Template  `json:"templates"`
 	Plugins   map[string]framework.Plugin `json:"plugins"`
+
+	// Where is market.where, and Target the label if it is not plain. Either may be nil.
+	Where  *formula.Formula `json:"-"`
+	Target *dataset.Target  `json:"-"`
 }
 
 // General is the settings at the top of a config.
@@ -78,6 +84,8 @@ type Part[H any] struct {
 type Model struct {
 	Part[Fitting]
 	Info framework.ModelInfo
+	// Score is set for `use: formula`.
+	Score *formula.Formula
 	// Search is nil for a model that has one design.
 	Search *Search
 	// Broken is why the model's plugin could not be asked about it. Such a model fails, and the others run.
@@ -100,6 +108,7 @@ type Members struct {
 // The names that a config gives a meaning of their own.
 const (
 	UseScores    = "scores"
+	UseFormula   = "formula"
 	EnsembleName = "ensemble"
 )
 
@@ -110,8 +119,16 @@ type ScoresFile struct {
 	tabular.Format
 }
 
+// FormulaScore is the parameters of `use: formula`.
+type FormulaScore struct {
+	Score string `json:"score" required:"true" help:"a formula; above 0 favours a rise, and where it is missing there is no score"`
+}
+
 // Outside reports whether the model's scores are read from a file.
 func (m Model) Outside() bool { return m.Use == UseScores }
+
+// Trained reports whether the model is fitted, as opposed to read from a file or given as a formula.
+func (m Model) Trained() bool { return !m.Outside() && m.Score == nil }
 
 // Ref is the model as a job names it, before any search.
 func (m Model) Ref() framework.ModelRef { return framework.ModelRef{Use: m.Use, Params: m.Params} }
@@ -122,15 +139,8 @@ func (m Model) Design() Design { return Design{Params: m.Params, Features: m.Har
 // Output is the meaning of the model's scores.
 func (m Model) Output() framework.Output { return m.Info.OutputWith(m.Params) }
 
-// Trains reports whether any model is fitted, as opposed to read from a file.
-func (c *Config) Trains() bool {
-	for _, model := range c.Models {
-		if !model.Value.Outside() {
-			return true
-		}
-	}
-	return false
-}
+// Trains reports whether any model is fitted.
+func (c *Config) Trains() bool { return slices.ContainsFunc(c.Models.Values(), Model.Trained) }
 
 // Searches reports whether any model has a search.
 func (c *Config) Searches() bool {
@@ -147,9 +157,5 @@ func (c *Config) Sources(name string) (models []Model) {
 	return models
 }
 
-// FromFiles reports whether a model rests on scores or columns that the user supplied, whose dates cannot be checked.
-func (c *Config) FromFiles(name string) bool {
-	return slices.ContainsFunc(c.Sources(name), func(m Model) bool {
-		return m.Outside() || len(m.Harness.Features.Columns) > 0
-	})
-}
+// SetsTestFrom reports whether split.test_from is given.
+func (c *Config) SetsTestFrom() bool { return bytes.Contains(c.Split.Params, []byte("test_from")) }

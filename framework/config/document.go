@@ -34,6 +34,8 @@ type Document struct {
 	admit func(*layer)
 	// homes says which section a key belongs in.
 	homes map[string]string
+	// soundFormulas says that those of the shared features compile.
+	soundFormulas bool
 	// ownCosts says that a file has set the costs, or a setting has emptied them.
 	ownCosts bool
 }

@@ -18,7 +18,14 @@ const maxModels = 500
 // reservedNames are the other columns of predictions.parquet.
 var reservedNames = []string{"date", "symbol", "fold", "label", "return", EnsembleName}
 
-// ScoresInfo describes the one model that is not a plugin.
+// FormulaInfo describes one of the two models that are not plugins.
+var FormulaInfo = framework.ModelInfo{Output: framework.Return, Spec: framework.Spec{
+	Name:   UseFormula,
+	Help:   "A formula's value as the score, with nothing trained.",
+	Params: part.Params(FormulaScore{}),
+}}
+
+// ScoresInfo describes the other.
 var ScoresInfo = framework.ModelInfo{Spec: framework.Spec{
 	Name:   UseScores,
 	Help:   "Scores made elsewhere, read from a file.",
@@ -68,11 +75,15 @@ func (d *Document) model(
 		model.Part, ok = withParams(d, k, values, ScoresInfo.Spec, nil, Fitting{})
 		return model, ok, nil
 	}
+	if strings.EqualFold(use, UseFormula) {
+		model, ok = d.formulaModel(c, k, values)
+		return model, ok, nil
+	}
 	family, _, qualified := strings.Cut(use, "/")
 	if !qualified {
 		d.problem(k.child("use"),
-			"there is no %q; write FAMILY/MODEL, such as tacnn/cnn or mlp/mlp, or scores for a file of predictions",
-			use)
+			"there is no %q; write FAMILY/MODEL, such as tacnn/cnn or mlp/mlp, or formula, "+
+				"or scores for a file of predictions", use)
 		return model, false, nil
 	}
 	infos, err := runner.Models(ctx, family)
@@ -97,11 +108,16 @@ func (d *Document) model(
 	if !ok {
 		return model, false, nil
 	}
+	own, _ := values["features"].(map[string]any)
+	keepOrder(&model.Harness.Features, c.Features, own)
 	// The shared features' own problem has been reported once already.
 	if err := model.Harness.Features.Validate(); err != nil {
-		if values["features"] != nil {
+		if own != nil {
 			d.problem(k.child("features"), "%v", err)
 		}
+		return model, false, nil
+	}
+	if !d.soundFormulas || own != nil && !d.checkFormulas(k.child("features"), model.Harness.Features) {
 		return model, false, nil
 	}
 	if values["search"] == nil {
@@ -136,8 +152,15 @@ func (c *Config) fitting(info framework.ModelInfo) Fitting {
 }
 
 func checkDesign(ctx context.Context, runner framework.Runner, use string, design Design) error {
-	if err := design.Features.Validate(); err != nil {
+	err := design.Features.Validate()
+	if err == nil {
+		_, err = design.Features.Compile()
+	}
+	if err != nil {
 		return framework.InputError{Err: err}
+	}
+	if len(design.Features.Layout().Channels) == 0 {
+		return framework.Inputf("it has no channels, since features.encoding is none; add features.formulas")
 	}
 	return runner.Check(ctx, framework.ModelRef{Use: use, Params: design.Params}, design.Features.Layout())
 }
@@ -162,7 +185,7 @@ func (d *Document) ensemble(c *Config, value, models any) {
 			if model.Broken == nil {
 				outputs[model.Output()] = member
 			}
-			if _, weighs := built.(signal.Weigher); weighs && model.Outside() {
+			if _, weighs := built.(signal.Weigher); weighs && !model.Trained() {
 				d.problem(k, "%s has no validation scores to fit a weight on; use mean or rank-mean", member)
 			}
 		} else if !slices.Contains(names, member) {

@@ -41,7 +41,7 @@ func harnessKeys(k key, use string) []string {
 		harness = portfolio.Limits{}
 	case k[0] == EnsembleName:
 		harness = Members{}
-	case k[0] == "models" && !strings.EqualFold(use, UseScores):
+	case k[0] == "models" && !strings.EqualFold(use, UseScores) && !strings.EqualFold(use, UseFormula):
 		harness = Fitting{}
 	}
 	return paramNames(part.Params(harness))
@@ -96,17 +96,20 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	}
 	section(d, nil, values, &c.General, append([]string{"include"}, sections...)...)
 	section(d, key{"market"}, values["market"], &c.Market)
-	section(d, key{"features"}, values["features"], &c.Features)
 	section(d, key{"execution"}, values["execution"], &c.Execution)
 	c.Templates = sectionMap(d, key{"templates"}, values["templates"], func(key) candle.Template {
 		return candle.Template{}
 	})
+	d.features(c, values["features"])
+	if c.Market.Where != "" {
+		c.Where = d.compile(c, key{"market", "where"}, c.Market.Where)
+	}
 	if !withModels {
 		delete(values, "ensemble")
 	} else if err := d.models(ctx, c, values["models"], registry.Runner); err != nil {
 		return nil, err
 	}
-	section(d, key{"label"}, values["label"], &c.Label)
+	d.label(c, values["label"])
 	if !c.Trains() && c.Label.Boundary == dataset.Median {
 		// There are no training returns to take a median of.
 		c.Label.Boundary = dataset.Zero

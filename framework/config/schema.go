@@ -109,7 +109,10 @@ func (d definitions) byUse(choices []choice, usual string, otherUses ...node) no
 func usesOne(use node) node { return node{"required": []string{"use"}, "properties": node{"use": use}} }
 
 func (d definitions) models(c *Config, families map[string][]framework.ModelInfo) node {
-	choices := []choice{{UseScores, ScoresInfo.Help, properties(ScoresInfo.Params)}}
+	choices := []choice{
+		{UseScores, ScoresInfo.Help, properties(ScoresInfo.Params)},
+		{UseFormula, FormulaInfo.Help, properties(FormulaInfo.Params)},
+	}
 	ownFeatures := d.add(properties(part.Params(c.fitting(framework.ModelInfo{})))["features"].(node))
 	searchedFeatures := d.add(closed(dimensions(part.Params(c.Features))))
 	var known []string

@@ -221,9 +221,9 @@ func distinct(points [][]any, most int) (kept [][]any) {
 func (d *Document) designs(k key, base Design, space []dimension, points [][]any) []Design {
 	designs := make([]Design, len(points))
 	for i, point := range points {
-		var params, settings map[string]any
+		var params map[string]any
+		settings := map[string]any{}
 		d.decode(k, base.Params, &params)
-		d.decode(k, base.Features, &settings)
 		for j, dim := range space {
 			into, name := params, dim.name
 			if dim.feature {
@@ -233,7 +233,10 @@ func (d *Document) designs(k key, base Design, space []dimension, points [][]any
 			designs[i].Searched.Add(name, point[j])
 		}
 		d.decode(k, params, &designs[i].Params)
+		// Decoding into a copy's lists would write over the base's own.
+		d.decode(k, base.Features, &designs[i].Features)
 		d.decode(k, settings, &designs[i].Features)
+		designs[i].Features.Scope = base.Features.Scope
 	}
 	return designs
 }

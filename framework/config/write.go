@@ -73,7 +73,7 @@ func (p Part[H]) MarshalJSON() ([]byte, error) {
 
 // MarshalJSON leaves out the settings for training where nothing is trained.
 func (m Model) MarshalJSON() ([]byte, error) {
-	if m.Outside() || m.Broken != nil {
+	if !m.Trained() || m.Broken != nil {
 		return json.Marshal(Part[struct{}]{Use: m.Use, Params: m.Params})
 	}
 	type harness struct {

@@ -52,6 +52,10 @@ func (e *evaluator) flattering(models []*evaluated) (caveats []string, flattered
 			flattered[i] = true
 			caveats = append(caveats, fmt.Sprintf("%s is too good to be true: %s.", m.Name, m.tooGood))
 		}
+		if m.hindsight != "" {
+			flattered[i] = true
+			caveats = append(caveats, fmt.Sprintf("%s may have hindsight: %s.", m.Name, m.hindsight))
+		}
 	}
 	return caveats, flattered
 }

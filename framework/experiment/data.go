@@ -12,6 +12,7 @@ import (
 	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
+	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/result"
 )
@@ -26,13 +27,15 @@ type Data struct {
 	// loadTime is how long the market took to read. openTime adds the time taken to choose each model's device.
 	loadTime, openTime time.Duration
 	grid               *dataset.Grid
-	labels             *dataset.Labels
-	// relative is labels with the boundary day-median, made on first use.
+	// labels are the returns that models are judged on, and targets what they learn. Often they are the same.
+	labels, targets *dataset.Labels
+	// relative is targets with the boundary day-median, made on first use.
 	relative func() *dataset.Labels
 	// sets holds the samples of each features setting that has been used.
-	sets    map[string]sampleSets
-	builder *features.Builder
-	columns *userColumns
+	sets   map[string]sampleSets
+	inputs *inputs
+	// formulaScores has the scores of each model that is a formula.
+	formulaScores map[string]signal.Column
 }
 
 // sampleSets is the samples of one features setting: all of them, and those with a label before a time.
@@ -53,15 +56,13 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	}
 	env.Observer.Stage("Reading the market")
 	start := time.Now()
-	loaded, report, err := market.Load(ctx, c.Market, uint64(c.Seed))
+	in, report, err := loadMarket(ctx, c, env.Observer)
 	if err != nil {
 		return nil, err
 	}
+	loaded := in.market
 	if err := c.PlaceTimes(loaded.Intraday()); err != nil {
 		return nil, err
-	}
-	for _, warning := range report.Warnings {
-		env.Observer.Warn(warning)
 	}
 	if enter, _ := c.Label.Timing.Points(1); enter.Open && loaded.CloseOnly {
 		return nil, framework.Inputf("label.timing: %s needs opening prices, and the data has only closes; "+
@@ -77,7 +78,7 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	d := &Data{Env: env, config: c, report: report, placement: placed}
 	d.loadTime = time.Since(start)
 	d.openTime = time.Since(opened)
-	return d.with(loaded), nil
+	return d.with(ctx, in)
 }
 
 // Market returns the prices, which must not be changed.
@@ -101,28 +102,35 @@ func (d *Data) Altered(ctx context.Context, alter func(symbol string, bars []fra
 		}
 	}
 	d.Observer.Stage("Reading the market")
-	loaded, report, err := market.Load(ctx, c.Market, uint64(c.Seed))
+	in, report, err := loadMarket(ctx, &c, unobserved{})
 	if err != nil {
 		return nil, err
 	}
 	other := *d
 	other.config, other.report = &c, report
-	return other.with(loaded), nil
+	return other.with(ctx, in)
 }
 
 // with returns the same experiment on other prices.
-func (d *Data) with(m *framework.Market) *Data {
+func (d *Data) with(ctx context.Context, in *inputs) (*Data, error) {
 	other := *d
-	other.market, other.grid = m, dataset.NewGrid(m)
-	other.columns = new(userColumns)
+	other.inputs = in
+	other.market = in.market
+	other.grid = dataset.NewGrid(in.market)
 	other.dropSamples()
 	other.labels = dataset.NewLabels(other.grid, d.config.Label, d.config.Seed)
-	other.relative = sync.OnceValue(func() *dataset.Labels {
-		label := d.config.Label
-		label.Boundary = dataset.DayMedian
-		return dataset.NewLabels(other.grid, label, d.config.Seed)
-	})
-	return &other
+	other.targets = other.labels
+	if target := d.config.Target; target != nil {
+		engine, err := in.engine(ctx, named{{Name: "label", Value: target.Value}}, false)
+		if err == nil {
+			other.targets, err = other.labels.Shaped(ctx, engine, *target)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	other.relative = sync.OnceValue(other.targets.Relative)
+	return &other, other.scoreFormulas(ctx)
 }
 
 // Labelled returns the same data, with a label before what its observer is told.
@@ -133,10 +141,7 @@ func (d *Data) Labelled(label string) *Data {
 }
 
 // dropSamples frees the memory of all features.
-func (d *Data) dropSamples() {
-	d.sets = map[string]sampleSets{}
-	d.builder = features.NewBuilder(d.market)
-}
+func (d *Data) dropSamples() { d.sets = map[string]sampleSets{} }
 
 func (d *Data) splitter() (split.Splitter, error) {
 	return split.Parts.New(d.config.Split.Use, d.config.Split.Params)
@@ -151,7 +156,11 @@ func (d *Data) TestFrom() (framework.Time, error) {
 	return splitter.Start(d.market)
 }
 
-func settingsKey(settings features.Settings) string { return fmt.Sprintf("%#v", settings) }
+// settingsKey is the same for settings that make the same table. Scaling comes later.
+func settingsKey(settings features.Settings) string {
+	settings.Scale = ""
+	return fmt.Sprintf("%#v", settings)
+}
 
 func (d *Data) samples(ctx context.Context, settings features.Settings, before framework.Time) (sampleSets, error) {
 	key := settingsKey(settings)
@@ -161,20 +170,24 @@ func (d *Data) samples(ctx context.Context, settings features.Settings, before f
 	if err := settings.Check(d.market); err != nil {
 		return sampleSets{}, err
 	}
-	columns, err := d.readColumns(ctx, settings.Columns)
+	engine, _, err := d.engineOf(ctx, settings)
 	if err != nil {
 		return sampleSets{}, err
 	}
-	all := dataset.NewSet(d.grid, d.builder.Build(settings, columns), settings.Reach())
+	table, err := features.Build(ctx, engine, settings)
+	if err != nil {
+		return sampleSets{}, err
+	}
+	all := dataset.NewSet(d.grid, table, settings.Reach())
 	d.sets[key] = sampleSets{
-		all, all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)})).Where(d.labels.Known), before,
+		all, all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)})).Where(d.targets.Known), before,
 	}
 	return d.sets[key], nil
 }
 
 // examples returns the samples of a purged range of steps whose labels are known in time.
 func (d *Data) examples(sets sampleSets, steps dataset.Range) dataset.Set {
-	return sets.labelled.Within(d.grid.Rows(steps)).Where(d.labels.KnownWithin(steps))
+	return sets.labelled.Within(d.grid.Rows(steps)).Where(d.targets.KnownWithin(steps))
 }
 
 // exampleRows lists the labelled rows of some steps that the config's own window allows. They set the class
@@ -182,7 +195,7 @@ func (d *Data) examples(sets sampleSets, steps dataset.Range) dataset.Set {
 func (d *Data) exampleRows(steps dataset.Range) []int32 {
 	within := d.grid.Rows(steps)
 	rows := make([]int32, 0, within.Len())
-	known := d.labels.KnownWithin(steps)
+	known := d.targets.KnownWithin(steps)
 	reach := d.config.Features.Reach()
 	for row := within.From; row < within.To; row++ {
 		if known(row) && d.grid.HasWindow(row, reach) {

@@ -38,6 +38,8 @@ type evaluated struct {
 	calls       []Call
 	// tooGood says why its scores cannot be believed, if they cannot.
 	tooGood string
+	// hindsight says how its formulas may know the future, if they may.
+	hindsight string
 }
 
 // Evaluate trades each model's scores, measures them, and gives the verdict.
@@ -62,6 +64,9 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 		e.warnOfAccount(m)
 	}
 	if err := e.findTooGood(ctx, models); err != nil {
+		return nil, err
+	}
+	if err := e.findHindsight(ctx, models); err != nil {
 		return nil, err
 	}
 	flattering, flattered := e.flattering(models)

@@ -37,6 +37,9 @@ type trainingKey struct {
 	// most is the size of a subsample, or 0 for all.
 	most     int
 	relative bool
+	// scale, missing and weighted say what is done to the examples for the model.
+	scale             string
+	missing, weighted bool
 	// Examples from heldOut[0] to heldOut[1] are left out.
 	heldOut [2]framework.Time
 }
@@ -52,10 +55,13 @@ type marketExamples struct {
 	train, validation dataset.Set
 	labels            *dataset.Labels
 	boundary          float64
+	// until is the time of the latest training example.
+	until framework.Time
 }
 
 func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings features.Settings) (trainingSet, error) {
 	key.features = settingsKey(settings)
+	key.scale = settings.Scale
 	set, made := p.trainingSets[key]
 	if made {
 		return set, nil
@@ -82,7 +88,9 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings f
 		if key.most > 0 {
 			m.train = m.train.Subsample(max(1, key.most*m.train.Len()/set.available), p.subsampleSeed(f))
 		}
-		train = append(train, m.train.Examples(m.labels, m.boundary))
+		examples := m.train.Examples(m.labels, m.boundary)
+		examples.Weights = m.labels.WeightsOf(m.train, m.until)
+		train = append(train, examples)
 		validation = append(validation, m.validation.Examples(m.labels, m.boundary))
 		if m.train.Len() > 0 {
 			set.Boundary = m.boundary
@@ -91,8 +99,10 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings f
 	if p.pools[key.features] == nil {
 		p.pools[key.features] = dataset.NewPool(train)
 	}
-	set.Train = p.pools[key.features].Merge(train)
+	set.Train = dataset.Weighted(p.pools[key.features].Merge(train), key.weighted, p.subsampleSeed(f))
 	set.Validation = p.pools[key.features].Merge(validation)
+	set.Train.Table = p.scaled(set.Train.Table, p.featuresIn(p.Data, settings).FitScaling(set.Train.Samples, key.missing))
+	set.Validation.Table = set.Train.Table
 	p.trainingSets[key] = set
 	return set, nil
 }
@@ -110,14 +120,18 @@ func (p *predictor) examplesIn(
 		if err != nil {
 			return marketExamples{}, err
 		}
-		f.Fold = splitter.Before(source.market, f.Start-marketGap, source.labels.Reach())
+		f.Fold = splitter.Before(source.market, f.Start-marketGap, source.targets.Reach())
 		f.Boundary = source.labels.FitBoundary(source.exampleRows(f.Train))
 	}
 	m := marketExamples{
 		train:      source.examples(sets, f.Train),
 		validation: source.examples(sets, f.Validation),
-		labels:     source.labels,
+		labels:     source.targets,
 		boundary:   f.Boundary,
+		until:      source.market.Calendar[max(0, f.Train.To-1)],
+	}
+	if source.targets != source.labels {
+		m.boundary = source.targets.FitBoundary(source.exampleRows(f.Train))
 	}
 	if key.relative {
 		m.labels, m.boundary = source.relative(), 0
@@ -133,4 +147,22 @@ func (p *predictor) examplesIn(
 
 func (p *predictor) subsampleSeed(f *Fold) uint64 {
 	return framework.Seed(p.config.Seed, "subsample", f.Start)
+}
+
+// scaledKey identifies a table's values under one scaling.
+type scaledKey struct {
+	values  *float32
+	scaling *framework.Scaling
+}
+
+// scaled returns a table's values with a scaling. Runners know a table by its address, so each is made once.
+func (p *predictor) scaled(table *framework.Table, scaling *framework.Scaling) *framework.Table {
+	if scaling == nil {
+		return table
+	}
+	key := scaledKey{&table.Values[0], scaling}
+	if p.scaledTables[key] == nil {
+		p.scaledTables[key] = &framework.Table{Layout: table.Layout, Values: table.Values, Scaling: scaling}
+	}
+	return p.scaledTables[key]
 }

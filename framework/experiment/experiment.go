@@ -11,6 +11,7 @@ package experiment
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -98,7 +99,7 @@ func (d *Data) Signals(ctx context.Context) (Signals, error) {
 	return Signals{
 		Setup:        trading.simulationOf(last, scores.Folds),
 		Output:       last.Output,
-		Warnings:     log.warnings,
+		Warnings:     appendNew(log.warnings, d.inputs.found().Warnings...),
 		Device:       d.placement.device(),
 		DeviceReason: d.placement.reason,
 	}, nil
@@ -127,6 +128,7 @@ func (d *Data) Patterns(ctx context.Context) (*result.Patterns, error) {
 
 // header begins a summary, for work that took some time after the data was opened. The market's caveats come first.
 func (d *Data) header(name string, caveats, warnings []string, took time.Duration) result.Header {
+	fields := d.inputs.found()
 	return result.Header{
 		Format:       result.Format,
 		Name:         name,
@@ -134,8 +136,8 @@ func (d *Data) header(name string, caveats, warnings []string, took time.Duratio
 		Device:       d.placement.device(),
 		DeviceReason: d.placement.reason,
 		// Neither list may be null in JSON.
-		Caveats:  appendNew(appendNew([]string{}, d.report.Caveats...), caveats...),
-		Warnings: append([]string{}, warnings...),
+		Caveats:  appendNew([]string{}, slices.Concat(d.report.Caveats, fields.Caveats, caveats)...),
+		Warnings: appendNew(append([]string{}, warnings...), fields.Warnings...),
 		Data:     result.DataOf(d.market),
 		Seconds:  result.Seconds{Load: d.loadTime.Seconds(), Total: (d.openTime + took).Seconds()},
 	}

@@ -30,7 +30,8 @@ type fitPlan struct {
 	// block is the number of the cross-validation block that was held out, or 0 for none.
 	block int
 	data  framework.Training
-	// toScore are the samples that each fit then scores.
+	// toScore are the samples that each fit then scores, on a table that is scaled as in training.
+	table   *framework.Table
 	toScore [purposes]dataset.Set
 	fits    []framework.Fitted
 	err     error
@@ -38,6 +39,13 @@ type fitPlan struct {
 
 func (plan *fitPlan) ref() framework.ModelRef {
 	return framework.ModelRef{Use: plan.model.Use, Params: plan.design.Params, GPU: plan.model.gpu}
+}
+
+// samples are those to score for a purpose.
+func (plan *fitPlan) samples(use purpose) framework.Samples {
+	samples := plan.toScore[use].Samples
+	samples.Table = plan.table
+	return samples
 }
 
 // isMainFit says that it is on all of a fold's training examples, and scores the fold's test period.
@@ -75,6 +83,15 @@ func (p *predictor) newFitPlan(
 ) (*fitPlan, sampleSets, error) {
 	key.most = m.config.Harness.TrainSamples
 	key.relative = m.config.Harness.Relative
+	if len(design.Features.Formulas) > 0 {
+		key.missing = m.config.Info.Missing
+	}
+	if p.config.Label.Weights != (dataset.Weights{}) {
+		key.weighted = m.config.Info.Weighted
+		if !key.weighted {
+			p.log.warn("%s: takes no weights, so its examples are drawn by them, and it is fitted on fewer.", m.Name)
+		}
+	}
 	sets, err := p.samples(ctx, p.featuresIn(p.Data, design.Features), p.lastStart())
 	if err != nil {
 		return nil, sets, fmt.Errorf("models.%s: %w", m.Name, err)
@@ -87,7 +104,8 @@ func (p *predictor) newFitPlan(
 		p.log.warn("%s: fitted on a subsample of %d examples, because its cost grows faster than its data; "+
 			"set train_samples to change that.", m.Name, key.most)
 	}
-	return &fitPlan{model: m, fold: key.fold, design: design, data: examples.Training}, sets, nil
+	table := p.scaled(sets.all.Table, examples.Train.Scaling)
+	return &fitPlan{table: table, model: m, fold: key.fold, design: design, data: examples.Training}, sets, nil
 }
 
 // planFits lists the fits of every fold and trained model.
@@ -143,7 +161,7 @@ func (p *predictor) planFold(
 		main.toScore[forThreshold] = sets.all.Within(p.referenceRows(f))
 		return plans, nil
 	}
-	for i, block := range split.Blocks(f.Train, cvBlocks, p.labels.Reach(), design.Features.Reach()-1) {
+	for i, block := range split.Blocks(f.Train, cvBlocks, p.targets.Reach(), design.Features.Reach()-1) {
 		if block.Test.Len() == 0 {
 			continue
 		}

@@ -48,6 +48,7 @@ func (p *predictor) planSpotChecks(plan *fitPlan, scores []float64) []spotCheck 
 	spread := scorediff.Spread(scores)
 	check := func(company string, places []int32) spotCheck {
 		set := plan.toScore[forTest].Pick(places)
+		set.Table = plan.table
 		job := framework.ScoreJob{Model: plan.ref(), State: plan.fits[0].State, Samples: isolate(set)}
 		return spotCheck{plan.model, job, company, set.GridRows, framework.Pick(scores, places), spread}
 	}

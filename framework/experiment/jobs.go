@@ -90,7 +90,8 @@ func (p *predictor) score(ctx context.Context, fold int, plans []*fitPlan) []sco
 			}
 			sets = append(sets, scoredSet{plan: plan, purpose: purpose(use)})
 			for _, fit := range plan.fits {
-				jobs = append(jobs, framework.ScoreJob{Model: plan.ref(), State: fit.State, Samples: samples.Samples})
+				job := framework.ScoreJob{Model: plan.ref(), State: fit.State, Samples: plan.samples(purpose(use))}
+				jobs = append(jobs, job)
 				sizes = append(sizes, samples.Len())
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
@@ -22,6 +23,7 @@ type predictor struct {
 	// trainingSets and pools hold the examples that fits share, and their tables.
 	trainingSets map[trainingKey]trainingSet
 	pools        map[string]*dataset.Pool
+	scaledTables map[scaledKey]*framework.Table
 }
 
 // Predict fits the config's models in each fold, and scores the test periods. A model that fails is not an error.
@@ -36,6 +38,7 @@ func Predict(ctx context.Context, d *Data, schedule *Schedule, transfer Transfer
 		log:          newRunLog(d.Observer, schedule.Warnings),
 		trainingSets: map[trainingKey]trainingSet{},
 		pools:        map[string]*dataset.Pool{},
+		scaledTables: map[scaledKey]*framework.Table{},
 	}
 	if err := p.listModels(); err != nil {
 		return nil, err
@@ -89,6 +92,10 @@ func (p *predictor) modelCaveats() (caveats []string) {
 	if len(outside) > 0 {
 		const text = "Outside scores (%s) were made elsewhere and cannot be checked for look-ahead."
 		caveats = append(caveats, fmt.Sprintf(text, strings.Join(outside, ", ")))
+	}
+	if !p.config.Trains() && len(outside) < len(p.config.Models) && !p.config.SetsTestFrom() {
+		caveats = append(caveats, "Formulas are tested on all the data, so any years in which they were chosen "+
+			"count too; to leave those out, set split.test_from.")
 	}
 	return caveats
 }

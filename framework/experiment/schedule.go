@@ -1,8 +1,9 @@
 package experiment
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/json"
+	"maps"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
@@ -17,7 +18,8 @@ type Schedule struct {
 	Folds []Fold
 	// Tested is the steps of all test periods together.
 	Tested dataset.Range
-	// Outside has the scores that were read from files, by model. If nothing is trained, they set the test period.
+	// Outside has the scores that need no training, from files and formulas, by model.
+	// If nothing is trained, they set the test period.
 	Outside  map[string]signal.Column
 	Warnings []string
 }
@@ -37,11 +39,12 @@ func Plan(d *Data) (*Schedule, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(outside, d.formulaScores)
 	s := &Schedule{Outside: outside}
 	if d.config.Trains() {
 		s.Folds, err = d.trainingFolds()
 	} else {
-		s.Folds = []Fold{d.scoredPeriod(outside, log)}
+		s.Folds, err = d.scoredPeriod(outside, log)
 	}
 	if err != nil {
 		return nil, err
@@ -63,7 +66,7 @@ func (d *Data) trainingFolds() ([]Fold, error) {
 	if err != nil {
 		return nil, err
 	}
-	periods, err := splitter.Folds(d.market, d.labels.Reach())
+	periods, err := splitter.Folds(d.market, d.targets.Reach())
 	if err != nil {
 		return nil, err
 	}
@@ -94,18 +97,33 @@ func (d *Data) nothingToTrainOn(before framework.Time, settings features.Setting
 	return framework.Inputf("there is nothing to train on before %v: a sample must be in the universe, "+
 		"with %d bars for its window and %d more for its label; "+
 		"move split.test_from later, lengthen split.train, or shorten features.window",
-		before, settings.Reach(), d.labels.Reach())
+		before, settings.Reach(), d.targets.Reach())
 }
 
-// scoredPeriod is the one fold of a config that trains nothing: all from the first score on is tested.
-func (d *Data) scoredPeriod(outside map[string]signal.Column, log *runLog) Fold {
+// scoredPeriod is the one fold of a config that trains nothing. All from the first score on is tested, or from
+// split.test_from if that is given and a model is a formula.
+func (d *Data) scoredPeriod(outside map[string]signal.Column, log *runLog) ([]Fold, error) {
 	test := dataset.Range{From: len(d.market.Calendar), To: len(d.market.Calendar)}
 	for _, scores := range outside {
 		test.From = min(test.From, d.scoredSteps(scores).From)
 	}
-	if bytes.Contains(d.config.Split.Params, []byte("test_from")) {
+	switch {
+	case !d.config.SetsTestFrom():
+	case len(d.formulaScores) == 0:
 		log.warn("split.test_from is ignored, because nothing is trained and so every scored row is tested; " +
 			"to start later, set market.from.")
+	default:
+		var given split.Holdout
+		if err := json.Unmarshal(d.config.Split.Params, &given); err != nil {
+			return nil, err
+		}
+		if *given.TestFrom > d.market.Calendar[test.From] {
+			start, err := d.TestFrom()
+			if err != nil {
+				return nil, err
+			}
+			test.From = d.market.StepAt(start)
+		}
 	}
-	return Fold{Fold: split.Fold{Test: test, Start: d.market.Calendar[test.From]}}
+	return []Fold{{Fold: split.Fold{Test: test, Start: d.market.Calendar[test.From]}}}, nil
 }

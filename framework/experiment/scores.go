@@ -30,7 +30,8 @@ type ModelScores struct {
 	Test signal.Column
 	// Cuts has the threshold for each tested step.
 	Cuts []signal.Cut
-	// Ensemble says that the scores combine those of other models, and Outside that some were read from a file.
+	// Ensemble says that the scores combine those of other models, and Outside that some needed no training:
+	// they are from a file or a formula.
 	Ensemble, Outside bool
 
 	Folds         []result.ModelFold

@@ -8,8 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/judge/evidence"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 )
 
 // findTooGood marks each model that rests on the user's files, if its columns, scores or calls cannot be believed.
@@ -27,10 +30,17 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 		return ""
 	}
 	columns := map[string]string{}
-	for _, name := range e.columnNames() {
-		values, err := e.column(ctx, name)
+	var inputs []formula.Formula
+	for _, m := range models {
+		inputs = append(inputs, e.Data.config.InputsOf(m.Name).Values()...)
+	}
+	for _, name := range usersFields(inputs...) {
+		values, categories, err := e.byRow(ctx, name, formula.Field(name), true)
 		if err != nil {
 			return err
+		}
+		if categories != nil {
+			continue
 		}
 		why := onEither(func(returns []float64, horizon int) (string, bool) {
 			return evidence.ImplausibleColumn(values[rows.From:rows.To], returns, steps, symbols, horizon)
@@ -41,7 +51,8 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 	}
 
 	for _, m := range models {
-		if !e.config.FromFiles(m.Name) {
+		fields := usersFields(e.Data.config.InputsOf(m.Name).Values()...)
+		if len(fields) == 0 && !slices.ContainsFunc(e.Data.config.Sources(m.Name), config.Model.Outside) {
 			continue
 		}
 		scores := slices.Clone(m.Test.Within(rows).Scores)
@@ -51,7 +62,7 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 			sides[int(call.Row)-rows.From] = call.Side
 		}
 		var reasons []string
-		for _, name := range columnsOf(e.config.Sources(m.Name)...) {
+		for _, name := range fields {
 			reasons = append(reasons, columns[name])
 		}
 		reasons = append(reasons,
@@ -65,6 +76,29 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 		if why := cmp.Or(reasons...); why != "" {
 			m.tooGood = why +
 				", far beyond any known model of prices; check that each value is dated at the close when it was known"
+		}
+	}
+	return nil
+}
+
+// findHindsight marks each model that has a formula which knows what symbols will do well.
+func (e *evaluator) findHindsight(ctx context.Context, models []*evaluated) error {
+	found := map[formula.ID]string{}
+	for _, m := range models {
+		inputs := e.Data.config.InputsOf(m.Name)
+		untried := slices.DeleteFunc(slices.Clone(inputs), func(entry framework.Entry[formula.Formula]) bool {
+			_, tried := found[entry.Value.ID()]
+			return tried
+		})
+		reasons, err := e.hindsight(ctx, untried)
+		if err != nil {
+			return err
+		}
+		for i, entry := range untried {
+			found[entry.Value.ID()] = reasons[i]
+		}
+		for _, entry := range inputs {
+			m.hindsight = cmp.Or(m.hindsight, found[entry.Value.ID()])
 		}
 	}
 	return nil

@@ -58,6 +58,9 @@ func describe(value reflect.Value, tag reflect.StructTag) framework.Param {
 	if _, ok := reflect.New(t).Interface().(textual); ok {
 		return framework.Param{Kind: framework.String, Normalise: normaliser(t)}
 	}
+	if t == reflect.TypeFor[framework.Named[string]]() {
+		return framework.Param{Kind: framework.Map, Elem: &framework.Param{Kind: framework.String}}
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return describe(blank(t.Elem()), tag)

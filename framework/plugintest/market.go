@@ -33,22 +33,45 @@ func (m Market) examples(settings features.Settings) framework.Examples {
 	if err != nil {
 		panic(fmt.Sprintf("plugintest: %+v: %v", m, err))
 	}
-	// Noise stands in for the columns of the user's files.
-	columns := map[string][][]float64{}
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, name := range settings.Columns {
-		for _, series := range prices.Series {
-			values := make([]float64, len(series.Bars))
-			for i := range values {
-				values[i] = random.NormFloat64()
-			}
-			columns[name] = append(columns[name], values)
-		}
+	prices.Benchmark = &prices.Series[0]
+	compiled, err := settings.Compile()
+	var table *features.Table
+	if err == nil {
+		engine := formula.NewEngine(prices, standIns(prices, compiled, settings.Groups))
+		table, err = features.Build(context.Background(), engine, settings)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("plugintest: features: %v", err))
 	}
 	grid := dataset.NewGrid(prices)
 	labels := dataset.NewLabels(grid, dataset.DefaultLabel, 1)
-	table := features.Build(prices, settings, columns)
-	return dataset.NewSet(grid, table, settings.Reach()).Where(labels.Known).Examples(labels, 0)
+	examples := dataset.NewSet(grid, table, settings.Reach()).Where(labels.Known).Examples(labels, 0)
+	// The first days set the scaling, so that a longer market begins with the same values.
+	if scaling := settings.FitScaling(examples.Slice(0, min(examples.Len(), 20*m.Symbols)), false); scaling != nil {
+		scaling.Apply(examples.Values, len(examples.Channels))
+	}
+	return examples
+}
+
+// standIns takes the place of the user's columns: three categories for a group, and noise for any other.
+func standIns(prices *framework.Market, compiled features.Compiled, groups []string) map[string]framework.Field {
+	fields := map[string]framework.Field{}
+	for i, name := range formula.Fields(compiled.All().Values()...) {
+		var field framework.Field
+		if slices.Contains(groups, name) {
+			field.Categories = framework.Categories{"first", "second", "third"}
+		}
+		for symbol, series := range prices.Series {
+			random := rand.New(rand.NewPCG(uint64(i), uint64(symbol)))
+			values := slices.Repeat([]float64{float64(symbol % 3)}, len(series.Bars))
+			for bar := 0; field.Categories == nil && bar < len(values); bar++ {
+				values[bar] = random.NormFloat64()
+			}
+			field.Values = append(field.Values, values)
+		}
+		fields[name] = field
+	}
+	return fields
 }
 
 // Slice returns examples from to to-1, sharing memory.

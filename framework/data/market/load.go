@@ -74,7 +74,7 @@ func (l *loaded) market(ctx context.Context, s Settings) (*framework.Market, err
 		return nil, framework.Inputf("%s has no usable bars in the period but the benchmark's", s.Path)
 	}
 	m.Synthetic, m.CloseOnly = s.Synthetic != nil, l.closeOnly
-	m.AsTraded = l.asTraded || m.Synthetic
+	m.AsTraded = l.asTraded || m.Synthetic || s.AsTraded
 	m.RestatedVolumes = l.restatedVolumes
 	if benchmark != nil {
 		if err := placeBenchmark(m, benchmark, &l.log); err != nil {

@@ -25,6 +25,8 @@ type Settings struct {
 	Aliases    map[string]string `json:"aliases" help:"each symbol's name in the membership file, where that differs"`
 	MinPrice   float64           `json:"min_price" min:"0" help:"use a symbol only when its as-traded close is at least this"`
 	MinTraded  float64           `json:"min_traded" min:"0" help:"use a symbol only when the median money traded in its last 20 bars is at least this"`
+	Where      string            `json:"where" help:"use a symbol only when this formula is true, such as Mean($amount, 20) > 1e6"`
+	AsTraded   bool              `json:"as_traded,omitempty" help:"state that the prices are not restated for later splits, where the files cannot show it"`
 	Benchmark  string            `json:"benchmark" kind:"path" help:"a price file, or one of the market's symbols, to compare results with"`
 	RiskFree   RateSource        `json:"risk_free" kind:"path" above:"-0.1" below:"1" help:"the risk-free rate: a yearly fraction, or a table of date and rate"`
 	Synthetic  *Synthetic        `json:"synthetic" help:"generated prices with a planted effect, in place of path"`

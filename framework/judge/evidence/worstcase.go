@@ -49,11 +49,12 @@ func RepeatedOpenCost(market *framework.Market, first int) float64 {
 func provenSpread(market *framework.Market, first int) float64 {
 	sums := make([]float64, len(market.Calendar))
 	counts := make([]float64, len(market.Calendar))
-	for _, series := range market.Series {
+	bySymbol := measure.SquaredSpread(1).Of(market)
+	for symbol, series := range market.Series {
 		from, _ := series.Search(first)
 		for i := from + 1; i < len(series.Bars); i++ {
 			step := series.Bars[i].Step
-			sums[step] += measure.SquaredSpread(&series.Bars[i-1], &series.Bars[i])
+			sums[step] += bySymbol[symbol][i]
 			counts[step]++
 		}
 	}

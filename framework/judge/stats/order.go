@@ -1,75 +1,92 @@
 package stats
 
 import (
+	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
 // Order returns the places of the values from least to greatest, ties in their first order. None may be NaN.
-// It is a radix sort: on a million scores that is several times faster than comparing.
-func Order(values []float64) []int32 {
-	if len(values) <= smallOrder {
-		return orderFew(values, make([]uint64, len(values)), make([]int32, len(values)))
+func Order(values []float64) []int32 { return new(Sorter).Order(values) }
+
+// Sorter keeps the memory that Order needs, for one goroutine's many calls.
+type Sorter struct {
+	keys, spare []uint64
+	order       []int32
+	counts      []int32
+}
+
+// Order is as the function, but its result lasts only until the next call.
+//
+// It sorts integers, each with the leading bits of a value above its place, by a radix sort. That is several times
+// faster than comparing. Then it mends the few runs of values whose leading bits are the same.
+func (s *Sorter) Order(values []float64) []int32 {
+	const placeBits, passes = 31, 3
+	n := len(values)
+	s.keys = slices.Grow(s.keys[:0], n)[:n]
+	s.spare = slices.Grow(s.spare[:0], n)[:n]
+	s.order = slices.Grow(s.order[:0], n)[:n]
+	least, most := uint64(math.MaxUint64), uint64(0)
+	for i, value := range values {
+		key := sortKey(value)
+		s.keys[i] = key
+		least = min(least, key)
+		most = max(most, key)
 	}
-	const bits, passes = 11, 6
-	keys := make([]uint64, len(values))
-	spareKeys := make([]uint64, len(values))
-	order := make([]int32, len(values))
-	spareOrder := make([]int32, len(values))
-	counts := new([passes][1 << bits]int32)
-	for i, v := range values {
-		key := sortKey(v)
-		keys[i] = key
-		order[i] = int32(i)
-		for pass := range passes {
-			counts[pass][key>>(pass*bits)%(1<<bits)]++
+	digitBits := min(11, max(7, bits.Len(uint(n))-2))
+	dropped := max(0, bits.Len64(most-least)-passes*digitBits)
+	for i, key := range s.keys {
+		s.keys[i] = (key-least)>>(dropped&63)<<placeBits | uint64(i)
+	}
+	const fewest = 40 // values that repay a radix sort's tables
+	if n < fewest {
+		slices.Sort(s.keys)
+	}
+	for pass := 0; pass < passes && n >= fewest; pass++ {
+		s.sortByDigit(placeBits+pass*digitBits, digitBits)
+	}
+	for from, to := 0, 0; from < n; from = to {
+		inOrder := true
+		for ; to < n && s.keys[to]>>placeBits == s.keys[from]>>placeBits; to++ {
+			s.order[to] = int32(s.keys[to] % (1 << placeBits))
+			inOrder = inOrder && (to == from || values[s.order[to-1]] <= values[s.order[to]])
+		}
+		if !inOrder {
+			slices.SortFunc(s.order[from:to], func(a, b int32) int {
+				return cmp.Or(cmp.Compare(values[a], values[b]), int(a-b))
+			})
 		}
 	}
-	for pass := range passes {
-		next := &counts[pass]
-		if slices.Contains(next[:], int32(len(values))) {
-			continue // every key has the same digit
-		}
-		var total int32
-		for digit, count := range next {
-			next[digit] = total
-			total += count
-		}
-		for i, key := range keys {
-			at := &next[key>>(pass*bits)%(1<<bits)]
-			spareKeys[*at] = key
-			spareOrder[*at] = order[i]
-			*at++
-		}
-		keys, spareKeys = spareKeys, keys
-		order, spareOrder = spareOrder, order
+	return s.order
+}
+
+func (s *Sorter) sortByDigit(shift, width int) {
+	s.counts = slices.Grow(s.counts[:0], 1<<width)[:1<<width]
+	next, keys, sorted := s.counts, s.keys, s.spare
+	clear(next)
+	shift &= 63
+	mask := uint64(len(next) - 1)
+	for _, key := range keys {
+		next[key>>shift&mask]++
 	}
-	return order
+	var total int32
+	for digit, count := range next {
+		next[digit] = total
+		total += count
+	}
+	for _, key := range keys {
+		at := &next[key>>shift&mask]
+		sorted[*at] = key
+		*at++
+	}
+	s.keys, s.spare = sorted, keys
 }
 
 // sortKey is an integer that sorts as its value does.
 func sortKey(value float64) uint64 {
 	key := math.Float64bits(value + 0) // adding zero turns -0 into 0
 	return key ^ (uint64(int64(key)>>63) | 1<<63)
-}
-
-// smallOrder is the most values that orderFew takes: fewer than a radix sort's tables would repay.
-const smallOrder = 1 << 11
-
-// orderFew sorts plain integers, each a key with its place in the lowest bits, and then mends what those bits hid.
-func orderFew(values []float64, keys []uint64, order []int32) []int32 {
-	keys, order = keys[:len(values)], order[:len(values)]
-	for i, value := range values {
-		keys[i] = sortKey(value)&^(smallOrder-1) | uint64(i)
-	}
-	slices.Sort(keys)
-	for i, key := range keys {
-		order[i] = int32(key % smallOrder)
-		for j := i; j > 0 && values[order[j]] < values[order[j-1]]; j-- {
-			order[j], order[j-1] = order[j-1], order[j]
-		}
-	}
-	return order
 }
 
 // Ties calls visit with each run of equal values in an order.

@@ -93,15 +93,9 @@ func (o *Outcomes) scoreRanks() []float64 {
 // Each step's values must be together.
 func RanksByStep(values []float64, steps []int32) []float64 {
 	ranks := make([]float64, len(values))
-	keys := make([]uint64, smallOrder)
-	order := make([]int32, smallOrder)
+	var sorter Sorter
 	for from, to := range (&Outcomes{Steps: steps}).byStep {
-		var sorted []int32
-		if to-from <= smallOrder {
-			sorted = orderFew(values[from:to], keys, order)
-		} else {
-			sorted = Order(values[from:to])
-		}
+		sorted := sorter.Order(values[from:to])
 		below := 0
 		Ties(values[from:to], sorted, func(run []int32) {
 			for _, i := range run {

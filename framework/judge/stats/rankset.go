@@ -9,9 +9,14 @@ type RankSet []int32
 func NewRankSet(limit int) RankSet { return make(RankSet, limit+1) }
 
 // Add puts in one more member, which may equal an earlier one.
-func (s RankSet) Add(rank int) {
+func (s RankSet) Add(rank int) { s.change(rank, 1) }
+
+// Remove takes out a member.
+func (s RankSet) Remove(rank int) { s.change(rank, -1) }
+
+func (s RankSet) change(rank int, by int32) {
 	for i := rank + 1; i < len(s); i += i & -i {
-		s[i]++
+		s[i] += by
 	}
 }
 

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -15,7 +16,11 @@ type Label struct {
 	Horizon  int              `json:"horizon" min:"1" max:"1000" help:"bars from entry to exit"`
 	Timing   framework.Timing `json:"timing" choices:"same-close,next-open,open-to-close,next-close" help:"the return that models learn and are judged on"`
 	Boundary string           `json:"boundary" choices:"median,zero,day-median" help:"up is above this: the median return of the fold's training part, zero, or the median of the day's symbols"`
+	Shape
 }
+
+// MaxHorizon is the most bars that a label may read ahead.
+const MaxHorizon = 1001
 
 // The boundaries between up and down.
 const (
@@ -27,7 +32,7 @@ const (
 // DefaultLabel is the papers' label.
 var DefaultLabel = Label{Horizon: 1, Timing: framework.SameClose, Boundary: Median}
 
-// Reach is how many of its symbol's bars after its sample a label becomes known.
+// Reach is how many of its symbol's bars after its sample the return becomes known.
 func (l Label) Reach() int {
 	_, leave := l.Timing.Points(l.Horizon)
 	return leave.Ahead
@@ -56,6 +61,11 @@ type Labels struct {
 	Returns []float64
 	// jittered is Returns with noise in place of exact zeros. It decides classes and nothing else.
 	jittered []float64
+	// Labels that a Shape has changed also have how far they read, the step by which each row's is known,
+	// and each row's weight for overlap if that is wanted.
+	reach      int
+	knownAt    []float64
+	uniqueness []float64
 	// medians has each step's median return for the boundary day-median, and is otherwise zeros.
 	medians []float64
 	grid    *Grid
@@ -74,7 +84,6 @@ func LabelsOf(g *Grid, label Label, seed int64, returnAfter func(symbol, bar int
 		Label:    label,
 		Returns:  make([]float64, g.Len()),
 		jittered: make([]float64, g.Len()),
-		medians:  make([]float64, len(g.Market.Calendar)),
 		grid:     g,
 	}
 	parallel.Each(len(g.Market.Series), func(symbol int) {
@@ -98,15 +107,32 @@ func LabelsOf(g *Grid, label Label, seed int64, returnAfter func(symbol, bar int
 			l.jittered[row] = r
 		}
 	})
-	if label.Boundary == DayMedian {
-		parallel.Each(len(l.medians), func(step int) {
-			rows := g.Rows(Range{step, step + 1})
-			known := slices.DeleteFunc(slices.Clone(l.jittered[rows.From:rows.To]), math.IsNaN)
-			l.medians[step] = stats.Quantile(known, 0.5)
-		})
-	}
+	l.findMedians()
 	return l
 }
+
+func (l *Labels) findMedians() {
+	l.medians = make([]float64, len(l.grid.Market.Calendar))
+	if l.Boundary != DayMedian {
+		return
+	}
+	parallel.Each(len(l.medians), func(step int) {
+		rows := l.grid.Rows(Range{step, step + 1})
+		known := slices.DeleteFunc(slices.Clone(l.jittered[rows.From:rows.To]), math.IsNaN)
+		l.medians[step] = stats.Quantile(known, 0.5)
+	})
+}
+
+// Relative returns the same labels with the boundary day-median.
+func (l *Labels) Relative() *Labels {
+	relative := *l
+	relative.Boundary = DayMedian
+	relative.findMedians()
+	return &relative
+}
+
+// Reach is how many of its symbol's bars after its sample a label becomes known.
+func (l *Labels) Reach() int { return max(l.reach, l.Label.Reach()) }
 
 // Target is the return that a model learns.
 func (l *Labels) Target(row int) float64 { return l.Returns[row] - l.medians[l.grid.Steps[row]] }
@@ -121,6 +147,9 @@ func (l *Labels) KnownWithin(steps Range) func(row int) bool {
 	reach := l.Reach()
 	if steps.Len() == 0 {
 		return l.Known
+	}
+	if l.knownAt != nil {
+		return func(row int) bool { return l.Known(row) && l.knownAt[row] < float64(steps.To+reach) }
 	}
 	// A label spans no long hole, so only rows this late can overrun.
 	const longestGap = 14 * framework.Day
@@ -144,7 +173,17 @@ func (l *Labels) FitBoundary(rows []int32) float64 {
 	if l.Boundary != Median {
 		return 0
 	}
-	return stats.Quantile(framework.Pick(l.jittered, rows), 0.5)
+	values := framework.Pick(l.jittered, rows)
+	median := stats.Quantile(values, 0.5)
+	// Many values of a formula may equal the median, as when it is 0 or 1. They join the smaller class.
+	balance := 0
+	for _, value := range values {
+		balance += cmp.Compare(value, median)
+	}
+	if l.knownAt != nil && balance < 0 {
+		return float64(math.Nextafter32(float32(median), -math.MaxFloat32))
+	}
+	return median
 }
 
 // Class is 1 if a row's outcome is up, else 0.

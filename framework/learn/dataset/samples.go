@@ -25,10 +25,21 @@ func NewSet(g *Grid, table *features.Table, reach int) Set {
 	}
 	s.Rows = make([]int32, len(s.GridRows))
 	s.Times = make([]framework.Time, len(s.GridRows))
-	s.Symbols = framework.Pick(g.symbolIDs(), framework.Pick(g.Symbols, s.GridRows))
+	ids := g.symbolIDs()
+	s.Symbols = framework.Pick(ids, framework.Pick(g.Symbols, s.GridRows))
+	s.Names = make([]string, len(ids))
+	for symbol, id := range ids {
+		s.Names[id] = g.Market.Series[symbol].Symbol
+	}
+	cells := make([]int32, len(s.GridRows))
 	for i, row := range s.GridRows {
-		s.Rows[i] = int32(table.First[g.Symbols[row]]) + g.Bars[row]
+		cells[i] = table.Cell(int(g.Symbols[row]), int(g.Bars[row]))
+		s.Rows[i] = table.Row(cells[i])
 		s.Times[i] = g.Market.Calendar[g.Steps[row]]
+	}
+	for _, extra := range table.Extras {
+		extra.Values = framework.Pick(extra.Values, cells)
+		s.Extras = append(s.Extras, extra)
 	}
 	s.Shift = framework.Pick(table.Shift, s.Rows)
 	s.Scale = framework.Pick(table.Scale, s.Rows)

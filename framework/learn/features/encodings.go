@@ -12,6 +12,7 @@ const (
 	Close        = "close"        // the same for the close alone
 	Returns      = "returns"      // each price over the previous close, less 1, over the window's root mean square
 	Differences  = "differences"  // each price less the same one of the previous bar, scaled likewise
+	None         = "none"         // no price channels
 )
 
 // flatSpread is the standard deviation, relative to the price, below which float32 holds only rounding.
@@ -21,12 +22,12 @@ func adjusted(bar *framework.Bar) [4]float64 {
 	return [4]float64{bar.Open * bar.Factor, bar.High * bar.Factor, bar.Low * bar.Factor, bar.Close * bar.Factor}
 }
 
-// encode fills the price channels of a symbol's rows, and gives each bar the shift and scale of the window that
+// encode gives the price channels of each of a symbol's bars, and gives each bar the shift and scale of the window that
 // it ends. A flat window has the scale 0, and so reads as zeros.
-func (s Settings) encode(bars []framework.Bar, rows, shifts, scales []float32) {
-	layout := s.Layout()
-	channels := len(layout.Channels)
-	prices := len(layout.Channels) - layout.Unscaled
+func (s Settings) encode(bars []framework.Bar, prices int) (rows, shifts, scales []float32) {
+	rows = make([]float32, len(bars)*prices)
+	shifts = make([]float32, len(bars))
+	scales = make([]float32, len(bars))
 	type moments struct{ sum, squares float64 }
 	perBar := make([]moments, len(bars))
 	centred := s.Reach() == s.Window
@@ -45,7 +46,7 @@ func (s Settings) encode(bars []framework.Bar, rows, shifts, scales []float32) {
 			}
 		}
 		for j, value := range values[4-prices:] {
-			rows[i*channels+j] = float32(value)
+			rows[i*prices+j] = float32(value)
 			stored := float64(float32(value))
 			perBar[i].sum += stored
 			perBar[i].squares += stored * stored
@@ -69,4 +70,5 @@ func (s Settings) encode(bars []framework.Bar, rows, shifts, scales []float32) {
 		}
 		shifts[i] = float32(mean)
 	}
+	return rows, shifts, scales
 }

@@ -34,7 +34,7 @@ type Splitter interface {
 var Parts = part.Set[Splitter]{
 	part.Define[Splitter]("walk-forward", "Retrain before each test period.", WalkForward{
 		Holdout: defaultHoldout,
-		Test:    Span{1, 'y'},
+		Test:    framework.Span{Count: 1, Unit: 'y'},
 	}),
 	part.Define[Splitter]("holdout", "Train once, and test to the end of the data.", defaultHoldout),
 }
@@ -59,7 +59,7 @@ func (h Holdout) Validates() bool { return h.Validation > 0 }
 
 // Folds implements Splitter.
 func (h Holdout) Folds(market *framework.Market, reach int) ([]Fold, error) {
-	return WalkForward{h, Span{len(market.Calendar), 'b'}}.Folds(market, reach)
+	return WalkForward{h, framework.Span{Count: len(market.Calendar), Unit: 'b'}}.Folds(market, reach)
 }
 
 // Start implements Splitter.
@@ -73,7 +73,7 @@ func (h Holdout) Start(market *framework.Market) (framework.Time, error) {
 		}
 		return *h.TestFrom, nil
 	}
-	newYear := framework.Date((addMonths(first, 5*12)-1).UTC().Year()+1, time.January, 1)
+	newYear := framework.Date((first.AddMonths(5*12)-1).UTC().Year()+1, time.January, 1)
 	if len(market.Calendar)-market.StepAt(newYear) >= shortestDefaultTest {
 		return newYear, nil
 	}
@@ -83,7 +83,7 @@ func (h Holdout) Start(market *framework.Market) (framework.Time, error) {
 // WalkForward is a fold for each test period.
 type WalkForward struct {
 	Holdout
-	Test Span `json:"test" help:"length of each test period, such as 1y, 6m or 250b; the last may be short"`
+	Test framework.Span `json:"test" help:"length of each test period, such as 1y, 6m or 250b; the last may be short"`
 }
 
 // Folds implements Splitter.
@@ -94,7 +94,7 @@ func (w WalkForward) Folds(market *framework.Market, reach int) ([]Fold, error) 
 	}
 	var folds []Fold
 	for period, start := 1, origin; market.StepAt(start) < len(market.Calendar); period++ {
-		end := w.Test.shift(market, origin, period)
+		end := w.Test.Shift(market, origin, period)
 		test := dataset.Range{From: market.StepAt(start), To: market.StepAt(end)}
 		if test.Len() > 0 {
 			if len(folds) == maxFolds {
@@ -115,7 +115,7 @@ func (h Holdout) Before(market *framework.Market, start framework.Time, reach in
 	first := 0
 	end := market.StepAt(start)
 	if h.Train.Count > 0 {
-		first = market.StepAt(h.Train.shift(market, start, -1))
+		first = market.StepAt(h.Train.Shift(market, start, -1))
 	}
 	validation := end - int(math.Round(h.Validation*float64(end-first)))
 	purged := func(from, to int) dataset.Range { return dataset.Range{From: from, To: max(from, to-reach)} }

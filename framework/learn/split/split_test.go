@@ -83,8 +83,8 @@ func TestCalendarPeriods(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, w := range map[string]WalkForward{
-		"the data runs from": {Holdout{TestFrom: new(framework.Date(2040, time.May, 1))}, Span{1, 'y'}},
-		"more than 1000":     {Holdout{}, Span{1, 'b'}},
+		"the data runs from": {Holdout{TestFrom: new(framework.Date(2040, time.May, 1))}, framework.Span{Count: 1, Unit: 'y'}},
+		"more than 1000":     {Holdout{}, framework.Span{Count: 1, Unit: 'b'}},
 	} {
 		if _, err := w.Folds(days(4000), 1); !framework.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -94,8 +94,11 @@ func TestRefusals(t *testing.T) {
 
 func TestFoldsTileTheTestAndNeverLookAhead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		span := rapid.Custom(func(t *rapid.T) Span {
-			return Span{rapid.IntRange(1, 40).Draw(t, "count"), rapid.SampledFrom([]byte("bdwmy")).Draw(t, "unit")}
+		span := rapid.Custom(func(t *rapid.T) framework.Span {
+			return framework.Span{
+				Count: rapid.IntRange(1, 40).Draw(t, "count"),
+				Unit:  rapid.SampledFrom([]byte("bdwmy")).Draw(t, "unit"),
+			}
 		})
 		n := rapid.IntRange(2, 500).Draw(t, "days")
 		reach := rapid.IntRange(1, 6).Draw(t, "reach")

@@ -1,32 +1,32 @@
-// Package measure holds the indicators that strategies and cost models share. Each is a number of bars to
-// look back over, uses adjusted prices, and is NaN if there are too few bars.
+// Package measure holds the indicators that strategies and cost models share. Each is a formula over a number of
+// bars, and is NaN if there are too few. Their windows span holes, since an order after a halt must be priced too.
 package measure
 
 import (
+	"context"
+	"fmt"
 	"math"
-	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 )
 
-func latest(bars []framework.Bar, n int) []framework.Bar { return bars[max(0, len(bars)-n):] }
+// compute takes the lines of a formula, in which n is the number of bars.
+func compute(m *framework.Market, n int, restarts func(_, _ *framework.Bar) bool, lines ...string) [][]float64 {
+	engine := formula.NewEngineWith(m, nil, restarts)
+	// Only a context that ends makes an error.
+	values, _ := engine.Values(context.Background(), formula.Bind{"n": formula.Must(fmt.Sprint(n))}.Must(lines...))
+	return engine.BySymbol(values[0])
+}
+
+func never(_, _ *framework.Bar) bool { return false }
 
 // Volatility is the sample standard deviation of close-to-close returns, for one bar and not a year.
 type Volatility int
 
 // Of implements framework.Indicator.
-func (n Volatility) Of(bars []framework.Bar) float64 {
-	bars = latest(bars, int(n)+1)
-	if len(bars) < 3 {
-		return math.NaN()
-	}
-	var sum, squares float64
-	for i := 1; i < len(bars); i++ {
-		r := bars[i].ReturnFrom(&bars[i-1])
-		sum, squares = sum+r, squares+r*r
-	}
-	count := float64(len(bars) - 1)
-	return math.Sqrt(max(0, squares-sum*sum/count) / (count - 1))
+func (n Volatility) Of(m *framework.Market) [][]float64 {
+	return compute(m, int(n), never, "Std(Return($close, 1), n)")
 }
 
 // Volume is the mean volume, in shares as they were before any split or dividend; times a bar's Factor
@@ -34,33 +34,8 @@ func (n Volatility) Of(bars []framework.Bar) float64 {
 type Volume int
 
 // Of implements framework.Indicator.
-func (n Volume) Of(bars []framework.Bar) float64 {
-	bars, sum := latest(bars, int(n)), 0.0
-	for i := range bars {
-		sum += bars[i].Volume / bars[i].Factor
-	}
-	return sum / float64(len(bars))
-}
-
-// logs is a bar's adjusted high, low and close as logarithms.
-type logs struct{ high, low, close float64 }
-
-func logsOf(b *framework.Bar) logs {
-	return logs{math.Log(b.High * b.Factor), math.Log(b.Low * b.Factor), math.Log(b.Close * b.Factor)}
-}
-
-// meanOverPairs averages a figure of each bar and the next.
-func meanOverPairs(bars []framework.Bar, figure func(today, tomorrow logs) float64) float64 {
-	var today logs
-	sum := 0.0
-	for i := range bars {
-		tomorrow := logsOf(&bars[i])
-		if i > 0 {
-			sum += figure(today, tomorrow)
-		}
-		today = tomorrow
-	}
-	return sum / float64(len(bars)-1)
+func (n Volume) Of(m *framework.Market) [][]float64 {
+	return compute(m, int(n), never, "Mean(IfMissing($raw_volume, 0) / $factor, n)")
 }
 
 // CorwinSchultz estimates the full spread, as a share of the price, from the ranges of one bar and of two.
@@ -68,78 +43,66 @@ func meanOverPairs(bars []framework.Bar, figure func(today, tomorrow logs) float
 type CorwinSchultz int
 
 // Of implements framework.Indicator.
-func (n CorwinSchultz) Of(bars []framework.Bar) float64 {
-	const k = 3 - 2*math.Sqrt2
-	return meanOverPairs(latest(bars, int(n)+1), func(a, b logs) float64 {
-		gap := max(0, a.close-b.high) + min(0, a.close-b.low)
-		apart := math.Hypot(a.high-a.low, b.high-b.low)
-		together := max(a.high, b.high+gap) - min(a.low, b.low+gap)
-		return max(0, 2*math.Tanh(((math.Sqrt2-1)*apart/k-together/math.Sqrt(k))/2))
-	})
+func (n CorwinSchultz) Of(m *framework.Market) [][]float64 {
+	return compute(m, int(n), never,
+		"high = Log($high)",
+		"low = Log($low)",
+		"before = Ref(Log($close), 1)",
+		"jump = Greater(0, before - high) + Less(0, before - low)",
+		"apart = Sqrt(Ref(high - low, 1) ** 2 + (high - low) ** 2)",
+		"together = Greater(Ref(high, 1), high + jump) - Less(Ref(low, 1), low + jump)",
+		"k = 3 - 2 * Sqrt(2)",
+		"Mean(Greater(0, 2 * Tanh(((Sqrt(2) - 1) * apart / k - together / Sqrt(k)) / 2)), n)",
+	)
+}
+
+// squaredSpread is 4 (close - middle) (close - the next bar's middle), in logarithms, as of that next bar.
+var squaredSpread = []string{
+	"ends = Log($high) + Log($low)",
+	"before = 2 * Ref(Log($close), 1)",
+	"square = (before - Ref(ends, 1)) * (before - ends)",
+}
+
+// SquaredSpread is the mean of the terms that AbdiRanaldo takes the root of. It may be negative.
+type SquaredSpread int
+
+// Of implements framework.Indicator.
+func (n SquaredSpread) Of(m *framework.Market) [][]float64 {
+	return compute(m, int(n), never, append(squaredSpread, "Mean(square, n)")...)
 }
 
 // AbdiRanaldo estimates the full spread from how far closes lie from the middle of the ranges around them.
 type AbdiRanaldo int
 
 // Of implements framework.Indicator.
-func (n AbdiRanaldo) Of(bars []framework.Bar) float64 {
-	return math.Sqrt(max(0, meanOverPairs(latest(bars, int(n)+1), squaredSpread)))
+func (n AbdiRanaldo) Of(m *framework.Market) [][]float64 {
+	return compute(m, int(n), never, append(squaredSpread, "Sqrt(Greater(0, Mean(square, n)))")...)
 }
 
-// SquaredSpread is one term of AbdiRanaldo's mean: 4 (close - middle) (close - the next bar's middle), in logarithms.
-func SquaredSpread(bar, next *framework.Bar) float64 { return squaredSpread(logsOf(bar), logsOf(next)) }
-
-func squaredSpread(a, b logs) float64 {
-	return (2*a.close - a.high - a.low) * (2*a.close - b.high - b.low)
-}
-
-// Tick is the least step between as-traded prices that the bars show. It is a whole number of the exchange's ticks.
+// Tick is the least step between as-traded prices that the bars since any split show. It is a whole number of the
+// exchange's ticks. The least of fewer than ten steps says too little.
 type Tick int
 
 // Of implements framework.Indicator.
-func (n Tick) Of(bars []framework.Bar) float64 {
-	const fewest = 10 // steps, below which the least of them says little
-	bars = latest(bars, int(n))
-	last := &bars[len(bars)-1]
-	least, steps := math.Inf(1), 0
-	see := func(a, b float64) {
-		if step := math.Abs(a - b); step > 1e-6*b {
-			least = min(least, step)
-			steps++
-		}
+func (n Tick) Of(m *framework.Market) [][]float64 {
+	splits := func(before, bar *framework.Bar) bool { return math.Abs(before.Factor/bar.Factor-1) > 0.2 }
+	step := func(name, gap string) string {
+		return fmt.Sprintf("%s = If(Abs(%s) > 1e-6 * $raw_close, Abs(%[2]s), 1 / 0)", name, gap)
 	}
-	for i := range bars {
-		bar := &bars[i]
-		if math.Abs(bar.Factor/last.Factor-1) > 0.2 { // before a split
-			continue
-		}
-		see(bar.Low, min(bar.Open, bar.Close))
-		see(bar.Open, bar.Close)
-		see(max(bar.Open, bar.Close), bar.High)
-		if i > 0 && math.Abs(bar.Factor/bars[i-1].Factor-1) < 1e-4 {
-			see(bars[i-1].Close, bar.Open)
-		}
-	}
-	if steps < fewest {
-		return math.NaN()
-	}
-	return least
+	return compute(m, int(n), splits,
+		step("a", "Less($raw_open, $raw_close) - $raw_low"),
+		step("b", "$raw_close - $raw_open"),
+		step("c", "$raw_high - Greater($raw_open, $raw_close)"),
+		step("d", "If(Abs(Return($factor, 1)) < 1e-4, $raw_open - Ref($raw_close, 1), 0)"),
+		"steps = Sum(4 - IsMissing(a) - IsMissing(b) - IsMissing(c) - IsMissing(d), n)",
+		"If(steps >= 10, Min(Less(Less(a, b), Less(c, d)), n), NaN)",
+	)
 }
 
-// Range is the median of high over low, less 1.
+// Range is the median of high over low, less 1. It needs ten bars.
 type Range int
 
 // Of implements framework.Indicator.
-func (n Range) Of(bars []framework.Bar) float64 {
-	const fewest = 10
-	bars = latest(bars, int(n))
-	if len(bars) < fewest {
-		return math.NaN()
-	}
-	ranges := make([]float64, len(bars))
-	for i := range bars {
-		ranges[i] = bars[i].High/bars[i].Low - 1
-	}
-	slices.Sort(ranges)
-	return ranges[len(ranges)/2]
+func (n Range) Of(m *framework.Market) [][]float64 {
+	return compute(m, int(n), never, "If(Count($close, n) >= 10, Med($raw_high / $raw_low - 1, n), NaN)")
 }

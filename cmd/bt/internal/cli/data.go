@@ -16,6 +16,7 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/data/clean"
 	"github.com/candlebench/candlebench/framework/data/market"
+	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
 
@@ -36,7 +37,7 @@ func marketCommand(cmd *cobra.Command, work func(io.Writer, *framework.Market, m
 		if err != nil {
 			return err
 		}
-		m, report, err := market.Load(cmd.Context(), c.Market, uint64(c.Seed))
+		m, report, err := experiment.LoadMarket(cmd.Context(), c)
 		if err != nil {
 			return err
 		}

@@ -44,7 +44,7 @@ func pluginListCommand() *cobra.Command {
 					printSpecs(w, family+"/", model.Spec)
 				}
 			}
-			printSpecs(w, "", config.ScoresInfo.Spec)
+			printSpecs(w, "", config.FormulaInfo.Spec, config.ScoresInfo.Spec)
 			printSpecs(w, "strategy ", registry.Strategies.Specs()...)
 			printSpecs(w, "cost ", registry.Costs.Specs()...)
 			printSpecs(w, "ensemble ", signal.Ensembles.Specs()...)

@@ -32,8 +32,10 @@ type constant struct {
 
 func (f formula) params() string { return strings.Join(f.arrays, ", ") + " []float32" }
 
-func readFormulas() []formula {
-	file, err := parser.ParseFile(token.NewFileSet(), "../formulas.go", nil, parser.SkipObjectResolution)
+func readFormulas() []formula { return readLoops("../formulas.go") }
+
+func readLoops(path string) []formula {
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -87,20 +89,46 @@ func writeFormulas(tables io.Writer, set string, compile func(formula)) {
 	fmt.Fprint(tables, "}\n")
 }
 
+// precision is the instructions for one width of number.
+type precision struct {
+	operators map[token.Token]func(b, a, result Op)
+	// load and store move a whole vector, or its first element.
+	load, store func(from, to Op)
+}
+
+func three(instruction func(...Op)) func(b, a, result Op) {
+	return func(b, a, result Op) { instruction(b, a, result) }
+}
+
+func two(instruction func(...Op)) func(from, to Op) {
+	return func(from, to Op) { instruction(from, to) }
+}
+
+var singles = precision{
+	operators: map[token.Token]func(b, a, result Op){
+		token.ADD: three(VADDPS), token.SUB: three(VSUBPS), token.MUL: three(VMULPS),
+	},
+	load:  two(VMOVUPS),
+	store: two(VMOVUPS),
+}
+
 // compiler keeps registers as a stack: the named values, then those of the expression in hand.
 type compiler struct {
 	vector
-	arrays map[string]Mem
-	named  map[string]reg.Register
+	precision
+	// element is where an array's present element lies.
+	element func(array string) Mem
+	named   map[string]reg.Register
 }
 
 func (v vector) formula(f formula) {
 	begin(f.name+v.name, f.params())
-	c := compiler{v, map[string]Mem{}, map[string]reg.Register{}}
+	arrays := map[string]Mem{}
+	c := compiler{v, singles, func(array string) Mem { return arrays[array] }, map[string]reg.Register{}}
 	k := GP64()
 	n := Load(Param(f.arrays[0]).Len(), GP64())
 	for _, name := range f.arrays {
-		c.arrays[name] = Mem{Base: Load(Param(name).Base(), GP64()), Index: k, Scale: 4}
+		arrays[name] = Mem{Base: Load(Param(name).Base(), GP64()), Index: k, Scale: 4}
 	}
 	for i, constant := range f.constants {
 		c.named[constant.name] = v.reg(i)
@@ -123,12 +151,12 @@ func (c compiler) assign(s *ast.AssignStmt) {
 		if s.Tok == token.DEFINE {
 			c.named[target.(*ast.Ident).Name] = value
 		} else {
-			VMOVUPS(value, c.element(target.(*ast.IndexExpr)))
+			c.store(value, c.at(target.(*ast.IndexExpr)))
 		}
 	}
 }
 
-func (c compiler) element(e *ast.IndexExpr) Mem { return c.arrays[e.X.(*ast.Ident).Name] }
+func (c compiler) at(e *ast.IndexExpr) Mem { return c.element(e.X.(*ast.Ident).Name) }
 
 func (c compiler) scratch(free int) reg.Register {
 	if free >= 16 {
@@ -143,12 +171,18 @@ func (c compiler) operand(e ast.Expr, free int) Op {
 	case *ast.Ident:
 		return c.named[e.Name]
 	case *ast.IndexExpr:
-		return c.element(e)
+		if c.lanes == 1 { // An instruction that took it from memory would read past it.
+			c.load(c.at(e), c.scratch(free))
+			return c.scratch(free)
+		}
+		return c.at(e)
+	case *ast.CallExpr:
+		c.call(e, free)
+		return c.scratch(free)
 	default:
 		binary := e.(*ast.BinaryExpr)
-		instruction := map[token.Token]func(...Op){token.ADD: VADDPS, token.SUB: VSUBPS, token.MUL: VMULPS}[binary.Op]
 		left := c.inRegister(binary.X, free)
-		instruction(c.operand(binary.Y, free+1), left, c.scratch(free))
+		c.operators[binary.Op](c.operand(binary.Y, free+1), left, c.scratch(free))
 		return c.scratch(free)
 	}
 }
@@ -158,6 +192,6 @@ func (c compiler) inRegister(e ast.Expr, free int) reg.Register {
 	if r, ok := value.(reg.Register); ok {
 		return r
 	}
-	VMOVUPS(value, c.scratch(free))
+	c.load(value, c.scratch(free))
 	return c.scratch(free)
 }

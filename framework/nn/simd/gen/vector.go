@@ -21,8 +21,12 @@ var (
 
 // VCMPPS predicates.
 const (
-	notEqual = U8(0x04) // true for NaN
-	less     = U8(0x11)
+	equal     = U8(0x00)
+	unordered = U8(0x03)
+	notEqual  = U8(0x04) // true for NaN
+	less      = U8(0x11)
+	atLeast   = U8(0x1d)
+	greater   = U8(0x1e)
 )
 
 func (v vector) bytes() int { return 4 * v.lanes }

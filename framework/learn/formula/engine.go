@@ -1,0 +1,164 @@
+package formula
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
+)
+
+// Engine computes formulas on one market. It may be used by several goroutines.
+//
+// A cell is the number of a bar, counted symbol after symbol.
+type Engine struct {
+	market *framework.Market
+	fields map[string]framework.Field
+	// series has the market's symbols, and then the benchmark and the universe's index.
+	series []*framework.Series
+	// first is each series' first cell, and the number of cells at its end.
+	first     []int
+	stretches []stretch
+	// days lists the cells of each step.
+	days func() dayIndex
+}
+
+// stretch is a run of one symbol's bars. No window reaches outside it.
+type stretch struct {
+	engine   *Engine
+	series   *framework.Series
+	symbol   int
+	from, to int
+}
+
+func (s *stretch) bars() []framework.Bar { return s.series.Bars[s.from:s.to] }
+func (s *stretch) firstCell() int        { return s.engine.first[s.symbol] + s.from }
+
+// NewEngine is given the Fields of the formulas that it will compute. Windows start afresh after each long hole.
+func NewEngine(market *framework.Market, fields map[string]framework.Field) *Engine {
+	return NewEngineWith(market, fields, func(_, bar *framework.Bar) bool { return bar.AfterHole })
+}
+
+// NewEngineWith takes a test of whether windows start afresh at a bar.
+func NewEngineWith(
+	market *framework.Market, fields map[string]framework.Field, restarts func(before, bar *framework.Bar) bool,
+) *Engine {
+	e := &Engine{market: market, fields: fields, first: []int{0}}
+	for symbol := range market.Series {
+		e.series = append(e.series, &market.Series[symbol])
+	}
+	e.series = append(e.series, cmp.Or(market.Benchmark, &framework.Series{}), universeIndex(market))
+	bySymbol := make([][]stretch, len(e.series))
+	parallel.Each(len(e.series), func(symbol int) {
+		bars := e.series[symbol].Bars
+		from := 0
+		for to := 1; to <= len(bars); to++ {
+			if to == len(bars) || restarts(&bars[to-1], &bars[to]) {
+				bySymbol[symbol] = append(bySymbol[symbol], stretch{e, e.series[symbol], symbol, from, to})
+				from = to
+			}
+		}
+	})
+	e.stretches = slices.Concat(bySymbol...)
+	for symbol, series := range e.series {
+		e.first = append(e.first, e.first[symbol]+len(series.Bars))
+	}
+	e.days = sync.OnceValue(e.indexDays)
+	return e
+}
+
+// universeIndex holds the universe in equal weights. It has only closes.
+func universeIndex(market *framework.Market) *framework.Series {
+	index := &framework.Series{Bars: make([]framework.Bar, len(market.Calendar))}
+	level := 1.0
+	none := math.NaN()
+	for step, r := range market.UniverseReturns() {
+		level *= 1 + r
+		index.Bars[step] = framework.Bar{
+			Time: market.Calendar[step], Step: int32(step), Factor: 1,
+			Open: none, High: none, Low: none, Close: level, Volume: none,
+		}
+	}
+	return index
+}
+
+// Market is the one that the engine was made for.
+func (e *Engine) Market() *framework.Market { return e.market }
+
+// Cell is the number of a symbol's bar.
+func (e *Engine) Cell(symbol, bar int) int { return e.first[symbol] + bar }
+
+// Cells counts the bars of the market's symbols.
+func (e *Engine) Cells() int { return e.first[len(e.market.Series)] }
+
+// Categories is nil unless the formula is a column of text.
+func (e *Engine) Categories(f Formula) framework.Categories { return e.fields[f.root.field].Categories }
+
+// BySymbol cuts what Values gives into the values of each symbol, and then of the benchmark.
+func (e *Engine) BySymbol(values []float64) [][]float64 {
+	bySymbol := make([][]float64, len(e.market.Series)+1)
+	for symbol := range bySymbol {
+		bySymbol[symbol] = values[e.first[symbol]:e.first[symbol+1]]
+	}
+	return bySymbol
+}
+
+// Values returns each formula's value in each cell. It is NaN where it is missing, and may be infinite.
+// The benchmark's bars have the cells after the last symbol's.
+func (e *Engine) Values(ctx context.Context, formulas ...Formula) ([][]float64, error) {
+	p := newPlan(formulas)
+	values := make([][]float64, len(formulas))
+	for i, f := range formulas {
+		values[i] = make([]float64, e.first[len(e.market.Series)+1])
+		p.add(instruction{along: func(s *stretch, x [][]float64) {
+			if s.symbol <= len(e.market.Series) {
+				copy(values[i][s.firstCell():], x[0])
+			}
+		}}, p.need(f.root))
+	}
+	return values, e.run(ctx, p, formulas)
+}
+
+// Table is rows of channels for Fill to write in.
+type Table struct {
+	Values []float32
+	// Width is the length of a row, and First is the channel of the first formula.
+	Width, First int
+	// Rows has each cell's row, or -1 if it has none.
+	Rows []int32
+}
+
+// Fill writes each formula's values in a channel of a table. One that is infinite as a float32 is missing.
+func (e *Engine) Fill(ctx context.Context, t Table, formulas []Formula) error {
+	// Channels are written together so that each visit to a row fills whole lines of the cache.
+	const together = 32
+	p := newPlan(formulas)
+	for from := 0; from < len(formulas); from += together {
+		var roots []*node
+		for _, f := range formulas[from:min(len(formulas), from+together)] {
+			roots = append(roots, f.root)
+		}
+		p.add(instruction{along: func(s *stretch, x [][]float64) {
+			if s.symbol < len(e.market.Series) {
+				t.write(t.Rows[s.firstCell():][:s.to-s.from], t.First+from, x)
+			}
+		}}, p.arguments(roots))
+	}
+	return e.run(ctx, p, formulas)
+}
+
+func (t Table) write(rows []int32, first int, channels [][]float64) {
+	for k, row := range rows {
+		if row < 0 {
+			continue
+		}
+		values := t.Values[int(row)*t.Width+first:][:len(channels)]
+		for j, channel := range channels {
+			value := float32(channel[k])
+			values[j] = value + value*0 // An infinity times 0 is NaN.
+		}
+	}
+}
