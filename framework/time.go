@@ -33,6 +33,15 @@ func (t Time) FromLocal(zone *time.Location) Time {
 	return Time(time.Date(year, month, day, hour, minute, second, 0, zone).Unix())
 }
 
+// AddMonths stops at the end of a shorter month, where time.AddDate would run into the next.
+func (t Time) AddMonths(months int) Time {
+	year, month, day := t.UTC().Date()
+	timeOfDay := t - Date(year, month, day)
+	month += time.Month(months)
+	lastOfMonth := Date(year, month+1, 0)
+	return min(Date(year, month, day), lastOfMonth) + timeOfDay
+}
+
 // String gives the date alone at midnight, and RFC 3339 otherwise.
 func (t Time) String() string {
 	if t%Day == 0 {

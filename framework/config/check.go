@@ -21,6 +21,9 @@ const headingsKey = "columns"
 func (d *Document) check(k key, value any, p framework.Param) any {
 	switch p.Kind {
 	case framework.Object:
+		if _, isText := scalarText(value); isText && mayBePath(p) {
+			value = map[string]any{p.Fields[0].Name: value}
+		}
 		if values, ok := d.asMap(k, value); ok {
 			return d.object(k, values, p.Fields)
 		}
@@ -46,6 +49,11 @@ func (d *Document) check(k key, value any, p framework.Param) any {
 		d.problem(k, "%v", err)
 	}
 	return nil
+}
+
+// mayBePath reports whether an object may be written as its first field alone, which is a path that it requires.
+func mayBePath(p framework.Param) bool {
+	return len(p.Fields) > 0 && p.Fields[0].Kind == framework.Path && p.Fields[0].Required
 }
 
 // asMap takes a missing value as an empty map.

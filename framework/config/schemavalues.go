@@ -54,6 +54,9 @@ func valueOf(p framework.Param, at place) node {
 	case framework.Object:
 		schema = closed(propertiesAt(p.Fields, at))
 		types = []string{"object"}
+		if mayBePath(p) {
+			types = append(types, "string")
+		}
 		for _, field := range p.Fields {
 			if required, _ := schema["required"].([]string); field.Required && at == listed {
 				schema["required"] = append(required, field.Name)

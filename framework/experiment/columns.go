@@ -70,9 +70,13 @@ func (d *Data) readColumns(ctx context.Context, names []string) (map[string][][]
 	}
 	all := slices.Concat(names, d.columnNames(), slices.Collect(maps.Keys(d.columns.values)))
 	slices.Sort(all)
-	values, err := market.ReadColumns(ctx, d.config.Market, d.market, slices.Compact(all))
+	fields, err := market.ReadFields(ctx, d.config.Market, d.market, slices.Compact(all))
 	if err != nil {
 		return nil, fmt.Errorf("features.columns: %w", err)
+	}
+	values := map[string][][]float64{}
+	for name, field := range fields.ByName {
+		values[name] = field.Values
 	}
 	d.columns.values = values
 	return values, nil

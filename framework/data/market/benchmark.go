@@ -22,7 +22,14 @@ func (s Settings) benchmarkSymbol() string {
 
 // withoutSideFiles leaves out the files that lie among the prices but have another use.
 func (s Settings) withoutSideFiles(paths []string) []string {
-	for _, side := range []string{s.Benchmark, s.Actions, s.Membership, string(s.RiskFree)} {
+	sides := []string{s.Benchmark, s.Actions, s.Membership, string(s.RiskFree)}
+	for _, table := range s.Tables {
+		// A file of prices may serve as a table too, as the benchmark's may be traded.
+		if !slices.Contains(s.Symbols, symbolOf(table.Path)) {
+			sides = append(sides, table.Path)
+		}
+	}
+	for _, side := range sides {
 		info, err := os.Stat(side)
 		if err != nil || len(paths) == 1 || side == s.Benchmark && slices.Contains(s.Symbols, symbolOf(side)) {
 			continue

@@ -116,7 +116,11 @@ func parseQlibField(content []byte, steps int) (qlibField, bool) {
 func (q *qlibStore) fields(folder string, names []string) (map[string]qlibField, error) {
 	fields := map[string]qlibField{}
 	for _, name := range names {
-		path := filepath.Join(folder, strings.ToLower(name)+"."+q.frequency+".bin")
+		file := strings.ToLower(name)
+		if name == RawVWAP {
+			file = "vwap"
+		}
+		path := filepath.Join(folder, file+"."+q.frequency+".bin")
 		content, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) && name != "close" {
 			continue
@@ -166,12 +170,15 @@ func (q *qlibStore) read(
 		text = append(append(append(text, '\n'), date...), symbol...)
 		for _, name := range present {
 			value, digits := fields[name].at(step), -1
-			if adjusted && slices.Contains(prices, name) {
+			if adjusted && (slices.Contains(prices, name) || name == RawVWAP) {
 				value, digits = value/factors.at(step), soundDigits(value/factors.at(step))
 			} else if adjusted && name == "volume" {
 				value *= factors.at(step)
 			}
 			text = strconv.AppendFloat(append(text, ','), value, 'g', digits, 32)
+		}
+		if reader.HeadOnly {
+			break
 		}
 	}
 	table, err := reader.Read(ctx, folder, bytes.NewReader(append(text, '\n')))

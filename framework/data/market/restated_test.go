@@ -37,7 +37,7 @@ func readBesideSplit(t *testing.T, heading, name string, value func(splitDay) fl
 		t.Fatal(err)
 	}
 	m.RestatedVolumes = restatedVolumes
-	_, err = ReadColumns(t.Context(), s, m, []string{name})
+	_, err = ReadFields(t.Context(), s, m, []string{name})
 	return err
 }
 

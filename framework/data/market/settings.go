@@ -22,11 +22,12 @@ type Settings struct {
 	Clean      *bool             `json:"clean" help:"repair faults in the prices; on unless false"`
 	Actions    string            `json:"actions" kind:"path" help:"a table of symbol, date, action and value, which overrules cleaning"`
 	Membership string            `json:"membership" kind:"path" help:"a table of symbol, start and end; a symbol is used only during its spells"`
-	Aliases    map[string]string `json:"aliases" help:"each symbol's name in the membership file, where that differs"`
+	Aliases    map[string]string `json:"aliases" help:"each symbol's name in the membership file and the tables, where that differs"`
 	MinPrice   float64           `json:"min_price" min:"0" help:"use a symbol only when its as-traded close is at least this"`
 	MinTraded  float64           `json:"min_traded" min:"0" help:"use a symbol only when the median money traded in its last 20 bars is at least this"`
 	Benchmark  string            `json:"benchmark" kind:"path" help:"a price file, or one of the market's symbols, to compare results with"`
 	RiskFree   RateSource        `json:"risk_free" kind:"path" above:"-0.1" below:"1" help:"the risk-free rate: a yearly fraction, or a table of date and rate"`
+	Tables     []Table           `json:"tables,omitempty" help:"side tables by symbol, by date or both, each a path or a map with one"`
 	Synthetic  *Synthetic        `json:"synthetic" help:"generated prices with a planted effect, in place of path"`
 
 	ActionsFormat    *tabular.Format `json:"actions_format" help:"how to read the actions file"`
@@ -61,8 +62,12 @@ func (s Settings) Validate() error {
 		problems = append(problems, framework.Inputf("actions are for price files, "+
 			"and this market is synthetic; remove one"))
 	}
-	if len(s.Aliases) > 0 && s.Membership == "" {
-		problems = append(problems, framework.Inputf("aliases are names in a membership file; set membership too"))
+	if len(s.Aliases) > 0 && s.Membership == "" && len(s.Tables) == 0 {
+		problems = append(problems, framework.Inputf("aliases are names in a membership file or a table; "+
+			"set membership or tables too"))
+	}
+	for _, table := range s.Tables {
+		problems = append(problems, table.check())
 	}
 	// Until the files are read, a date is taken as that day in the zone.
 	timed := s

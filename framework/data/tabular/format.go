@@ -78,6 +78,12 @@ type Column struct {
 	Evidence bool
 	// Prefix lets a column of Evidence take a heading that begins with it, if there is no better one.
 	Prefix string
+	// MayBeEmpty lets a Text cell be empty, and keeps a word such as NA as it is.
+	MayBeEmpty bool
+	// OrText lets a Number column hold text. Such a cell is NaN among the numbers, and is found among the texts.
+	OrText bool
+	// Place is where a reader with IsKey finds the column, from 1. At 0, the table lacks it.
+	Place int
 }
 
 // Check reports a setting that makes no sense for a table of these columns.

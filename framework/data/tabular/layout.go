@@ -62,7 +62,11 @@ func (r *Reader) findLayout(rows source) (header, error) {
 	if err != nil {
 		return header{}, err
 	}
-	h, way, next, err := r.layoutOf(tops)
+	find := r.layoutOf
+	if r.IsKey != nil {
+		find = r.layoutByKey
+	}
+	h, way, next, err := find(tops)
 	rows.begin(way, next)
 	h.top = tops[way]
 	h.first = next

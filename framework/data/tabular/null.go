@@ -14,6 +14,9 @@ func isNull(cell []byte) bool {
 	return slices.ContainsFunc(nulls, func(null string) bool { return bytes.EqualFold(cell, []byte(null)) })
 }
 
+// IsNull reports whether a text is one of the ways to write that there is no value.
+func IsNull(text string) bool { return isNull([]byte(text)) }
+
 func (r *Reader) lastMayBeNull() bool {
 	column := slices.Index(r.header.places, r.header.width-1)
 	return column >= 0 && r.columns[column].MayBeNull

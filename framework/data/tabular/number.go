@@ -16,6 +16,8 @@ import (
 // errUndecided marks a cell that can be read only once the rest of the file has been seen.
 var errUndecided = errors.New("undecided")
 
+var errNotNumber = errors.New("not a number")
+
 var (
 	nulls = []string{
 		"", "null", "nan", "-nan", "na", "n/a", "n.a.", "#n/a", "#n/a n/a", "#na", "<na>", "none", "nil", "missing",
@@ -59,7 +61,7 @@ func (n *numbers) parse(cell []byte) (float64, error) {
 		if isNull(cell) {
 			return math.NaN(), nil
 		}
-		return 0, fmt.Errorf("%s is not a number; correct it or leave the cell empty", quote(cell))
+		return 0, fmt.Errorf("%s is %w; correct it or leave the cell empty", quote(cell), errNotNumber)
 	case n.mark != 0:
 		return 0, fmt.Errorf("%s does not fit the decimal mark %q, which %s shows; use one mark throughout",
 			quote(cell), n.mark, n.because)

@@ -30,6 +30,11 @@ type Reader struct {
 	// Skip, if not nil, is asked about each table that has no symbols in it, and so is known only by its name.
 	// If it agrees, the table is handed on with no rows.
 	Skip func(name string) bool
+	// HeadOnly hands on every table with no rows.
+	HeadOnly bool
+	// IsKey, if not nil, is for a table whose columns are not known beforehand. It tells the heading of a symbol or
+	// a date, by which the header is found. Columns are then taken by their Place, and a date may be a period.
+	IsKey func(place int, heading string) bool
 
 	columns []Column
 	names   [][][]string    // by column and rank, folded
@@ -141,7 +146,9 @@ func (v visit) table(p place, rows source) error {
 	if err == nil {
 		line, err = v.settle(rows)
 	}
-	if err == nil {
+	if err == nil && v.IsKey != nil {
+		v.result.settleEvents(v.columns, v.zone, v.Intraday)
+	} else if err == nil {
 		line, err = v.result.settleTimes(v.columns, v.zone, v.Intraday)
 	}
 	if v.ctx.Err() != nil {
@@ -162,7 +169,7 @@ func (r *Reader) readRows(ctx context.Context, name string, source source) (_ in
 		return source.line(), err
 	}
 	r.start()
-	if r.Skip != nil && !r.header.has(r.ofKind(Text)) && r.Skip(name) {
+	if r.HeadOnly || r.Skip != nil && !r.header.has(r.ofKind(Text)) && r.Skip(name) {
 		return 0, nil
 	}
 	var rows stream = source
@@ -198,6 +205,7 @@ func (r *Reader) newDates() dates {
 func (r *Reader) start() {
 	r.result.reset(r.header)
 	r.result.Unread = r.unread(r.header)
+	r.result.Headings = r.header.cells
 	r.rejected = 0
 	r.numbers = numbers{mark: r.format.mark(), because: "the decimal setting"}
 	r.dates = r.newDates()

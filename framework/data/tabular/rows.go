@@ -18,6 +18,9 @@ func (r *Reader) add(row [][]byte, rows stream) error {
 	if !slices.ContainsFunc(row, filled) {
 		return nil
 	}
+	if r.IsKey != nil && r.repeatsHeader(row) {
+		return nil
+	}
 	for _, f := range r.header.filters {
 		if f.rejects(row) {
 			r.rejected++
@@ -107,7 +110,7 @@ func (r *Reader) addRecord(row [][]byte, rows stream, g group) error {
 func (r *Reader) inCell(column, place int, cell []byte, err error) error {
 	if c := r.columns[column]; garbled(string(asText(cell))) {
 		err = r.wrongCharset()
-	} else if c.Kind == Number && !c.Required {
+	} else if c.Kind == Number && !c.Required && !c.OrText {
 		err = fmt.Errorf(`%w, or ignore the column with columns: {%s: ""}`, err, c.Name)
 	}
 	return r.inColumn(place, err)
@@ -129,7 +132,7 @@ func (r *Reader) store(column, row int, cell []byte) error {
 		return nil
 	}
 	cell = asText(cell)
-	if r.columns[column].MayBeNull && isNull(trim(cell)) {
+	if c := &r.columns[column]; c.MayBeNull && isNull(trim(cell)) || c.MayBeEmpty && !filled(cell) {
 		v.addNull(kind)
 		return nil
 	}
@@ -139,11 +142,19 @@ func (r *Reader) store(column, row int, cell []byte) error {
 			put(&v.numbers, row, r.evidence(cell))
 			return nil
 		}
+		if r.columns[column].OrText {
+			return v.putNumberOrText(&r.numbers, row, trim(cell))
+		}
 		value, err := r.numbers.parse(cell)
 		put(&v.numbers, row, value)
 		return err
 	case Time:
 		s, err := r.dates.parse(cell)
+		if err != nil && r.IsKey != nil {
+			if end, isPeriod := v.periodEnd(trim(cell)); isPeriod {
+				s, err = stamp{wall: end}, nil
+			}
+		}
 		if err == nil || errors.Is(err, errUndecided) {
 			put(&v.stamps, row, s)
 		}
@@ -174,6 +185,24 @@ func (r *Reader) evidence(cell []byte) float64 {
 		return math.NaN()
 	}
 	return value
+}
+
+func (v *values) putNumberOrText(n *numbers, row int, cell []byte) error {
+	if _, isText := v.idOf[string(cell)]; !isText {
+		value, err := math.NaN(), error(nil)
+		if len(cell) > 0 {
+			value, err = n.parse(cell)
+		}
+		if len(cell) == 0 || !math.IsNaN(value) && !errors.Is(err, errNotNumber) {
+			put(&v.numbers, row, value)
+			return err
+		}
+	}
+	put(&v.numbers, row, math.NaN())
+	for len(v.ids) < row {
+		v.ids = append(v.ids, -1)
+	}
+	return v.addText(cell)
 }
 
 func put[T any](values *[]T, row int, value T) {

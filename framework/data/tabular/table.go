@@ -22,6 +22,8 @@ type Table struct {
 	Doubtful bool
 	// Unread lists the headings of numbers that no column took, if the reader wants a volume and found none.
 	Unread []string
+	// Headings are all the cells of the header.
+	Headings []string
 
 	columns []values
 	room    int // the rows that every column can hold
@@ -36,6 +38,7 @@ type values struct {
 	ids     []int32
 	names   []string
 	idOf    map[string]int32
+	periods map[string]period // the cells that were periods, as typed
 }
 
 // Has reports whether the file has a column.
@@ -56,6 +59,7 @@ func (t *Table) Numbers(column int) []float64 { return t.columns[column].numbers
 func (t *Table) Times(column int) []framework.Time { return t.columns[column].times }
 
 // Texts returns a Text column as each row's index into its distinct values.
+// In a column with OrText, a row with no text has -1, or lies past the end.
 func (t *Table) Texts(column int) (ids []int32, names []string) {
 	return t.columns[column].ids, t.columns[column].names
 }
@@ -94,10 +98,9 @@ func withRoom[T any](values []T, room int) []T {
 	return append(make([]T, 0, room), values...)
 }
 
-// settleTimes turns stamps into times. The first Text column tells one series of stamps from another.
-// It returns the line of any error.
-func (t *Table) settleTimes(columns []Column, zone *time.Location, timed bool) (line int, _ error) {
-	var keys []int32
+// addClocks adds times of day to their dates. It returns the first Text column, which tells one series of stamps
+// from another.
+func (t *Table) addClocks(columns []Column) (keys []int32) {
 	for i, c := range columns {
 		if c.Kind == Text && t.Has(i) && keys == nil {
 			keys = t.columns[i].ids
@@ -105,12 +108,18 @@ func (t *Table) settleTimes(columns []Column, zone *time.Location, timed bool) (
 		if c.Kind == Clock {
 			for row, clock := range t.columns[i].stamps {
 				// A date that brings its own time of day needs no other.
-				if date := &t.columns[i-1].stamps[row]; date.wall%framework.Day == 0 {
+				if date := &t.columns[i-1].stamps[row]; date.wall%framework.Day == 0 && date.wall != NullTime {
 					*date = stamp{date.wall + clock.wall, clock.offset, clock.zoned}
 				}
 			}
 		}
 	}
+	return keys
+}
+
+// settleTimes turns stamps into times. It returns the line of any error.
+func (t *Table) settleTimes(columns []Column, zone *time.Location, timed bool) (line int, _ error) {
+	keys := t.addClocks(columns)
 	for i, c := range columns {
 		if c.Kind != Time {
 			continue
@@ -126,17 +135,22 @@ func (t *Table) settleTimes(columns []Column, zone *time.Location, timed bool) (
 		}
 		v.times = withRoom(v.times, len(v.stamps))
 		for _, s := range v.stamps {
-			switch {
-			case !instants:
+			if instants {
+				v.times = append(v.times, s.instant(zone))
+			} else {
 				v.times = append(v.times, midnight(s.wall))
-			case zone != nil && !s.zoned && s.wall != NullTime:
-				v.times = append(v.times, s.wall.FromLocal(zone))
-			default:
-				v.times = append(v.times, s.wall-framework.Time(s.offset))
 			}
 		}
 	}
 	return 0, nil
+}
+
+// instant takes a stamp with no offset to be in the zone, or else in UTC.
+func (s stamp) instant(zone *time.Location) framework.Time {
+	if zone != nil && !s.zoned && s.wall != NullTime {
+		return s.wall.FromLocal(zone)
+	}
+	return s.wall - framework.Time(s.offset)
 }
 
 var errDayEarly = errors.New("daily bars are stamped late on Sundays and never on Fridays, " +

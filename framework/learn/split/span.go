@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/candlebench/candlebench/framework"
 )
@@ -43,22 +42,13 @@ func (s Span) shift(market *framework.Market, from framework.Time, spans int) fr
 		}
 		return market.Calendar[len(market.Calendar)-1] + 1
 	case 'y':
-		return addMonths(from, 12*n)
+		return from.AddMonths(12 * n)
 	case 'm':
-		return addMonths(from, n)
+		return from.AddMonths(n)
 	case 'w':
 		n *= 7
 	}
 	return from + framework.Time(n)*framework.Day
-}
-
-// addMonths stops at the end of a shorter month, where time.AddDate would run into the next.
-func addMonths(t framework.Time, months int) framework.Time {
-	year, month, day := t.UTC().Date()
-	month += time.Month(months)
-	timeOfDay := t - framework.Date(t.UTC().Date())
-	lastOfMonth := framework.Date(year, month+1, 0)
-	return min(framework.Date(year, month, day), lastOfMonth) + timeOfDay
 }
 
 // Memory is how far back a fold trains: a Span, or all the way if that is zero, written "expanding".

@@ -73,7 +73,7 @@ func (h Holdout) Start(market *framework.Market) (framework.Time, error) {
 		}
 		return *h.TestFrom, nil
 	}
-	newYear := framework.Date((addMonths(first, 5*12)-1).UTC().Year()+1, time.January, 1)
+	newYear := framework.Date((first.AddMonths(5*12)-1).UTC().Year()+1, time.January, 1)
 	if len(market.Calendar)-market.StepAt(newYear) >= shortestDefaultTest {
 		return newYear, nil
 	}

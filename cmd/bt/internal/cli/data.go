@@ -23,8 +23,15 @@ func dataCommand() *cobra.Command {
 	return group("data", "Work with price files", fetchCommand(), checkCommand(), exportCommand())
 }
 
+// loadedMarket is a market with the settings that it came from.
+type loadedMarket struct {
+	settings market.Settings
+	market   *framework.Market
+	report   market.Report
+}
+
 // marketCommand loads the market that PATH names, be it price files or a config, before it works.
-func marketCommand(cmd *cobra.Command, work func(io.Writer, *framework.Market, market.Report) error) *cobra.Command {
+func marketCommand(cmd *cobra.Command, work func(io.Writer, loadedMarket) error) *cobra.Command {
 	sets := cmd.Flags().StringArray("set", nil, "change one setting of the market, as `KEY=VALUE`; may be repeated")
 	cmd.Args = cobra.ExactArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -40,7 +47,7 @@ func marketCommand(cmd *cobra.Command, work func(io.Writer, *framework.Market, m
 		if err != nil {
 			return err
 		}
-		return work(cmd.OutOrStdout(), m, report)
+		return work(cmd.OutOrStdout(), loadedMarket{c.Market, m, report})
 	}
 	return cmd
 }
@@ -71,9 +78,10 @@ func exportCommand() *cobra.Command {
 			"PATH is a folder, a glob, a price file or a config.",
 		Example: "  bt data export prices > clean.csv\n" +
 			"  bt data export prices --set symbols=[AAPL] --set from=2020-01-01",
-	}, func(w io.Writer, m *framework.Market, report market.Report) error {
+	}, func(w io.Writer, loaded loadedMarket) error {
+		m := loaded.market
 		console := terminal.NewConsole(os.Stderr)
-		for _, warning := range report.Warnings {
+		for _, warning := range loaded.report.Warnings {
 			console.Warn(warning)
 		}
 		out := runfolder.NewCSV(w, "date", "symbol", "open", "high", "low", "close", "volume")

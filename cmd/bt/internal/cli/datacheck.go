@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,15 +21,16 @@ import (
 // dataCheck is what `bt data check --json` prints.
 type dataCheck struct {
 	result.Data
-	AsTraded       bool            `json:"as_traded"`
-	CloseOnly      bool            `json:"close_only"`
-	Excluded       int             `json:"excluded_bars"`
-	Suspect        int             `json:"suspect_bars"`
-	Warnings       []string        `json:"warnings"`
-	Caveats        []string        `json:"caveats"`
-	MissingMembers []string        `json:"missing_members"`
-	Series         []seriesCheck   `json:"series"`
-	Repairs        []market.Repair `json:"repairs"`
+	AsTraded       bool                  `json:"as_traded"`
+	CloseOnly      bool                  `json:"close_only"`
+	Excluded       int                   `json:"excluded_bars"`
+	Suspect        int                   `json:"suspect_bars"`
+	Warnings       []string              `json:"warnings"`
+	Caveats        []string              `json:"caveats"`
+	MissingMembers []string              `json:"missing_members"`
+	Series         []seriesCheck         `json:"series"`
+	Repairs        []market.Repair       `json:"repairs"`
+	Tables         []market.TableSummary `json:"tables"`
 }
 
 type seriesCheck struct {
@@ -41,15 +43,22 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PATH",
 		Short: "Show what was read, repaired and suspected",
-		Long: "Read prices as a backtest would, and show what was read, repaired and suspected.\n" +
+		Long: "Read prices and side tables as a backtest would, and show what was read, repaired and suspected.\n" +
 			"PATH is a folder, a glob, a price file or a config.",
 		Example: "  bt data check prices\n  bt data check prices --set actions=actions.csv --all\n" +
 			"  bt data check walk-forward.yaml --set path=prices --json",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print everything as JSON")
 	all := cmd.Flags().Bool("all", false, "list every symbol and repair, in place of the first few jumps")
-	return marketCommand(cmd, func(w io.Writer, m *framework.Market, report market.Report) error {
-		c := check(m, report)
+	return marketCommand(cmd, func(w io.Writer, loaded loadedMarket) error {
+		c := check(loaded.market, loaded.report)
+		tables, err := market.CheckTables(cmd.Context(), loaded.settings, loaded.market)
+		if err != nil {
+			return err
+		}
+		c.Tables = append([]market.TableSummary{}, tables.Summaries...)
+		c.Warnings = append(c.Warnings, tables.Warnings...)
+		c.Caveats = append(c.Caveats, tables.Caveats...)
 		if !*asJSON {
 			c.print(w, *all)
 			return nil
@@ -113,7 +122,20 @@ func (c dataCheck) print(w io.Writer, all bool) {
 	} else {
 		c.printJumps(w)
 	}
+	for _, table := range c.Tables {
+		printSideTable(w, table)
+	}
 	terminal.PrintCaveats(w, c.Caveats)
+}
+
+func printSideTable(w io.Writer, table market.TableSummary) {
+	terminal.PrintTitle(w, "Table "+filepath.Base(table.Path))
+	terminal.PrintProse(w, "", table.Description)
+	var rows [][]string
+	for _, field := range table.Fields {
+		rows = append(rows, []string{"$" + field.Name, field.Holds, fmt.Sprintf("%.1f%%", 100*field.Coverage)})
+	}
+	terminal.PrintTable(w, 2, []string{"field", "holds", "bars with a value"}, rows)
 }
 
 // printJumps shows the decisions that most deserve a second look: doubtful jumps first, then inferred splits.
