@@ -121,7 +121,8 @@ func (c *contents) warnings(heading string) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("took %q under %q as no value (%s:%d); "+
-		"to keep it, list the column under its table's text", c.nullWord.typed, heading, c.nullWord.path, c.nullWord.line)}
+		"to keep it, list the column under its table's text",
+		c.nullWord.typed, heading, c.nullWord.path, c.nullWord.line)}
 }
 
 // finish makes a field of values by symbol and bar. Texts are numbered by the step at which they are first seen.
@@ -131,9 +132,14 @@ func (c *contents) finish(m *framework.Market, values [][]float64) framework.Fie
 	switch {
 	case c.isText():
 		field.Categories = framework.Categories{}
-		for number, code := range c.inOrderKnown(m, values) {
-			final[code] = float64(number)
-			field.Categories = append(field.Categories, c.texts[code])
+		numbers := map[string]int{}
+		for _, code := range c.inOrderKnown(m, values) {
+			key := c.key(c.texts[code])
+			if _, seen := numbers[key]; !seen {
+				numbers[key] = len(field.Categories)
+				field.Categories = append(field.Categories, c.texts[code])
+			}
+			final[code] = float64(numbers[key])
 		}
 	case c.areFlags():
 		for code, text := range c.texts {
@@ -152,6 +158,14 @@ func (c *contents) finish(m *framework.Market, values [][]float64) framework.Fie
 		}
 	}
 	return field
+}
+
+// key is the same for texts that differ only in case or a final full stop.
+func (c *contents) key(text string) string {
+	if c.allText {
+		return text
+	}
+	return strings.ToLower(strings.TrimSuffix(text, "."))
 }
 
 // inOrderKnown lists the codes that some bar has.

@@ -102,7 +102,8 @@ func findPriceColumns(ctx context.Context, s Settings, m *framework.Market, name
 	paths := map[string]string{}
 	err := r.each(ctx, s, func(table *tabular.Table) {
 		for i, name := range names {
-			if table.Has(len(r.columns) - len(names) + i) {
+			isClose := table.Headed(symbolColumn+1, name)
+			if isClose || table.Has(len(r.columns)-len(names)+i) {
 				paths[name] = min(cmp.Or(paths[name], table.Path), table.Path)
 			}
 		}

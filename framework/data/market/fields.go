@@ -1,6 +1,7 @@
 package market
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,11 +41,11 @@ func ReadFields(ctx context.Context, s Settings, m *framework.Market, names []st
 	if err != nil {
 		return Fields{}, err
 	}
-	asked, rest, err := locate(ctx, s, m, tables, names)
-	if err != nil {
-		return Fields{}, err
-	}
 	var problems problems
+	asked, rest := locate(ctx, s, m, tables, names, &problems)
+	if err := problems.err(); err != nil {
+		return Fields{}, cmp.Or(ctx.Err(), err)
+	}
 	problems.add(fields.addPriceColumns(ctx, s, m, rest, fieldNames(tables)))
 	for i, table := range tables {
 		if len(asked[i]) > 0 {
@@ -74,8 +75,8 @@ func fieldNames(tables []*sideTable) (names []string) {
 
 // locate lists the fields that are asked of each table, and the names that no table has.
 func locate(
-	ctx context.Context, s Settings, m *framework.Market, tables []*sideTable, names []string,
-) (asked [][]tableField, rest []string, _ error) {
+	ctx context.Context, s Settings, m *framework.Market, tables []*sideTable, names []string, problems *problems,
+) (asked [][]tableField, rest []string) {
 	asked = make([][]tableField, len(tables))
 	places := map[string][]string{}
 	var inTables []string
@@ -94,10 +95,7 @@ func locate(
 		}
 	}
 	inPrices, err := findPriceColumns(ctx, s, m, inTables)
-	if err != nil {
-		return nil, nil, err
-	}
-	var problems problems
+	problems.add(err)
 	for _, name := range inTables {
 		if path := inPrices[name]; path != "" {
 			places[name] = append(places[name], "a column of "+path)
@@ -107,7 +105,7 @@ func locate(
 				"with columns: {NEW_NAME: HEADING} beside its path", name, strings.Join(places[name], " or ")))
 		}
 	}
-	return asked, rest, problems.err()
+	return asked, rest
 }
 
 // unknownField says what there is, in place of a name that was not found.

@@ -1,6 +1,7 @@
 package market
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -96,6 +97,14 @@ func TestTablesAreJoinedAsOfTheDateKnown(t *testing.T) {
 			"who,when,Close\nAAA,2024-01-12,1\n", `"columns":{"symbol":"who","date":"2","x":"close"}`,
 			". . 1 1 1 | . . . . .",
 		},
+		"days beside their last report": {
+			"symbol,date,ann_date,x\nAAA,2024-01-11,2024-01-05,1\nAAA,2024-01-15,2024-01-05,2\n", "",
+			". 1 1 2 2 | . . . . .",
+		},
+		"spellings": {
+			both + "AAA,2024-01-10,\"a\nb\"\nBRK-B,2024-01-16,A B.\n", "", "a b a b a b a b a b | . . . . a b",
+		},
+		"full-width":  {both + "AAA,2024-01-16,１２\n", "", ". . . . 12 | . . . . ."},
 		"flags":       {"symbol,x\nAAA,True\nBRK-B,FALSE\n", "", "1 1 1 1 1 | 0 0 0 0 0"},
 		"all as text": {"symbol,x\nAAA,NA\nBRK-B,007\n", `"text":["x"]`, "NA NA NA NA NA | 007 007 007 007 007"},
 		"JSON":        {`[{"symbol":"AAA","filed":"2024-01-15","x":4}]`, "", ". . . 4 4 | . . . . ."},
@@ -210,7 +219,8 @@ func TestTablesAmongPricesAndTextInPrices(t *testing.T) {
 		"t.csv":      "Symbol,GICS Sector,size\nA,Oil,1\nBEE,Banks,2\nZ,Oil,3\n",
 		"margin.csv": "Date,A,B\n2024-01-11,1,2\n",
 	}.enter(t)
-	s := Settings{Path: ".", Tables: []Table{{Path: "t.csv"}, {Path: "margin.csv"}}, Aliases: map[string]string{"B": "BEE"}}
+	s := Settings{Path: ".", Tables: []Table{{Path: "t.csv"}, {Path: "margin.csv"}}}
+	s.Aliases = map[string]string{"B": "BEE"}
 	m, _, err := Load(t.Context(), s, 0)
 	if err != nil {
 		t.Fatal(err)
@@ -228,7 +238,8 @@ func TestTablesAmongPricesAndTextInPrices(t *testing.T) {
 			t.Errorf("%s: got %s; want %s", name, got, want)
 		}
 	}
-	if got := fmt.Sprint(fields.ByName["rating"].Categories, fields.ByName["gics_sector"].Categories); got != "[sell buy] [Banks Oil]" {
+	got := fmt.Sprint(fields.ByName["rating"].Categories, fields.ByName["gics_sector"].Categories)
+	if got != "[sell buy] [Banks Oil]" {
 		t.Errorf("the categories are %s", got)
 	}
 	if len(fields.Warnings) != 1 || !strings.Contains(fields.Warnings[0], `"Z"`) || len(fields.Caveats) != 1 {
@@ -279,6 +290,30 @@ func TestTheVWAPIsAsTraded(t *testing.T) {
 		if err != nil || spelt(fields.ByName[RawVWAP]) != want || (len(fields.Warnings) == 1) != (want == ". . .") {
 			t.Errorf("%s: got %v, %v; want %s", text, fields, err, want)
 		}
+	}
+}
+
+func TestQlibsVWAPLosesItsFactor(t *testing.T) {
+	t.Chdir(t.TempDir())
+	stored := files{"calendars/day.txt": "2024-01-10\n2024-01-11\n"}
+	values := map[string]float32{"open": 5, "high": 6, "low": 4, "close": 5, "vwap": 5.5, "factor": 0.5}
+	for name, value := range values {
+		content, _ := binary.Append(nil, binary.LittleEndian, []float32{0, value, value})
+		stored["features/a/"+name+".day.bin"] = string(content)
+	}
+	for path, text := range stored {
+		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
+			t.Fatal("cannot write", path)
+		}
+	}
+	s := Settings{Path: "."}
+	m, _, err := Load(t.Context(), s, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fields, err := ReadFields(t.Context(), s, m, []string{RawVWAP})
+	if err != nil || spelt(fields.ByName[RawVWAP]) != "11 11" {
+		t.Errorf("got %v, %v", fields, err)
 	}
 }
 

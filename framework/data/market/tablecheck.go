@@ -61,7 +61,9 @@ func CheckTables(ctx context.Context, s Settings, m *framework.Market) (TableRep
 		summaries = append(summaries, TableSummary{table.Path, rows.describe(), fields})
 	}
 	names := slices.Compact(slices.Sorted(slices.Values(fieldNames(tables))))
-	if _, _, err := locate(ctx, s, m, tables, names); err != nil {
+	var clashes problems
+	locate(ctx, s, m, tables, names, &clashes)
+	for _, err := range clashes.shown {
 		remarks.Warnings = append(remarks.Warnings, err.Error())
 	}
 	return TableReport{summaries, remarks.Warnings, remarks.Caveats}, ctx.Err()

@@ -21,7 +21,7 @@ var (
 	symbolHeadings = headingsOf(keyColumns(true)[symbolColumn])
 	clockHeadings  = headingsOf(keyColumns(true)[clockColumn])
 	// publicationHeadings say that a date is that on which its row became known.
-	publicationHeadings = foldList("known, known date, date known, available, available date, availability date, " +
+	publicationHeadings = foldList("known, known date, date known, available at, available date, availability date, " +
 		"f_ann_date, actual_ann_dt, published, publish date, publication date, date published, pub date, filed, " +
 		"filing date, filling date, file date, date filed, fdate, datekey, accepted, accepted date, " +
 		"acceptance datetime, announced, announcement date, announce date, ann_date, ann_dt, anndats, rdq, " +
@@ -73,6 +73,8 @@ type sideTable struct {
 	symbol, date, clock int
 	// period is the place of the period that a row covers, if its date is another.
 	period int
+	// plainDate is the place of a date beside that of publication. No row is known before both.
+	plainDate int
 	// wide lists the columns of symbols, in a table that has one for each.
 	wide   []int
 	fields []tableField
@@ -198,10 +200,13 @@ func (t *sideTable) takeKeys(given map[string]int, free []int) (_ []int, wide bo
 	// A first date may be missing or mistyped, and that must not leave the table undated.
 	sure := slices.DeleteFunc(slices.Clone(free), func(place int) bool {
 		heading := t.heading(place)
-		return !t.outline.Dated[place-1] && rankOf(heading, publicationHeadings) < 0 && rankOf(heading, dateHeadings) != 0
+		isPlainly := rankOf(heading, publicationHeadings) >= 0 || tabular.Fold(heading) == "date"
+		return !t.outline.Dated[place-1] && !isPlainly
 	})
 	// Compustat's datadate is among the dates of prices, but here it is a period.
-	plain := slices.DeleteFunc(slices.Clone(dateHeadings), func(h string) bool { return slices.Contains(periodHeadings, h) })
+	isPeriod := func(heading string) bool { return slices.Contains(periodHeadings, heading) }
+	plain := slices.DeleteFunc(slices.Clone(dateHeadings), isPeriod)
+	_, isGiven := given["date"]
 	t.date = take("date", sure, publicationHeadings, plain, periodHeadings, []string{""})
 	// Among a wide table's headings, SYM and TIME are tickers.
 	wide = t.date != 0 && t.isWide(free)
@@ -213,8 +218,13 @@ func (t *sideTable) takeKeys(given map[string]int, free []int) (_ []int, wide bo
 		t.clock = take("time", slices.DeleteFunc(slices.Clone(free), isTicker), clockHeadings)
 	}
 	if t.date != 0 && !wide {
-		t.period = take("period", dated(), periodHeadings[:slices.Index(periodHeadings, "period")], []string{"date"},
-			periodHeadings)
+		if !isGiven && rankOf(t.heading(t.date), publicationHeadings) >= 0 {
+			t.plainDate = take("", dated(), plain)
+		}
+		t.period = take("period", dated(), periodHeadings)
+		if _, hasPeriod := t.Columns["period"]; !hasPeriod {
+			t.period = cmp.Or(t.period, t.plainDate)
+		}
 	}
 	return slices.DeleteFunc(free, func(place int) bool {
 		heading := t.heading(place)
@@ -259,7 +269,8 @@ func (t *sideTable) isWide(places []int) bool {
 
 func (t *sideTable) listFields(renamed map[string]int, free []int) {
 	for _, place := range free {
-		t.fields = append(t.fields, tableField{name: formulaName(t.heading(place)), heading: t.heading(place), place: place})
+		heading := t.heading(place)
+		t.fields = append(t.fields, tableField{name: formulaName(heading), heading: heading, place: place})
 	}
 	for _, name := range slices.Sorted(maps.Keys(renamed)) {
 		if place := renamed[name]; place != 0 {

@@ -15,6 +15,7 @@ import (
 // The columns of a side table, after the usual three.
 const (
 	periodColumn = symbolColumn + 1 + iota
+	plainDateColumn
 	firstFieldColumn
 )
 
@@ -22,7 +23,7 @@ const (
 type tableRows struct {
 	*sideTable
 	table *tabular.Table
-	// rows lists each series' rows, in order of date and then of period.
+	// rows lists each series' rows, in the order in which they became known.
 	rows [][]int32
 	// columns lists, for a wide table, each series' columns.
 	columns [][]int
@@ -38,6 +39,7 @@ func (t *sideTable) read(ctx context.Context, fields []tableField) (*tableRows, 
 		{Name: "time", Kind: tabular.Clock, Place: t.clock},
 		{Name: "symbol", Kind: tabular.Text, Place: t.symbol, MayBeEmpty: true},
 		{Name: "period", Kind: tabular.Time, Place: t.period, MayBeNull: true},
+		{Name: "plain date", Kind: tabular.Time, Place: t.plainDate, MayBeNull: true},
 	}
 	r := &tableRows{sideTable: t}
 	if t.wide != nil {
@@ -59,15 +61,16 @@ func (t *sideTable) read(ctx context.Context, fields []tableField) (*tableRows, 
 	}
 	// A footer is usual in a table by date. In one by symbol, it may be a row with cells left off.
 	if r.table.Notes > 0 && t.symbol != 0 {
-		r.warn("skipped %s of text among the data, from line %d", framework.Count(r.table.Notes, "line"), r.table.FirstNote)
+		r.warn("skipped %s of text among the data, from line %d",
+			framework.Count(r.table.Notes, "line"), r.table.FirstNote)
 	}
 	if r.table.Doubtful {
 		r.warn("its last row has no line end, and its last number is so small that it may be cut off")
 	}
+	r.findKnown(reader.Intraday)
 	if err := cmp.Or(r.checkLag(), r.group()); err != nil {
 		return nil, framework.Inputf("market.tables: %s: %w", t.Path, err)
 	}
-	r.findKnown(reader.Intraday)
 	return r, nil
 }
 
@@ -216,8 +219,9 @@ func (r *tableRows) compare(a, b int32) int {
 		return 0
 	}
 	dates, periods := r.table.Times(dateColumn), r.table.Times(periodColumn)
-	if dates[a] != dates[b] || r.period == 0 {
-		return cmp.Compare(dates[a], dates[b])
+	order := cmp.Or(cmp.Compare(r.known[a], r.known[b]), cmp.Compare(dates[a], dates[b]))
+	if order != 0 || r.period == 0 {
+		return order
 	}
 	return cmp.Compare(periods[a], periods[b])
 }
@@ -265,20 +269,28 @@ func examples(all []string) string {
 // as it may be after the close.
 func (r *tableRows) findKnown(intraday bool) {
 	zone := r.readerFormat(r.settings.Timezone).Zone()
-	r.known = slices.Clone(r.table.Times(dateColumn))
-	for row, known := range r.known {
+	knownBy := func(column, row int) framework.Time {
+		known := r.table.Times(column)[row]
 		if known == tabular.NullTime {
-			continue
+			return known
 		}
 		if r.Lag != nil {
 			known = r.Lag.after(known)
 		}
-		if intraday && !r.table.HasTimeOfDay(dateColumn, row) {
-			known += framework.Day
-			if zone != nil {
-				known = known.FromLocal(zone)
-			}
+		if !intraday || r.table.HasTimeOfDay(column, row) {
+			return known
 		}
-		r.known[row] = known
+		if zone == nil {
+			return known + framework.Day
+		}
+		return (known + framework.Day).FromLocal(zone)
+	}
+	r.known = make([]framework.Time, len(r.table.Times(dateColumn)))
+	for row := range r.known {
+		r.known[row] = knownBy(dateColumn, row)
+		// A daily table may repeat the date of the latest report beside figures that are newer.
+		if r.plainDate != 0 {
+			r.known[row] = max(r.known[row], knownBy(plainDateColumn, row))
+		}
 	}
 }

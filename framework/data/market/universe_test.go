@@ -118,7 +118,7 @@ func TestSideFilesAreRefusedClearly(t *testing.T) {
 		`look like "A.AX" where the market's`: {"symbol,start,end\nA.AX,2024-01-02,\n",
 			Settings{Membership: "side.csv"}},
 		"has no rows":                         {"symbol,start,end\n", Settings{Membership: "side.csv"}},
-		"set membership or tables too":                  {"", Settings{Aliases: map[string]string{"A": "B"}}},
+		"set membership or tables too":        {"", Settings{Aliases: map[string]string{"A": "B"}}},
 		"no bar passes":                       {"", Settings{MinPrice: 50}},
 		`no symbol "a"; did you mean "A"`:     {"", Settings{Benchmark: "a"}},
 		"no bar at any of the market's times": {heading + flat(9, 1), Settings{Benchmark: "side.csv"}},

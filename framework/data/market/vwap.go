@@ -54,8 +54,8 @@ func (f *Fields) addVWAP(ctx context.Context, s Settings, m *framework.Market) e
 		f.Warnings = append(f.Warnings, "found no VWAP, nor the money traded, among the prices, "+
 			"so whatever reads the VWAP has no value")
 	} else if 20*outside > given {
-		f.Caveats = append(f.Caveats, fmt.Sprintf("The VWAP is outside the low and high of %.0f%% of bars, and left out "+
-			"there. If the prices are adjusted and it is not, those gaps foretell splits and dividends.",
+		f.Caveats = append(f.Caveats, fmt.Sprintf("The VWAP is outside the low and high of %.0f%% of bars, "+
+			"and left out there. If the prices are adjusted and it is not, those gaps foretell splits and dividends.",
 			100*float64(outside)/float64(given)))
 	}
 	return err

@@ -188,12 +188,18 @@ func (r *Reader) evidence(cell []byte) float64 {
 }
 
 func (v *values) putNumberOrText(n *numbers, row int, cell []byte) error {
+	if len(cell) == 0 {
+		put(&v.numbers, row, math.NaN())
+		return nil
+	}
 	if _, isText := v.idOf[string(cell)]; !isText {
-		value, err := math.NaN(), error(nil)
-		if len(cell) > 0 {
+		value, err := n.parse(cell)
+		if errors.Is(err, errNotNumber) {
+			// Digits may be full-width, and text may run over several lines.
+			cell = bytes.Join(bytes.Fields(norm.NFKC.Bytes(cell)), []byte(" "))
 			value, err = n.parse(cell)
 		}
-		if len(cell) == 0 || !math.IsNaN(value) && !errors.Is(err, errNotNumber) {
+		if !math.IsNaN(value) && !errors.Is(err, errNotNumber) {
 			put(&v.numbers, row, value)
 			return err
 		}
