@@ -1,8 +1,10 @@
 package market
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/testkit/realdata"
@@ -144,6 +147,25 @@ func TestFaultyTablesAreRefusedWithTheCure(t *testing.T) {
 		files{"t.csv": c.text}.enter(t)
 		_, err := ReadFields(t.Context(), tableSettings(t, c.keys), marketOfFiveDays(), []string{"x"})
 		wantRefusal(t, c.text, err, c.want)
+	}
+}
+
+func TestATableMayBeASheetBesideNotes(t *testing.T) {
+	book := excelize.NewFile()
+	_, err := book.NewSheet("Data")
+	var content bytes.Buffer
+	err = errors.Join(err,
+		book.SetSheetRow("Sheet1", "A1", &[]any{"Source", "a vendor"}),
+		book.SetSheetRow("Data", "A2", &[]any{"Ticker", "Filed", "X"}),
+		book.SetSheetRow("Data", "A3", &[]any{"AAA", framework.Date(2024, 1, 12).UTC(), 1.5}),
+		book.Write(&content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	files{"t.xlsx": content.String()}.enter(t)
+	fields, err := ReadFields(t.Context(), tableSettings(t, `"path":"t.xlsx"`), marketOfFiveDays(), []string{"x"})
+	if err != nil || spelt(fields.ByName["x"]) != ". . 1.5 1.5 1.5 | . . . . ." {
+		t.Errorf("got %v, %v", fields, err)
 	}
 }
 

@@ -121,7 +121,7 @@ func (r *Reader) only(err error) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(r.result.Lines) == 0 {
+	if len(r.result.Lines) == 0 && !r.HeadOnly {
 		return nil, framework.Inputf("%s: no row has the values under rows; check their spelling", r.result.Path)
 	}
 	return &r.result, nil
