@@ -150,7 +150,7 @@ func loadMarket(ctx context.Context, c *config.Config, observer Observer) (*inpu
 	return in, report, err
 }
 
-func prefixed(prefix string, formulas named) (renamed named) {
+func withPrefix(prefix string, formulas named) (renamed named) {
 	for _, entry := range formulas {
 		renamed.Add(prefix+entry.Name, entry.Value)
 	}
@@ -161,12 +161,12 @@ func prefixed(prefix string, formulas named) (renamed named) {
 func (d *Data) engineOf(ctx context.Context, settings features.Settings) (*formula.Engine, features.Compiled, error) {
 	compiled, err := settings.Compile()
 	if err == nil {
-		_, err = d.inputs.engine(ctx, prefixed("features: ", compiled.All()), true)
+		_, err = d.inputs.engine(ctx, withPrefix("features: ", compiled.All()), true)
 	}
 	if err != nil {
 		return nil, compiled, err
 	}
-	engine, err := d.inputs.engine(ctx, prefixed("features: ", compiled.Raw), false)
+	engine, err := d.inputs.engine(ctx, withPrefix("features: ", compiled.Raw), false)
 	return engine, compiled, err
 }
 

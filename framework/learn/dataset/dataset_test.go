@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,13 +11,18 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/learn/features"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/testkit/markettest"
 	"github.com/candlebench/candlebench/framework/testkit/near"
 )
 
 func standardised(grid *Grid, window int) Set {
-	return NewSet(grid,
-		features.Build(grid.Market, features.Settings{Window: window, Encoding: features.Standardised}, nil), window)
+	settings := features.Settings{Window: window, Encoding: features.Standardised}
+	table, err := features.Build(context.Background(), formula.NewEngine(grid.Market, nil), settings)
+	if err != nil {
+		panic(err)
+	}
+	return NewSet(grid, table, window)
 }
 
 func TestSamplesAreStandardisedWindows(t *testing.T) {
@@ -79,7 +85,7 @@ func TestReturnsOfEachTiming(t *testing.T) {
 		framework.OpenToClose: {110.0 / 105, 120.0 / 105}, framework.NextClose: {120.0 / 110, 132.0 / 110},
 	} {
 		for h := 1; h <= 2; h++ {
-			if got := NewLabels(grid, Label{h, timing, "zero"}, 1).Returns[0]; !near.Equal(got+1, want[h-1], 1e-12) {
+			if got := NewLabels(grid, Label{Horizon: h, Timing: timing, Boundary: "zero"}, 1).Returns[0]; !near.Equal(got+1, want[h-1], 1e-12) {
 				t.Errorf("%s over %d bars is %v, want %v", timing, h, got, want[h-1]-1)
 			}
 		}
@@ -169,7 +175,7 @@ func TestNoWindowOrLabelSpansAHole(t *testing.T) {
 	a.Bars[3].AfterHole = true
 	grid := NewGrid(markettest.Of(a))
 	set := standardised(grid, 2)
-	labelled := set.Where(NewLabels(grid, Label{2, framework.SameClose, "zero"}, 1).Known)
+	labelled := set.Where(NewLabels(grid, Label{Horizon: 2, Timing: framework.SameClose, Boundary: "zero"}, 1).Known)
 	if !slices.Equal(set.GridRows, []int32{1, 2, 4, 5, 6}) || !slices.Equal(labelled.GridRows, []int32{4}) {
 		t.Errorf("samples at %v, with labels at %v", set.GridRows, labelled.GridRows)
 	}
@@ -178,7 +184,7 @@ func TestNoWindowOrLabelSpansAHole(t *testing.T) {
 func TestLabelsRelativeToTheDay(t *testing.T) {
 	grid := NewGrid(markettest.Of(markettest.Closes("A", 100, 101), markettest.Closes("B", 100, 103),
 		markettest.Closes("C", 100)))
-	labels := NewLabels(grid, Label{1, framework.SameClose, DayMedian}, 1)
+	labels := NewLabels(grid, Label{Horizon: 1, Timing: framework.SameClose, Boundary: DayMedian}, 1)
 	set := standardised(grid, 1).Where(labels.Known)
 	if got := set.Examples(labels, labels.FitBoundary(set.GridRows)); !slices.Equal(got.Classes, []uint8{0, 1}) ||
 		!slices.Equal(got.Returns, []float32{-0.01, 0.01}) {

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 )
 
@@ -23,10 +22,12 @@ type day struct {
 	group  []int32
 	values [][]float64
 	counts []bool
+	// lacking has the cells of the group's other symbols.
+	lacking []int32
 
-	sorter  stats.Sorter
-	places  []int32
-	scratch []float64
+	sorter, groupSorter stats.Sorter
+	places              []int32
+	keys, scratch       []float64
 }
 
 // acrossGroups makes a node that is computed for each group of each day. A bar outside the universe gets a value,
@@ -47,51 +48,60 @@ func acrossGroups(name string, results int, compute func(d *day, out [][]float64
 // eachGroup gathers each group in turn. A constant argument's array is nil.
 func (d *day) eachGroup(out [][]float64, groups, counted []float64, args [][]float64, compute func()) {
 	d.places = d.places[:0]
+	d.keys = d.keys[:0]
 	for i, cell := range d.cells {
-		known := groups == nil || isFinite(groups[cell])
-		for _, arg := range args {
-			known = known && isFinite(arg[cell])
-		}
-		if known {
-			d.places = append(d.places, int32(i))
-			continue
-		}
 		for _, result := range out {
 			result[cell] = math.NaN()
 		}
+		if groups == nil {
+			d.places = append(d.places, int32(i))
+		} else if isFinite(groups[cell]) {
+			d.places = append(d.places, int32(i))
+			d.keys = append(d.keys, groups[cell])
+		}
 	}
-	gather := func(places []int32) {
-		d.group = d.group[:0]
-		d.counts = d.counts[:0]
-		for _, i := range places {
-			cell := d.cells[i]
-			d.group = append(d.group, cell)
-			d.counts = append(d.counts, d.members[i] && (counted == nil || counted[cell] == 1))
-		}
-		for len(d.values) < len(args) {
-			d.values = append(d.values, nil)
-		}
-		for j, arg := range args {
-			d.values[j] = pickInto(d.values[j], arg, d.group)
-		}
-		if slices.Contains(d.counts, true) {
+	run := func(places []int32) {
+		if d.gather(places, counted, args) {
 			compute()
-			return
-		}
-		for _, result := range out {
-			d.setAll(result, math.NaN())
 		}
 	}
 	if groups == nil {
-		gather(d.places)
+		run(d.places)
 		return
 	}
-	keys := make([]float64, len(d.places))
-	for j, i := range d.places {
-		keys[j] = groups[d.cells[i]]
+	stats.Ties(d.keys, d.groupSorter.Order(d.keys), func(ties []int32) {
+		for j, at := range ties {
+			ties[j] = d.places[at]
+		}
+		run(ties)
+	})
+}
+
+// gather takes a group in hand, and reports whether any of its bars counts.
+func (d *day) gather(places []int32, counted []float64, args [][]float64) bool {
+	d.group = d.group[:0]
+	d.lacking = d.lacking[:0]
+	d.counts = d.counts[:0]
+	for _, i := range places {
+		cell := d.cells[i]
+		complete := true
+		for _, arg := range args {
+			complete = complete && isFinite(arg[cell])
+		}
+		if complete {
+			d.group = append(d.group, cell)
+			d.counts = append(d.counts, d.members[i] && (counted == nil || counted[cell] == 1))
+		} else {
+			d.lacking = append(d.lacking, cell)
+		}
 	}
-	order := slices.Clone(d.sorter.Order(keys))
-	stats.Ties(keys, order, func(run []int32) { gather(framework.Pick(d.places, run)) })
+	for len(d.values) < len(args) {
+		d.values = append(d.values, nil)
+	}
+	for j, arg := range args {
+		d.values[j] = pickInto(d.values[j], arg, d.group)
+	}
+	return slices.Contains(d.counts, true)
 }
 
 func pickInto(into, values []float64, places []int32) []float64 {
@@ -102,7 +112,11 @@ func pickInto(into, values []float64, places []int32) []float64 {
 	return into
 }
 
+// setAll gives a figure of the group to all its symbols, even those that have no value of their own.
 func (d *day) setAll(result []float64, value float64) {
+	for _, cell := range d.lacking {
+		result[cell] = value
+	}
 	for _, cell := range d.group {
 		result[cell] = value
 	}
