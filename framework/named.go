@@ -64,7 +64,7 @@ func (n Named[T]) MarshalJSON() ([]byte, error) {
 func (n *Named[T]) UnmarshalJSON(text []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	_, err := decoder.Token()
-	*n = nil
+	*n = Named[T]{}
 	for err == nil && decoder.More() {
 		var name json.Token
 		var value T

@@ -16,6 +16,12 @@ import (
 func (d *Document) features(c *Config, value any) {
 	k := key{"features"}
 	section(d, k, value, &c.Features)
+	// Only a model needs to say that it has none.
+	for _, list := range []*framework.Named[string]{&c.Features.Formulas, &c.Features.Extras} {
+		if len(*list) == 0 {
+			*list = nil
+		}
+	}
 	c.Features.Scope = c.Features.Scope.WithTemplates(c.Templates).With(c.Features.Formulas)
 	d.soundFormulas = d.checkFormulas(k, c.Features)
 }

@@ -67,7 +67,8 @@ type Labels struct {
 	knownAt    []float64
 	uniqueness []float64
 	// medians has each step's median return for the boundary day-median, and is otherwise zeros.
-	medians []float64
+	// mediansKnown has the step by which each is known.
+	medians, mediansKnown []float64
 	grid    *Grid
 }
 
@@ -111,16 +112,43 @@ func LabelsOf(g *Grid, label Label, seed int64, returnAfter func(symbol, bar int
 	return l
 }
 
+// findMedians leaves out the returns that are known later than most of the day's, as Formula.Outcome does.
 func (l *Labels) findMedians() {
 	l.medians = make([]float64, len(l.grid.Market.Calendar))
+	l.mediansKnown = make([]float64, len(l.medians))
 	if l.Boundary != DayMedian {
 		return
 	}
 	parallel.Each(len(l.medians), func(step int) {
 		rows := l.grid.Rows(Range{step, step + 1})
-		known := slices.DeleteFunc(slices.Clone(l.jittered[rows.From:rows.To]), math.IsNaN)
-		l.medians[step] = stats.Quantile(known, 0.5)
+		if rows.Len() == 0 {
+			return
+		}
+		var steps, prompt []float64
+		for row := rows.From; row < rows.To; row++ {
+			steps = append(steps, l.knownStep(row))
+		}
+		l.mediansKnown[step] = stats.Select(slices.Clone(steps), len(steps)/2)
+		for i, value := range l.jittered[rows.From:rows.To] {
+			if steps[i] <= l.mediansKnown[step] && !math.IsNaN(value) {
+				prompt = append(prompt, value)
+			}
+		}
+		l.medians[step] = stats.Quantile(prompt, 0.5)
 	})
+}
+
+// knownStep is the step by which a row's outcome, or the lack of one, is known. It is infinite if the bars end first.
+func (l *Labels) knownStep(row int) float64 {
+	bars := l.grid.Market.Series[l.grid.Symbols[row]].Bars
+	switch last := int(l.grid.Bars[row]) + l.Reach(); {
+	case l.knownAt != nil && !math.IsNaN(l.knownAt[row]):
+		return l.knownAt[row]
+	case l.knownAt == nil && last < len(bars):
+		return float64(bars[last].Step)
+	default:
+		return math.Inf(1)
+	}
 }
 
 // Relative returns the same labels with the boundary day-median.
@@ -148,23 +176,16 @@ func (l *Labels) KnownWithin(steps Range) func(row int) bool {
 	if steps.Len() == 0 {
 		return l.Known
 	}
-	if l.knownAt != nil {
-		return func(row int) bool { return l.Known(row) && l.knownAt[row] < float64(steps.To+reach) }
-	}
-	// A label spans no long hole, so only rows this late can overrun.
+	// A plain label spans no long hole, so only rows this late can overrun.
 	const longestGap = 14 * framework.Day
 	calendar := g.Market.Calendar
 	gap := max(longestGap, 3*(calendar[len(calendar)-1]-calendar[0])/framework.Time(len(calendar)))
 	safe := g.Market.StepAt(calendar[steps.To-1] - 2*framework.Time(reach)*gap)
+	limit := float64(steps.To + reach)
 	return func(row int) bool {
-		if !l.Known(row) {
-			return false
-		}
-		if int(g.Steps[row]) < safe {
-			return true
-		}
-		knownAt := g.Market.Series[g.Symbols[row]].Bars[int(g.Bars[row])+reach].Step
-		return int(knownAt) < steps.To+reach
+		step := int(g.Steps[row])
+		return l.Known(row) && l.mediansKnown[step] < limit &&
+			(step < safe && l.knownAt == nil || l.knownStep(row) < limit)
 	}
 }
 

@@ -19,10 +19,10 @@ type Settings struct {
 	Columns  []string `json:"columns" help:"columns of the price files or the tables to add as channels"`
 	Ranks    []string `json:"ranks" help:"indicators, columns or formulas to add as their rank among the day's symbols"`
 
-	Formulas framework.Named[string] `json:"formulas,omitempty" help:"formulas by name; each is a channel, unless its name starts with _"`
+	Formulas framework.Named[string] `json:"formulas,omitzero" help:"formulas by name; each is a channel, unless its name starts with _"`
 	Scale    string                  `json:"scale" choices:"robust,none" help:"robust scales formulas by their median and deviation in the training data"`
-	Groups   []string                `json:"groups,omitempty" help:"columns such as the sector, which plugins get beside each sample, and within which bt factors studies"`
-	Extras   framework.Named[string] `json:"extras,omitempty" help:"formulas by name, which plugins get unscaled beside each sample"`
+	Groups   []string                `json:"groups,omitzero" help:"columns such as the sector, which plugins get beside each sample, and within which bt factors studies"`
+	Extras   framework.Named[string] `json:"extras,omitzero" help:"formulas by name, which plugins get unscaled beside each sample"`
 
 	// Scope has the names that formulas can use besides those of Formulas.
 	Scope *formula.Scope `json:"-"`

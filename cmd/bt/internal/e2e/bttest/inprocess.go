@@ -40,6 +40,8 @@ func (p InProcess) Fit(
 ) (results []framework.FitResult) {
 	for _, job := range jobs {
 		job.Data.Progress = func(float64) {}
+		job.Data.Train.Table = scaled(job.Data.Train.Table)
+		job.Data.Validation.Table = job.Data.Train.Table
 		results = append(results, framework.FitResult{Fitted: must(p.model(job.Model).Fit(ctx, job.Data))})
 	}
 	return results
@@ -50,11 +52,22 @@ func (p InProcess) Score(
 	ctx context.Context, jobs []framework.ScoreJob, _ framework.Progress,
 ) (results []framework.ScoreResult) {
 	for _, job := range jobs {
+		job.Samples.Table = scaled(job.Samples.Table)
 		results = append(results, framework.ScoreResult{
 			Scores: must(must(p.model(job.Model).Load(job.State)).Score(ctx, job.Samples)),
 		})
 	}
 	return results
+}
+
+// scaled is a table as a model is shown it.
+func scaled(table *framework.Table) *framework.Table {
+	if table.Scaling == nil {
+		return table
+	}
+	values := slices.Clone(table.Values)
+	table.Scaling.Apply(values, len(table.Channels))
+	return &framework.Table{Layout: table.Layout, Values: values}
 }
 
 // Open loads the market of a config that is given as settings.

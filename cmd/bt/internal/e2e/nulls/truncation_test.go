@@ -114,6 +114,13 @@ func TestCuttingTheFilesChangesNothingEarlier(t *testing.T) {
 			rapid.SampledFrom([]string{
 				"seed=1", "strategy.stop_loss=0.02", "execution.price_limit=0.03", "strategy.use=top-k",
 			}).Draw(rt, "rule"),
+			rapid.SampledFrom([]string{
+				"seed=1", "label.boundary=day-median", "label.within_day=zscore", "label.barrier={}",
+				"label={net_of: [beta], scale: volatility, weights: {half_life: 20b, overlap: true}}",
+				"label.formula=CSRank(Max(Ref($high, -5), 5) / $close)", "market.where=CSRank(Mean($amount, 5)) > 0.2",
+				"features.formulas.f=CSResidual(Return($close, 3), Log($amount)) / Std($close, 0)",
+				"models.m={use: formula, score: 'CSDemean(Corr($close, $volume, 8))'}",
+			}).Draw(rt, "formula"),
 		}
 		whole := runInProcess(t, append(settings, "market.path="+writeSeries(t, all, adjusted))...)
 		part := runInProcess(t, append(settings, "market.path="+writeSeries(t, short, adjusted))...)
