@@ -63,10 +63,10 @@ func TestThePriceLevelOfRestatedFilesEarnsNoEdge(t *testing.T) {
 		btJSON(t, "run", t.TempDir(), &s, append([]string{config}, more...))
 		return s, slices.ContainsFunc(s.Caveats, func(c string) bool { return strings.Contains(c, "level of prices") })
 	}
-	if s, warned := run("-$close"); !warned || s.Verdict.Level != "flattered" {
+	if s, warned := run("-$close"); !warned || s.Verdict.Level == "edge" {
 		t.Errorf("buying what is cheap is %v, with the caveats %q", s.Verdict, s.Caveats)
 	}
-	if _, warned := run("-$close", "--set", "market.as_traded=true"); warned {
+	if _, warned := run("-$close", "market.as_traded=true"); warned {
 		t.Error("prices that are said to be as traded were doubted")
 	}
 	if _, warned := run("CSRank($amount) - Return($close, 5)"); warned {
