@@ -7,6 +7,7 @@
 # - rank and Ts_Rank are above 0 and at most 1. Ts_ArgMax counts from 1 at the window's oldest bar.
 # - min and max of two series are taken bar by bar, and of a series and a number over that many bars.
 # - A correlation with a constant is missing. A comparison with a missing value is false.
+#   So those that correlate ranks over a few bars, such as 3 and 15, are often missing.
 #
 # Many depend on the level of prices or volumes, so they need files that show their splits.
 features:

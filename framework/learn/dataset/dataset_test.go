@@ -85,7 +85,8 @@ func TestReturnsOfEachTiming(t *testing.T) {
 		framework.OpenToClose: {110.0 / 105, 120.0 / 105}, framework.NextClose: {120.0 / 110, 132.0 / 110},
 	} {
 		for h := 1; h <= 2; h++ {
-			if got := NewLabels(grid, Label{Horizon: h, Timing: timing, Boundary: "zero"}, 1).Returns[0]; !near.Equal(got+1, want[h-1], 1e-12) {
+			got := NewLabels(grid, Label{Horizon: h, Timing: timing, Boundary: "zero"}, 1).Returns[0]
+			if !near.Equal(got+1, want[h-1], 1e-12) {
 				t.Errorf("%s over %d bars is %v, want %v", timing, h, got, want[h-1]-1)
 			}
 		}

@@ -183,7 +183,7 @@ func TestAHaltKeepsAShapedLabelOutOfItsPeriod(t *testing.T) {
 	for symbol, want := range []bool{true, true, false} {
 		row, _ := grid.Row(symbol, 2)
 		if !labels.Known(row) || within(row) != want {
-			t.Errorf("symbol %d has the label %v, and is within the period: %v", symbol, labels.Returns[row], !want)
+			t.Errorf("symbol %d has the label %v; want it within: %v", symbol, labels.Returns[row], want)
 		}
 		// The two that are known in time are compared only with each other.
 		if want && math.Abs(math.Abs(labels.Returns[row])-math.Sqrt(0.5)) > 1e-12 {
@@ -212,7 +212,8 @@ func TestWeights(t *testing.T) {
 		{HalfLife: halfLife}:                {0.25, root / 4, 0.5, root / 2, 1},
 		{HalfLife: halfLife, Overlap: true}: {0.1875, root / 8, 0.25, root / 4, 0.5},
 	} {
-		grid, labels := shaped(t, market, Label{Horizon: 2, Timing: framework.SameClose, Shape: Shape{Weights: weights}})
+		label := Label{Horizon: 2, Timing: framework.SameClose, Shape: Shape{Weights: weights}}
+		grid, labels := shaped(t, market, label)
 		got := labels.WeightsOf(standardised(grid, 1).Within(Range{To: 5}), market.Calendar[4])
 		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
 			t.Errorf("%+v gives %v, want %v", weights, got, want)

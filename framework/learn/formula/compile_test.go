@@ -26,7 +26,8 @@ func TestPrecedence(t *testing.T) {
 func TestErrorsPointAtTheFault(t *testing.T) {
 	// The sign § marks the place.
 	for marked, words := range map[string]string{
-		"§": "", "$close +§": "", "Mean§($close, 5": "not closed", "$close §$open": "", "$close §# 2": "", "($a)§)": "",
+		"§": "", "$close +§": "", "Mean§($close, 5": "not closed",
+		"$close §$open": "", "$close §# 2": "", "($a)§)": "",
 		"1 + §Quantil($close)": "Quantile", "1 + §close": "$close", "§Mean($close)": "2 arguments",
 		"§Rank($close)": "CSRank", "Max($close, §$open)": "Greater", "Mean($close, §2.5)": "whole number",
 		"Mean($close, §-5)": "future", "Mean($close, §1000001)": "1000000", "Mean($close, §NaN)": "whole number",
@@ -36,7 +37,8 @@ func TestErrorsPointAtTheFault(t *testing.T) {
 	} {
 		_, err := (*Scope)(nil).Compile(strings.Replace(marked, "§", "", 1))
 		var fault *Error
-		if !errors.As(err, &fault) || fault.Offset != strings.Index(marked, "§") || !strings.Contains(fault.Message, words) {
+		if !errors.As(err, &fault) || fault.Offset != strings.Index(marked, "§") ||
+			!strings.Contains(fault.Message, words) {
 			t.Errorf("%s gives %v; want the words %q", marked, err, words)
 		}
 	}

@@ -279,12 +279,13 @@ func TestOtherInstruments(t *testing.T) {
 func TestPrices(t *testing.T) {
 	w := untidy(11, 3, 200)
 	for text, slow := range map[string]func(b framework.Bar) float64{
-		"$CLOSE":                               adjusted,
-		"$open + 2*$high + 4*$low":             func(b framework.Bar) float64 { return (b.Open + 2*b.High + 4*b.Low) * b.Factor },
-		"$raw_open + 2*$raw_high + 4*$raw_low": func(b framework.Bar) float64 { return b.Open + 2*b.High + 4*b.Low },
-		"$amount":                              func(b framework.Bar) float64 { return b.Close * b.Volume },
-		"$factor":                              func(b framework.Bar) float64 { return b.Factor },
-		"$vwap":                                func(framework.Bar) float64 { return nan },
+		"$CLOSE":                   adjusted,
+		"$open + 2*$high + 4*$low": func(b framework.Bar) float64 { return (b.Open + 2*b.High + 4*b.Low) * b.Factor },
+		"$raw_open + 2*$raw_high":  func(b framework.Bar) float64 { return b.Open + 2*b.High },
+		"$raw_low * $raw_volume":   func(b framework.Bar) float64 { return b.Low * b.Volume },
+		"$amount":                  func(b framework.Bar) float64 { return b.Close * b.Volume },
+		"$factor":                  func(b framework.Bar) float64 { return b.Factor },
+		"$vwap":                    func(framework.Bar) float64 { return nan },
 	} {
 		w.check(t, text, func(symbol, bar int) float64 { return slow(w.market.Series[symbol].Bars[bar]) })
 	}

@@ -129,13 +129,15 @@ var slowOfWindow = map[string]func(p pile) float64{
 	"Cov":      func(p pile) float64 { return slowCov(p.values, p.others) },
 	"ZScore":   func(p pile) float64 { return (p.own - p.mean()) / p.std() },
 	"Skew":     func(p pile) float64 { return either(p.count() > 2 && p.std() > 0, stat.Skew(p.values, nil), nan) },
-	"Kurt":     func(p pile) float64 { return either(p.count() > 3 && p.std() > 0, stat.ExKurtosis(p.values, nil), nan) },
-	"Mad":      func(p pile) float64 { return p.distance(p.mean()) / p.count() },
-	"IdxMax":   func(p pile) float64 { return p.others[floats.MaxIdx(p.values)] },
-	"IdxMin":   func(p pile) float64 { return p.others[floats.MinIdx(p.values)] },
-	"Resi":     func(p pile) float64 { return p.own - p.mean() - p.slope()*(p.place-slowMean(p.others)) },
-	"Rsquare":  func(p pile) float64 { return p.corr() * p.corr() },
-	"WMA":      func(p pile) float64 { return stat.Mean(p.values, p.others) },
+	"Kurt": func(p pile) float64 {
+		return either(p.count() > 3 && p.std() > 0, stat.ExKurtosis(p.values, nil), nan)
+	},
+	"Mad":     func(p pile) float64 { return p.distance(p.mean()) / p.count() },
+	"IdxMax":  func(p pile) float64 { return p.others[floats.MaxIdx(p.values)] },
+	"IdxMin":  func(p pile) float64 { return p.others[floats.MinIdx(p.values)] },
+	"Resi":    func(p pile) float64 { return p.own - p.mean() - p.slope()*(p.place-slowMean(p.others)) },
+	"Rsquare": func(p pile) float64 { return p.corr() * p.corr() },
+	"WMA":     func(p pile) float64 { return stat.Mean(p.values, p.others) },
 }
 
 // slowOfDay has the operators that follow CS or Group.
