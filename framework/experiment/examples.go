@@ -101,7 +101,8 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings f
 	}
 	set.Train = dataset.Weighted(p.pools[key.features].Merge(train), key.weighted, p.subsampleSeed(f))
 	set.Validation = p.pools[key.features].Merge(validation)
-	set.Train.Table = p.scaled(set.Train.Table, p.featuresIn(p.Data, settings).FitScaling(set.Train.Samples, key.missing))
+	set.Train.Table = p.scaled(set.Train.Table,
+		p.featuresIn(p.Data, settings).FitScaling(set.Train.Samples, key.missing))
 	set.Validation.Table = set.Train.Table
 	p.trainingSets[key] = set
 	return set, nil

@@ -231,7 +231,8 @@ func (d *Data) hindsight(ctx context.Context, formulas named) ([]string, error) 
 		}
 		for _, field := range formula.Fields(entry.Value) {
 			if slices.Contains(foretelling, field) {
-				reasons[i] = fmt.Sprintf("%s reads $%s, whose table lacks the symbols that later leave", entry.Name, field)
+				reasons[i] = fmt.Sprintf("%s reads $%s, whose table lacks the symbols that later leave",
+					entry.Name, field)
 			}
 		}
 	}

@@ -69,7 +69,7 @@ type Labels struct {
 	// medians has each step's median return for the boundary day-median, and is otherwise zeros.
 	// mediansKnown has the step by which each is known.
 	medians, mediansKnown []float64
-	grid    *Grid
+	grid                  *Grid
 }
 
 // NewLabels labels a grid with the returns between the two prices that the label's timing names.

@@ -58,7 +58,8 @@ func lastMoves(market *framework.Market, symbol, bar, n int) (own, universe []fl
 		for _, series := range market.Series {
 			day = append(day, series.Bars[at].Close/series.Bars[at-1].Close-1)
 		}
-		own, universe = append(own, day[symbol]), append(universe, stat.Mean(day, nil))
+		own = append(own, day[symbol])
+		universe = append(universe, stat.Mean(day, nil))
 	}
 	return own, universe
 }

@@ -13,20 +13,19 @@ import (
 // day is one step's bars, for an operator across symbols. It also has room to work in, which one goroutine keeps.
 type day struct {
 	engine *Engine
-	// cells are the places of the bars in a column, and members says which are in the universe.
-	cells   []int32
-	members []bool
+	// For each bar: its symbol, and 1 if that is in the universe or else 0.
+	symbols []int32
+	members []uint8
 
-	// The symbols of the group in hand that have every value: their cells, each argument's values, and whether
-	// they count towards the group's figures. The others are only compared with those that do.
-	group  []int32
-	values [][]float64
-	counts []bool
-	// lacking has the cells of the group's other symbols.
-	lacking []int32
+	// The group in hand is the places of its bars. Of those, complete have every argument, whose values are gathered.
+	// counts is 1 for those that count towards the group's figures. The others are only compared with them.
+	group, complete []int32
+	values          [][]float64
+	counts          []uint8
+	count           int
 
 	sorter, groupSorter stats.Sorter
-	places              []int32
+	all, places         []int32
 	keys, scratch       []float64
 }
 
@@ -47,27 +46,29 @@ func acrossGroups(name string, results int, compute func(d *day, out [][]float64
 
 // eachGroup gathers each group in turn. A constant argument's array is nil.
 func (d *day) eachGroup(out [][]float64, groups, counted []float64, args [][]float64, compute func()) {
-	d.places = d.places[:0]
-	d.keys = d.keys[:0]
-	for i, cell := range d.cells {
-		for _, result := range out {
-			result[cell] = math.NaN()
-		}
-		if groups == nil {
-			d.places = append(d.places, int32(i))
-		} else if isFinite(groups[cell]) {
-			d.places = append(d.places, int32(i))
-			d.keys = append(d.keys, groups[cell])
-		}
+	for _, result := range out {
+		fill(result, math.NaN())
 	}
 	run := func(places []int32) {
-		if d.gather(places, counted, args) {
+		d.gather(places, counted, args)
+		if d.count > 0 {
 			compute()
 		}
 	}
 	if groups == nil {
-		run(d.places)
+		for len(d.all) < len(d.members) {
+			d.all = append(d.all, int32(len(d.all)))
+		}
+		run(d.all[:len(d.members)])
 		return
+	}
+	d.places = d.places[:0]
+	d.keys = d.keys[:0]
+	for i, group := range groups {
+		if isFinite(group) {
+			d.places = append(d.places, int32(i))
+			d.keys = append(d.keys, group)
+		}
 	}
 	stats.Ties(d.keys, d.groupSorter.Order(d.keys), func(ties []int32) {
 		for j, at := range ties {
@@ -77,34 +78,40 @@ func (d *day) eachGroup(out [][]float64, groups, counted []float64, args [][]flo
 	})
 }
 
-// gather takes a group in hand, and reports whether any of its bars counts.
-func (d *day) gather(places []int32, counted []float64, args [][]float64) bool {
-	d.group = d.group[:0]
-	d.lacking = d.lacking[:0]
-	d.counts = d.counts[:0]
-	for _, i := range places {
-		cell := d.cells[i]
-		complete := true
-		for _, arg := range args {
-			complete = complete && isFinite(arg[cell])
+// gather takes a group in hand.
+func (d *day) gather(group []int32, counted []float64, args [][]float64) {
+	d.group = group
+	complete := append(d.complete[:0], group...)
+	for _, arg := range args {
+		kept := 0
+		for _, i := range complete {
+			complete[kept] = i
+			if isFinite(arg[i]) {
+				kept++
+			}
 		}
-		if complete {
-			d.group = append(d.group, cell)
-			d.counts = append(d.counts, d.members[i] && (counted == nil || counted[cell] == 1))
-		} else {
-			d.lacking = append(d.lacking, cell)
-		}
+		complete = complete[:kept]
 	}
+	d.complete = complete
 	for len(d.values) < len(args) {
 		d.values = append(d.values, nil)
 	}
 	for j, arg := range args {
-		d.values[j] = pickInto(d.values[j], arg, d.group)
+		d.values[j] = pickInto(d.values[j], arg, complete)
 	}
-	return slices.Contains(d.counts, true)
+	d.counts = pickInto(d.counts, d.members, complete)
+	count := 0
+	for j, counts := range d.counts {
+		if counted != nil && counted[complete[j]] != 1 {
+			d.counts[j] = 0
+		} else {
+			count += int(counts)
+		}
+	}
+	d.count = count
 }
 
-func pickInto(into, values []float64, places []int32) []float64 {
+func pickInto[T any](into, values []T, places []int32) []T {
 	into = slices.Grow(into[:0], len(places))[:len(places)]
 	for i, at := range places {
 		into[i] = values[at]
@@ -114,42 +121,42 @@ func pickInto(into, values []float64, places []int32) []float64 {
 
 // setAll gives a figure of the group to all its symbols, even those that have no value of their own.
 func (d *day) setAll(result []float64, value float64) {
-	for _, cell := range d.lacking {
-		result[cell] = value
-	}
-	for _, cell := range d.group {
-		result[cell] = value
+	for _, i := range d.group {
+		result[i] = value
 	}
 }
 
 // counted copies the values that count.
 func (d *day) counted(values []float64) []float64 {
-	d.scratch = d.scratch[:0]
+	d.scratch = slices.Grow(d.scratch[:0], len(values))[:len(values)]
+	kept := 0
 	for i, value := range values {
-		if d.counts[i] {
-			d.scratch = append(d.scratch, value)
-		}
+		d.scratch[kept] = value
+		kept += int(d.counts[i])
 	}
-	return d.scratch
+	return d.scratch[:kept]
 }
 
 // groupRank is the mean rank of a value's ties, from 1, over the count.
 func groupRank(x, group *node) *node {
 	return acrossGroups("rank", 1, func(d *day, out [][]float64) {
 		values := d.values[0]
-		count := float64(len(d.counted(values)))
+		counts := d.counts
+		places := d.complete
+		ranks := out[0]
 		order := d.sorter.Order(values)
+		twiceCount := float64(2 * d.count)
 		below := 0
-		for from, to := 0, 0; from < len(order); from = to {
-			tied := 0
-			for ; to < len(order) && values[order[to]] == values[order[from]]; to++ {
-				if d.counts[order[to]] {
-					tied++
-				}
+		for from := 0; from < len(order); {
+			first := order[from]
+			tied := int(counts[first])
+			to := from + 1
+			for ; to < len(order) && values[order[to]] == values[first]; to++ {
+				tied += int(counts[order[to]])
 			}
-			rank := (float64(below) + float64(tied+1)/2) / count
-			for _, i := range order[from:to] {
-				out[0][d.group[i]] = rank
+			rank := float64(2*below+tied+1) / twiceCount
+			for ; from < to; from++ {
+				ranks[places[order[from]]] = rank
 			}
 			below += tied
 		}
@@ -198,9 +205,7 @@ func residual(y *node, xs []*node) *node {
 		columns := d.values[:len(xs)+1]
 		product := func(a, b []float64) (sum float64) {
 			for i, counts := range d.counts {
-				if counts {
-					sum += a[i] * b[i]
-				}
+				sum += a[i] * b[i] * float64(counts)
 			}
 			return sum
 		}
@@ -218,10 +223,10 @@ func residual(y *node, xs []*node) *node {
 		}
 		left := columns[len(xs)]
 		explained := product(left, left) <= rounding*sizes[len(xs)]
-		for i, cell := range d.group {
-			out[0][cell] = left[i]
-			if explained && d.counts[i] { // Ranking what rounding leaves would make a factor of nothing.
-				out[0][cell] = 0
+		for i, place := range d.complete {
+			out[0][place] = left[i]
+			if explained && d.counts[i] == 1 { // Ranking what rounding leaves would make a factor of nothing.
+				out[0][place] = 0
 			}
 		}
 	}, zero, append(slices.Clip(xs), y)...)
@@ -254,13 +259,10 @@ func instrument(name string, x *node) *node {
 	n.across = func(d *day, x [][]float64) {
 		symbol, _ := d.engine.find(name)
 		value := math.NaN()
-		at, _ := slices.BinarySearch(d.cells, int32(d.engine.first[symbol]))
-		if at < len(d.cells) && int(d.cells[at]) < d.engine.first[symbol+1] {
-			value = x[1][d.cells[at]]
+		if at, found := slices.BinarySearch(d.symbols, int32(symbol)); found {
+			value = x[1][at]
 		}
-		for _, cell := range d.cells {
-			x[0][cell] = value
-		}
+		fill(x[0], value)
 	}
 	return n
 }

@@ -54,7 +54,8 @@ func (e *Engine) faultOf(n *node, hasVolume bool) string {
 			return usesText(arg)
 		}
 		if !isText && n.text != nil {
-			return fmt.Sprintf("compares $%s with the text %q, and it has numbers; remove the quotes", arg.field, *n.text)
+			return fmt.Sprintf("compares $%s with the text %q, and it has numbers; remove the quotes",
+				arg.field, *n.text)
 		}
 	}
 	switch {

@@ -239,7 +239,8 @@ func (c *compiler) argument(o *operator, param string, v value) argument {
 		c.fail(v.at, "in %v, %s must be a plain number%s", o, param, o.hint)
 	case *a.constant < 0 && *a.constant >= -maxWindow && param == "n":
 		c.fail(v.at, "a window cannot reach into the future; in a label, write Ref(%s(x, 5), -5)", o.name)
-	case !(*a.constant >= rule.least && *a.constant <= rule.most) || rule.whole && *a.constant != math.Trunc(*a.constant):
+	case !(*a.constant >= rule.least && *a.constant <= rule.most) ||
+		rule.whole && *a.constant != math.Trunc(*a.constant):
 		c.fail(v.at, "in %v, %s must be %s, not %v", o, param, rule.words, *a.constant)
 	}
 	return a

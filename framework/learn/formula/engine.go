@@ -22,8 +22,7 @@ type Engine struct {
 	// first is each series' first cell, and the number of cells at its end.
 	first     []int
 	stretches []stretch
-	// days lists the cells of each step.
-	days func() dayIndex
+	days      func() dayIndex
 }
 
 // stretch is a run of one symbol's bars. No window reaches outside it.

@@ -186,7 +186,8 @@ func TestALabelIsSettledAtTheStepByWhichItIsKnown(t *testing.T) {
 								continue
 							}
 							settled += int(oneIf(!math.IsNaN(value)))
-							if failed[i] = known != wantKnown || !sameBits(value, wantValue); failed[i] {
+							failed[i] = known != wantKnown || !sameBits(value, wantValue)
+							if failed[i] {
 								t.Errorf("cut at %d, %s at bar %d of %s is %v by step %v; it was %v by %v",
 									cut, text, bar, symbol, value, known, wantValue, wantKnown)
 							}

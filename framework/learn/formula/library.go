@@ -11,6 +11,7 @@ var library = []string{
 
 	"Delta(x, lag) = x - Ref(x, lag)",
 	"Return(x, lag) = If(lag < 0, Ref(x, lag) / x, x / Ref(x, lag)) - 1",
+	"Last(x) = EMA(x, 1)",
 	"Count(x, n) = Sum(_present(x), n)",
 	// Unlike the sum over the count, this mean of equal values is exactly that value.
 	"Mean(x, n) = If(_count(x, n), _mean(x, n), NaN)",
@@ -34,7 +35,9 @@ var library = []string{
 	// As in qlib, a series whose standard deviation is at most 2e-5 counts as constant.
 	"_varies(squares, count) = squares > 4e-10 * (count - 1)",
 	"Cov(x, y, n) = _xy(x, y, n) / Greater(_pairs(x, y, n) - 1, 0)",
-	"_corr(count, xx, yy, xy) = If(_varies(Less(xx, yy), Greater(count, 2)), xy / Sqrt(xx * yy), NaN)",
+	// Two points lie exactly on a line, and rounding must not break the ties between their ranks.
+	"_cosine(count, xx, yy, xy) = If(count == 2, Sign(xy), xy / Sqrt(xx * yy))",
+	"_corr(count, xx, yy, xy) = If(_varies(Less(xx, yy), Greater(count, 2)), _cosine(count, xx, yy, xy), NaN)",
 	"Corr(x, y, n) = _corr(_pairs(x, y, n), _xx(x, y, n), _yy(x, y, n), _xy(x, y, n))",
 	"Beta(y, x, n) = _xy(x, y, n) / _xx(x, y, n)",
 	"Slope(x, n) = Beta(x, _place(), n)",

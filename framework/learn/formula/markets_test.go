@@ -41,7 +41,9 @@ func untidy(seed uint64, symbols, steps int) world {
 
 func untidySeries(random *rand.Rand, calendar []framework.Time, symbol int) framework.Series {
 	series := framework.Series{Symbol: string(rune('A' + symbol))}
-	steps, price, factor := len(calendar), 50.0, 1.0
+	steps := len(calendar)
+	price := 50.0
+	factor := 1.0
 	excluded, afterHole := false, false
 	for step, time := range calendar {
 		absent := symbol > 0 && random.IntN(15) == 0
@@ -77,7 +79,8 @@ func untidySeries(random *rand.Rand, calendar []framework.Time, symbol int) fram
 
 func untidyColumn(random *rand.Rand, bars int, isGroup bool) (column []float64) {
 	for len(column) < bars {
-		kind, level := random.IntN(8), float64(random.IntN(30))/10
+		kind := random.IntN(8)
+		level := float64(random.IntN(30)) / 10
 		for range 1 + random.IntN(12) {
 			value := random.NormFloat64()
 			switch {
@@ -106,7 +109,8 @@ func (w world) until(cut int) world {
 		return framework.Series{Symbol: series.Symbol, Bars: series.Bars[:bars]}
 	}
 	for symbol, series := range w.market.Series {
-		if series = trim(series); len(series.Bars) > 0 {
+		series = trim(series)
+		if len(series.Bars) > 0 {
 			short.market.Series = append(short.market.Series, series)
 			for name, field := range w.fields {
 				column := field.Values[symbol][:len(series.Bars)]
@@ -127,8 +131,13 @@ func (w world) altered(at func(step int) bool) world {
 		for i := range series.Bars {
 			if bar := &series.Bars[i]; at(int(bar.Step)) {
 				by := 2 + float64(i%7)
-				bar.Open, bar.High, bar.Low, bar.Close = bar.Open*by, bar.High*by*2, bar.Low*by/2, bar.Close*by
-				bar.Volume, bar.Factor, bar.Excluded = bar.Volume*by, bar.Factor*3, !bar.Excluded
+				bar.Open *= by
+				bar.High = bar.High * by * 2
+				bar.Low = bar.Low * by / 2
+				bar.Close *= by
+				bar.Volume *= by
+				bar.Factor *= 3
+				bar.Excluded = !bar.Excluded
 			}
 		}
 		return series

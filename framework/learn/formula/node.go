@@ -19,8 +19,8 @@ type node struct {
 	// name says what it does, with any parameters.
 	name string
 	args []*node
-	// back and ahead are how far it reads, through its arguments too. lead is how much of ahead is its own.
-	back, ahead, lead int
+	// back and ahead are how far it reads, through its arguments too. lag and lead are how far it reads those.
+	back, ahead, lag, lead int
 
 	// One of these says how it is computed. Each is given an array for every result, and then for every argument.
 	along  func(s *stretch, x [][]float64)
@@ -76,6 +76,7 @@ func (n node) on(args []*node) *node {
 func alongBars(name string, back int, along func(s *stretch, x [][]float64), args ...*node) *node {
 	n := newNode(name, args...)
 	n.along = along
+	n.lag = back
 	n.back = min(Unlimited, n.back+back)
 	return n
 }

@@ -149,9 +149,11 @@ func init() {
 		return sorted(a[0].node, orderStatistic{window: a.whole(1), level: *a[2].constant})
 	})
 	define("Rank(x, n)", func(a arguments) *node {
-		return sorted(a[0].node, orderStatistic{window: a.whole(1), isRank: true})
+		return rank(a[0].node, a.whole(1))
 	})
-	define("_distances(x, centre, n)", func(a arguments) *node { return distances(a[0].node, a[1].node, a.whole(2)) })
+	define("_distances(x, centre, n)", func(a arguments) *node {
+		return overLags("distances", fast.AddDistance, a[0].node, a[1].node, a.whole(2))
+	})
 	define("EMA(x, span)", func(a arguments) *node {
 		alpha := *a[1].constant
 		if alpha >= 1 {

@@ -70,7 +70,7 @@ func TestEveryOperatorIsTestedAndDocumented(t *testing.T) {
 		slices.Collect(maps.Keys(slowOfBar)), slices.Collect(maps.Keys(slowOfWindow)),
 		slices.Collect(maps.Keys(slowOfLag)), slices.Collect(maps.Keys(slowOfPast)),
 		// These have tests of their own, below.
-		strings.Fields("CSResidual GroupResidual Barrier BarsToBarrier Match Benchmark Universe ChangeInstrument Mask"))
+		strings.Fields("Last CSResidual GroupResidual Barrier BarsToBarrier Match Benchmark Universe ChangeInstrument Mask"))
 	for name := range slowOfDay {
 		tested = append(tested, "CS"+name, "Group"+name)
 	}
@@ -132,7 +132,8 @@ func TestOperatorsOfAWindow(t *testing.T) {
 				p := pile{own: x[at], place: float64(at - first + 1)}
 				for i := first; i <= at; i++ {
 					if other := either(isPair, y[i], float64(i-first+1)); isNumber(x[i]) && isNumber(other) {
-						p.values, p.others = append(p.values, x[i]), append(p.others, other)
+						p.values = append(p.values, x[i])
+						p.others = append(p.others, other)
 					}
 				}
 				return p.figure(name, slow)
@@ -151,6 +152,15 @@ func TestLagsAndSmoothing(t *testing.T) {
 			})
 		}
 	}
+	w.check(t, "Last($a)", func(symbol, bar int) float64 {
+		x, at := w.between("a", symbol, bar)
+		for _, value := range slices.Backward(x[:at+1]) {
+			if isNumber(value) {
+				return value
+			}
+		}
+		return nan
+	})
 	for name, slow := range slowOfPast {
 		for _, n := range []float64{either(name == "EMA", 0.25, 1), 2, 14, 500} {
 			w.check(t, written(name, n), func(symbol, bar int) float64 {
@@ -208,7 +218,8 @@ func TestResiduals(t *testing.T) {
 			var xs, ys []float64
 			w.peers(symbol, bar, func(other, at int) {
 				if x, ok := row(other, at); ok {
-					xs, ys = append(xs, x...), append(ys, w.at("a", other, at))
+					xs = append(xs, x...)
+					ys = append(ys, w.at("a", other, at))
 				}
 			})
 			var fit mat.VecDense

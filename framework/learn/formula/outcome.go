@@ -41,9 +41,14 @@ func (done outcomes) of(n *node) outcome {
 	case n.grouped:
 		half := upperMedian(ifMissing(known, constant(never)))
 		args[1] = atLeast(half, known)
-		known = choose(atLeast(half, constant(never)), missing, later(known, half))
-	default:
-		known = ref(known, -n.lead)
+		known = unlessNever(later(known, half))
+	case n.lag+n.lead > 0:
+		// An earlier bar's value may be known later, if it waits for other symbols.
+		window := n.lag + n.lead + 1
+		if n.lag >= Unlimited {
+			window = 0
+		}
+		known = unlessNever(ref(peaks(ifMissing(known, constant(never))).over(window)[0], -n.lead))
 	}
 	done[n.id] = outcome{n.on(args), known}
 	return done[n.id]
@@ -59,3 +64,5 @@ func later(a, b *node) *node {
 	}
 	return eachBar("Greater", fast.Greater, a, b)
 }
+
+func unlessNever(known *node) *node { return choose(atLeast(known, constant(never)), missing, known) }

@@ -184,7 +184,8 @@ var slowOfPast = map[string]func(x []float64, n float64) float64{
 		var rises, moves []float64
 		for i := 1; i < len(x); i++ {
 			if move := x[i] - x[i-1]; isNumber(move) {
-				rises, moves = append(rises, max(move, 0)), append(moves, math.Abs(move))
+				rises = append(rises, max(move, 0))
+				moves = append(moves, math.Abs(move))
 			}
 		}
 		return 100 * slowWilder(rises, n) / slowWilder(moves, n)

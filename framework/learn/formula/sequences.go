@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework/learn/candle"
+	"github.com/candlebench/candlebench/framework/learn/formula/kernels"
 )
 
 // The operators here go along a symbol's bars one at a time, since their windows cannot be merged from pieces.
@@ -47,23 +48,28 @@ func wilder(x *node, n float64) *node {
 	}, x)
 }
 
-// distances adds up how far the last n values are from today's centre.
-func distances(x, centre *node, n int) *node {
-	return alongBars(fmt.Sprint("distances ", n), reach(n), func(_ *stretch, x [][]float64) {
-		out, values, centres := x[0], x[1], x[2]
+// overLags adds up a kernel's figure of each of the last n values and of today's other value.
+func overLags(name string, kernel kernels.Kernel, x, today *node, n int) *node {
+	return alongBars(fmt.Sprint(name, " ", n), reach(n), func(_ *stretch, x [][]float64) {
+		out, values, todays := x[0], x[1], x[2]
 		clear(out)
+		x = append(x, nil)
 		for lag := 0; lag < len(out) && (lag < n || n == 0); lag++ {
-			arrays := [...][]float64{out[lag:], values, centres[lag:], out[lag:]}
-			fast.AddDistance(arrays[:], 0, len(out)-lag)
+			x[0], x[1], x[2], x[3] = out[lag:], values, todays[lag:], out[lag:]
+			kernel(x, 0, len(out)-lag)
 		}
-	}, finite(x), centre)
+	}, finite(x), today)
 }
 
 // barrier gives x at the first of the next n bars at which it is at or beyond one of today's levels, or else at the
 // last of them, and how many bars away that is. If the bars end first, the value is missing.
 func barrier(x, lower, upper *node, n int) []*node {
 	return alongBars(fmt.Sprint("barrier ", n), 0, func(_ *stretch, x [][]float64) {
-		touched, waited, path, lower, upper := x[0], x[1], x[2], x[3], x[4]
+		touched := x[0]
+		waited := x[1]
+		path := x[2]
+		lower := x[3]
+		upper := x[4]
 		for k := range path {
 			at := k + 1
 			for at < min(k+n, len(path)) && !(path[at] <= lower[k] || path[at] >= upper[k]) {

@@ -21,6 +21,16 @@ func sorted(x *node, statistic orderStatistic) *node {
 	return n
 }
 
+// rank compares today's value with each of a short window's, many bars at a time. That is quicker than sorting.
+func rank(x *node, n int) *node {
+	const longest = 100
+	if n == 0 || n > longest {
+		return sorted(x, orderStatistic{window: n, isRank: true})
+	}
+	twice := subtract(overLags("rank", fast.AddRank, x, finite(x), n), constant(-1))
+	return choose(present(x), divide(twice, multiply(constant(2), moments(x).over(n)[0])), missing)
+}
+
 // sortedWindows fills an array for each of some statistics of one window.
 func sortedWindows(statistics []orderStatistic) func(*stretch, [][]float64) {
 	n := statistics[0].window

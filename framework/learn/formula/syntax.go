@@ -96,7 +96,8 @@ func faultAt(text string, offset int, format string, args ...any) *Error {
 
 func parse(text string) (*expression, *Error) {
 	if len(text) > maxLength {
-		return nil, faultAt(text, 0, "the formula is longer than the limit of %d bytes; give its parts names", maxLength)
+		return nil, faultAt(text, 0, "the formula is longer than the limit of %d bytes; give its parts names",
+			maxLength)
 	}
 	if fault := checkBrackets(text); fault != nil {
 		return nil, fault

@@ -82,6 +82,7 @@ func (s summary) join(older, newer []*node, lag int) []*node {
 	}
 	n := newNode(fmt.Sprint(s.name, " join ", lag), slices.Concat(older, newer)...)
 	n.along = along
+	n.lag = lag
 	for _, part := range older {
 		n.back = min(Unlimited, max(n.back, part.back+lag))
 	}
@@ -97,7 +98,9 @@ func (s summary) tiled(count int) []*node {
 		back = (count - 1) * tile
 	}
 	along := func(_ *stretch, x [][]float64) {
-		out, ends, tiles := x[:width], x[width:2*width], x[2*width:]
+		out := x[:width]
+		ends := x[width : 2*width]
+		tiles := x[2*width:]
 		bars := len(out[0])
 		block := bars
 		if count > 0 {

@@ -185,6 +185,13 @@ func mergeShapes(count, mean, m2, m3, m4, aCount, aMean, aM2, aM3, aM4, bCount, 
 	}
 }
 
+// addRank adds 2 if x is below today's value, and 1 if it is the same.
+func addRank(out, x, today, sum []float64) {
+	for k := range out {
+		out[k] = sum[k] + pick(x[k] < today[k], one+one, pick(x[k] == today[k], one, zero))
+	}
+}
+
 // addDistance adds how far x is from a centre, unless it is missing.
 func addDistance(out, x, centre, sum []float64) {
 	for k := range out {

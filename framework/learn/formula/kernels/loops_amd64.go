@@ -69,4 +69,7 @@ func mergePairsAVX2(arrays [][]float64, from int, to int)
 func mergeShapesAVX2(arrays [][]float64, from int, to int)
 
 //go:noescape
+func addRankAVX2(arrays [][]float64, from int, to int)
+
+//go:noescape
 func addDistanceAVX2(arrays [][]float64, from int, to int)

@@ -1402,6 +1402,70 @@ GLOBL mergeShapesfour<>(SB), RODATA|NOPTR, $8
 DATA mergeShapesthree<>+0(SB)/8, $(3.0)
 GLOBL mergeShapesthree<>(SB), RODATA|NOPTR, $8
 
+// func addRankAVX2(arrays [][]float64, from int, to int)
+// Requires: AVX
+TEXT ·addRankAVX2(SB), NOSPLIT, $0-40
+	MOVQ         arrays_base+0(FP), AX
+	MOVQ         from+24(FP), CX
+	MOVQ         to+32(FP), DX
+	SUBQ         CX, DX
+	MOVQ         (AX), BX
+	MOVQ         24(AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         72(AX), AX
+	VBROADCASTSD addRankone<>+0(SB), Y0
+	VBROADCASTSD addRankzero<>+0(SB), Y1
+	CMPQ         DX, $0x04
+	JLT          vectorDone
+
+vector:
+	VMOVUPD   (AX)(CX*8), Y2
+	VMOVUPD   (SI)(CX*8), Y3
+	VCMPPD    $0x11, (DI)(CX*8), Y3, Y3
+	VMOVUPD   (SI)(CX*8), Y4
+	VCMPPD    $0x00, (DI)(CX*8), Y4, Y4
+	VBLENDVPD Y4, Y0, Y1, Y4
+	VADDPD    Y0, Y0, Y5
+	VBLENDVPD Y3, Y5, Y4, Y3
+	VADDPD    Y3, Y2, Y2
+	VMOVUPD   Y2, (BX)(CX*8)
+	ADDQ      $0x04, CX
+	SUBQ      $0x04, DX
+	CMPQ      DX, $0x04
+	JGE       vector
+
+vectorDone:
+	CMPQ DX, $0x01
+	JLT  singleDone
+
+single:
+	VMOVSD    (AX)(CX*8), X2
+	VMOVSD    (SI)(CX*8), X3
+	VMOVSD    (DI)(CX*8), X4
+	VCMPPD    $0x11, X4, X3, X3
+	VMOVSD    (SI)(CX*8), X4
+	VMOVSD    (DI)(CX*8), X5
+	VCMPPD    $0x00, X5, X4, X4
+	VBLENDVPD X4, X0, X1, X4
+	VADDPD    X0, X0, X5
+	VBLENDVPD X3, X5, X4, X3
+	VADDPD    X3, X2, X2
+	VMOVSD    X2, (BX)(CX*8)
+	ADDQ      $0x01, CX
+	SUBQ      $0x01, DX
+	CMPQ      DX, $0x01
+	JGE       single
+
+singleDone:
+	VZEROUPPER
+	RET
+
+DATA addRankone<>+0(SB)/8, $(1.0)
+GLOBL addRankone<>(SB), RODATA|NOPTR, $8
+
+DATA addRankzero<>+0(SB)/8, $(0.0)
+GLOBL addRankzero<>(SB), RODATA|NOPTR, $8
+
 // func addDistanceAVX2(arrays [][]float64, from int, to int)
 // Requires: AVX, AVX2
 TEXT ·addDistanceAVX2(SB), NOSPLIT, $0-40

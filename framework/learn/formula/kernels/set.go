@@ -26,6 +26,7 @@ type Set struct {
 	MergeMoments Kernel
 	MergePairs   Kernel
 	MergeShapes  Kernel
+	AddRank      Kernel
 	AddDistance  Kernel
 }
 
@@ -100,6 +101,9 @@ var portable = Set{
 		mergeShapes(x[0][from:to], x[1][from:to], x[2][from:to], x[3][from:to], x[4][from:to], x[5][from:to],
 			x[6][from:to], x[7][from:to], x[8][from:to], x[9][from:to], x[10][from:to], x[11][from:to],
 			x[12][from:to], x[13][from:to], x[14][from:to])
+	},
+	AddRank: func(x [][]float64, from, to int) {
+		addRank(x[0][from:to], x[1][from:to], x[2][from:to], x[3][from:to])
 	},
 	AddDistance: func(x [][]float64, from, to int) {
 		addDistance(x[0][from:to], x[1][from:to], x[2][from:to], x[3][from:to])

@@ -25,5 +25,6 @@ var avx2 = Set{
 	MergeMoments: mergeMomentsAVX2,
 	MergePairs:   mergePairsAVX2,
 	MergeShapes:  mergeShapesAVX2,
+	AddRank:      addRankAVX2,
 	AddDistance:  addDistanceAVX2,
 }
