@@ -133,6 +133,7 @@ linters:
           allow:
             - github.com/candlebench/candlebench/framework$
             - github.com/candlebench/candlebench/framework/experiment$
+            - github.com/candlebench/candlebench/framework/learn/dataset
             - github.com/candlebench/candlebench/framework/data/market
             - github.com/candlebench/candlebench/framework/judge/stats
             - github.com/candlebench/candlebench/framework/result$

@@ -30,6 +30,7 @@ type Config struct {
 	Execution portfolio.Execution    `json:"execution"`
 	Costs     framework.Named[Cost]  `json:"costs"`
 	Compare   Compare                `json:"compare,omitzero"`
+	Factors   Factors                `json:"factors"`
 	Searched  *Searched              `json:"searched"`
 	Report    Report                 `json:"report"`
 	// Templates are the user's own candlestick patterns.

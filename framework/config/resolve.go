@@ -26,7 +26,7 @@ type Registry struct {
 
 var sections = []string{
 	"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs",
-	"report", "compare", "searched", "templates", "plugins",
+	"report", "compare", "factors", "searched", "templates", "plugins",
 }
 
 var defaultUses = map[string]string{"split": usualSplit, "strategy": usualStrategy, EnsembleName: usualEnsemble}
@@ -67,12 +67,19 @@ func (d *Document) ResolveStudy(ctx context.Context, registry Registry) (*Config
 	return d.resolve(ctx, registry, false)
 }
 
+// ResolveAnyModels is Resolve for work that needs no models, but uses those that there are.
+func (d *Document) ResolveAnyModels(ctx context.Context, registry Registry) (*Config, error) {
+	models, _ := d.merged.Raw()["models"].(map[string]any)
+	return d.resolve(ctx, registry, len(models) > 0)
+}
+
 func defaults() *Config {
 	return &Config{
 		General:   General{Seed: 1, Device: "auto"},
 		Features:  features.Default,
 		Label:     dataset.DefaultLabel,
 		Execution: portfolio.DefaultExecution,
+		Factors:   Factors{Horizons: []int{1, 5, 20}, Quantiles: 5, Alike: 0.7},
 		Report:    Report{ReportSettings: ReportSettings{SweepBPS: []float64{0, 1, 2, 5, 10, 20}}},
 	}
 }
@@ -125,6 +132,7 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		d.needValidation(c)
 	}
 	section(d, key{"compare"}, values["compare"], &c.Compare)
+	section(d, key{"factors"}, values["factors"], &c.Factors)
 	if value, ok := values["searched"]; ok {
 		c.Searched = new(Searched)
 		section(d, key{"searched"}, value, c.Searched)

@@ -51,6 +51,7 @@ func Schema(registry Registry, families map[string][]framework.ModelInfo) ([]byt
 		"costs":     described(each(costs), "the costs, each under a name of your choice"),
 		"report":    described(closed(report), "what is reported; it changes no result"),
 		"compare":   described(settings(c.Compare), "settings of bt compare"),
+		"factors":   described(settings(c.Factors), "settings of bt factors"),
 		"searched":  described(settings(Searched{}), "the search that these settings came from"),
 		"templates": described(each(settings(candle.Template{})), "candlestick patterns of your own"),
 		"plugins":   described(each(settings(framework.Plugin{})), "how to start each family's plugin"),

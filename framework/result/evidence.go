@@ -34,6 +34,7 @@ const (
 	SkillOnly Level = "skill-only" // the scores rank the moves, but no such profit is shown
 	NoEdge    Level = "none"
 	TooShort  Level = "too-short"
+	Found     Level = "found" // a study or a comparison finds more than luck
 )
 
 // Pair is the first model's AUC less the second's.

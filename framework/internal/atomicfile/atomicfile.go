@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -23,6 +24,18 @@ type Options struct {
 
 // Write puts the pieces end to end in a draft named NAME.DIGITS, and then renames that to path.
 func Write(path string, options Options, pieces ...[]byte) error {
+	return Stream(path, options, func(w io.Writer) error {
+		for _, piece := range pieces {
+			if _, err := w.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Stream is Write for contents that a function writes.
+func Stream(path string, options Options, write func(io.Writer) error) error {
 	dir := cmp.Or(options.DraftDir, filepath.Dir(path))
 	name := fmt.Sprintf("%s.%d", filepath.Base(path), rand.Uint64())
 	draft, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, options.Perm)
@@ -30,11 +43,7 @@ func Write(path string, options Options, pieces ...[]byte) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	for _, piece := range pieces {
-		if err == nil {
-			_, err = draft.Write(piece)
-		}
-	}
+	err = write(draft)
 	if err == nil && options.Sync {
 		err = draft.Sync()
 	}

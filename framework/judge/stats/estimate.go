@@ -33,20 +33,20 @@ func (e Estimate) Error() result.Figure {
 //
 //	Σ x[i]² + 2 Σ (1 - j/(lags+1)) Σ x[i]·x[i-j],   j from 1 to lags
 //
+// That is the sum of the squares of the sums of every lags+1 neighbours, over lags+1, which takes one pass.
 // It is 0 if there are no terms.
 func NeweyWest(terms []float64, lags int) float64 {
-	variance := 0.0
-	for lag := range min(lags+1, len(terms)) {
-		sum := 0.0
-		for i := lag; i < len(terms); i++ {
-			sum += terms[i] * terms[i-lag]
+	var window, squares float64
+	for i := range len(terms) + lags {
+		if i < len(terms) {
+			window += terms[i]
 		}
-		if lag > 0 {
-			sum *= 2 * (1 - float64(lag)/float64(lags+1))
+		if i > lags {
+			window -= terms[i-lags-1]
 		}
-		variance += sum
+		squares += window * window
 	}
-	return variance
+	return squares / float64(lags+1)
 }
 
 // OverlapLags is the number of lags for returns that span a horizon. They overlap for horizon - 1 steps, but

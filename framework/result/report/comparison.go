@@ -12,9 +12,6 @@ import (
 	"github.com/candlebench/candlebench/framework/result"
 )
 
-// found is the level of a verdict that finds a difference between markets, or after a pattern.
-const found result.Level = "found"
-
 // falseAlarm is the greatest chance of such a verdict where nothing differs.
 const falseAlarm = 0.05
 
@@ -119,7 +116,7 @@ func (c *comparison) verdict() result.Verdict {
 			}
 		}
 	}
-	v.Level = found
+	v.Level = result.Found
 	v.Detail = clearest +
 		fmt.Sprintf("Of %s between markets, %d passed, allowing for their number (corrected p under %.3f).",
 			framework.Count(tests, "test"), differing, cutoff)

@@ -68,6 +68,8 @@ type table struct {
 	Title, Help string
 	// Open shows it without a click.
 	Open bool
+	// Sortable lets a reader sort its rows and filter them, where scripts run.
+	Sortable bool
 	// TextColumns counts the first columns, which hold text. The rest hold figures.
 	TextColumns int
 	Header      []string

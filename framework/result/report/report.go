@@ -70,7 +70,7 @@ func Rebuild(dir string) error {
 	files, err := build(func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) })
 	if err != nil {
 		return framework.Inputf("cannot make a report of %s: %w; name a folder that bt run, search, "+
-			"compare or patterns wrote", dir, err)
+			"compare, patterns or factors wrote", dir, err)
 	}
 	return runfolder.Amend(dir, files)
 }
@@ -88,8 +88,8 @@ func (read reader) decode(name string, into any) error {
 
 func build(read reader) ([]runfolder.File, error) {
 	var kind struct {
-		Format                     int
-		Markets, Patterns, Verdict json.RawMessage
+		Format                              int
+		Markets, Patterns, Factors, Verdict json.RawMessage
 	}
 	if err := read.decode(summaryFile, &kind); err != nil {
 		return nil, err
@@ -105,6 +105,8 @@ func build(read reader) ([]runfolder.File, error) {
 			return nil, err
 		}
 		return s.page().files("")
+	case kind.Factors != nil:
+		return buildFactorStudy(read)
 	case kind.Verdict == nil:
 		return nil, errNoReport
 	}

@@ -105,7 +105,7 @@ func (s study) verdict() (result.Verdict, []tile) {
 			framework.Count(len(clearest), "pattern")),
 	}
 	if said+opposite > 0 {
-		v.Level = found
+		v.Level = result.Found
 		v.Headline = fmt.Sprintf("Returns differ from the usual after %d of %s: "+
 			"%d in the direction that chartists say, and %d in the opposite.",
 			said+opposite, framework.Count(len(clearest), "pattern"), said, opposite)

@@ -26,10 +26,7 @@ func NewCSV(w io.Writer, header ...string) *CSV {
 func (c *CSV) Row(texts []string, numbers ...float64) {
 	c.record = c.record[:0]
 	for _, text := range texts {
-		if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
-			text = "'" + text
-		}
-		c.record = append(c.record, text)
+		c.record = append(c.record, inert(text))
 	}
 	for _, number := range numbers {
 		cell := ""
@@ -39,6 +36,20 @@ func (c *CSV) Row(texts []string, numbers ...float64) {
 		c.record = append(c.record, cell)
 	}
 	_ = c.out.Write(c.record) // the error is kept for Flush
+}
+
+func inert(text string) string {
+	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return "'" + text
+	}
+	return text
+}
+
+// Cell is a text as Row writes it, for a table too large to be written a row at a time.
+func Cell(text string) string {
+	var cell strings.Builder
+	_ = csv.NewWriter(&cell).WriteAll([][]string{{inert(text)}}) // a Builder cannot fail
+	return strings.TrimSuffix(cell.String(), "\n")
 }
 
 // Flush ends the table, and returns the first error in writing it.

@@ -18,7 +18,7 @@ import (
 
 // resultName matches every file that a folder of results can have. A comparison has a subfolder for each market.
 var resultName = regexp.MustCompile(`^([\pL\pN_-]+/)?(figures/[^/\\]+\.svg|report\.html|(config|winner)\.yaml|` +
-	`(summary|details)\.json|predictions\.parquet|(equity|trades|repairs)\.csv)$`)
+	`(summary|details)\.json|predictions\.parquet|(equity|trades|repairs|factors)\.csv)$`)
 
 // systemNames are what a system puts in a folder, or at the top of a disk. They are left where they are.
 var systemNames = []string{

@@ -13,7 +13,7 @@ func reportCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "report DIR",
 		Short: "Rebuild a run folder's report and figures",
-		Long: "Rebuild report.html and figures/ from the folder of a run, search, comparison or pattern study.\n" +
+		Long: "Rebuild report.html and figures/ from the folder of a run, search, comparison or study.\n" +
 			"A file that bt did not write, or that has been changed, is never replaced.",
 		Example: "  bt report runs/demo-20270102-093000",
 		Args:    cobra.ExactArgs(1),

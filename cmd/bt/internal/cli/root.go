@@ -70,8 +70,8 @@ func Root() *cobra.Command {
 	root.SetOut(&checkedOutput{Writer: os.Stdout})
 	root.AddCommand(
 		runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(),
-		workerCommand(), cacheCommand(), patternsCommand(), initCommand(), dataCommand(), pluginCommand(),
-		schemaCommand(), versionCommand(),
+		workerCommand(), cacheCommand(), patternsCommand(), factorsCommand(), featuresCommand(), initCommand(),
+		dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
 	)
 	addCompletion(root)
 	return root

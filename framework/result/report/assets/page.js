@@ -46,6 +46,28 @@ function drawZoomable(box) {
 
 document.querySelectorAll(".zoom").forEach(drawZoomable);
 
+function makeSortable(box) {
+  const body = box.querySelector("tbody"), rows = [...body.rows], headings = [...box.querySelectorAll("th")];
+  const filter = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter the rows", ariaLabel: "Filter the rows" });
+  filter.oninput = () => rows.forEach((row) => (row.hidden = !row.textContent.toLowerCase().includes(filter.value.toLowerCase())));
+  box.before(filter);
+  headings.forEach((heading, column) => {
+    const text = (row) => row.cells[column].textContent;
+    const number = (row) => parseFloat(text(row).replace("−", "-").replace("<0.001", "0").replaceAll(",", ""));
+    const sort = () => {
+      const sign = heading.ariaSort === "descending" ? 1 : -1;
+      headings.forEach((other) => (other.ariaSort = null));
+      heading.ariaSort = sign > 0 ? "ascending" : "descending";
+      const byText = (a, b) => sign * text(a).localeCompare(text(b), "en", { numeric: true });
+      const byNumber = (a, b) => isNaN(number(a)) - isNaN(number(b)) || sign * (number(a) - number(b));
+      body.append(...[...rows].sort(heading.classList.contains("words") ? byText : byNumber));
+    };
+    Object.assign(heading, { tabIndex: 0, onclick: sort, onkeydown: (event) => event.key === "Enter" && sort() });
+  });
+}
+
+document.querySelectorAll(".sortable").forEach(makeSortable);
+
 // Paper cannot be clicked, so all that is folded away is printed.
 let folded = [];
 addEventListener("beforeprint", () => (folded = [...document.querySelectorAll("details:not([open])")]).forEach((d) => (d.open = true)));

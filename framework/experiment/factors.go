@@ -1,0 +1,231 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/judge/evidence"
+	"github.com/candlebench/candlebench/framework/judge/factors"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
+	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
+)
+
+// Factors studies the config's channels other than prices, and the scores of its models that are formulas.
+// It stops before the test period, unless it is to use all dates.
+func (d *Data) Factors(ctx context.Context, allDates bool) (*result.FactorStudy, error) {
+	start := time.Now()
+	steps, testFrom, err := d.studiedSteps(allDates)
+	if err != nil {
+		return nil, err
+	}
+	setup := portfolio.Setup{
+		Market:    marketBefore(d.market, steps),
+		First:     steps - 1,
+		Execution: d.config.Execution,
+		Limits:    portfolio.DefaultLimits,
+	}
+	if err := setup.Check(); err != nil {
+		return nil, err
+	}
+	setup.RepeatedOpenCost = evidence.RepeatedOpenCost(setup.Market, 0)
+	in := factors.Input{
+		Grid:      d.grid,
+		Steps:     steps,
+		Quantiles: d.config.Factors.Quantiles,
+		Alike:     d.config.Factors.Alike,
+		SellsAll:  setup.Timing == framework.OpenToClose,
+	}
+	d.Observer.Stage("Computing the factors")
+	within, groups, err := d.studiedGroups(ctx)
+	if err != nil {
+		return nil, err
+	}
+	in.Groups = groups
+	in.Factors, err = d.studiedFactors(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.Observer.Stage("Studying " + framework.Count(len(in.Factors), "factor"))
+	in.Horizons = d.studiedHorizons(setup)
+	study, err := factors.Run(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	study.Studied = *d.period(dataset.Range{To: steps})
+	study.TestFrom = testFrom
+	study.Timing = setup.Timing
+	study.Within = within
+	flattering := d.flatteringToFactors()
+	study.Verdict = factors.Judge(study, len(flattering) > 0)
+	caveats := append(flattering, factorCaveats(study)...)
+	study.Header = d.header(d.config.Name, caveats, d.warnings(), time.Since(start))
+	return study, nil
+}
+
+// studiedSteps counts the steps of a study, and gives the first date that it holds out, if any.
+func (d *Data) studiedSteps(allDates bool) (steps int, testFrom *framework.Time, err error) {
+	steps = len(d.market.Calendar)
+	if !allDates {
+		start, err := d.TestFrom()
+		if err != nil {
+			return 0, nil, err
+		}
+		steps, testFrom = d.market.StepAt(start), &start
+	}
+	if d.grid.Rows(dataset.Range{To: steps}).Len() == 0 {
+		return 0, nil, framework.Inputf("no symbol is in the universe up to %v; "+
+			"move split.test_from later, or check market.membership", d.market.Calendar[max(0, steps-1)])
+	}
+	return steps, testFrom, nil
+}
+
+// marketBefore is the market's first steps, with the same numbers for symbols and bars. Some series may be empty.
+func marketBefore(m *framework.Market, steps int) *framework.Market {
+	cut := &framework.Market{Calendar: m.Calendar[:steps], Series: slices.Clone(m.Series), CloseOnly: m.CloseOnly}
+	for i := range cut.Series {
+		series := &cut.Series[i]
+		bars, _ := series.Search(steps)
+		if bars < len(series.Bars) || series.Unconfirmed != nil && m.StepAt(series.Unconfirmed.Time) >= steps {
+			series.Bars = series.Bars[:bars]
+			series.Continues = true
+			series.Delisted, series.Unconfirmed = nil, nil
+		}
+	}
+	return cut
+}
+
+// studiedHorizons gives the returns that orders would get, none of which reaches past the end of the setup's market.
+func (d *Data) studiedHorizons(setup portfolio.Setup) (horizons []factors.Horizon) {
+	type holding struct {
+		timing framework.Timing
+		bars   int
+	}
+	made := map[holding][]float64{}
+	earned := func(h holding) []float64 {
+		if made[h] != nil {
+			return made[h]
+		}
+		setup.Timing, setup.Horizon = h.timing, h.bars
+		label := dataset.Label{Horizon: h.bars, Timing: h.timing}
+		// On later dates only the symbols that end would have a return.
+		end := len(setup.Market.Calendar) - label.Reach()
+		made[h] = dataset.LabelsOf(d.grid, label, d.config.Seed, func(symbol, bar int) float64 {
+			if int(d.market.Series[symbol].Bars[bar].Step) >= end {
+				return math.NaN()
+			}
+			return setup.Earned(symbol, bar, 0)
+		}).Returns
+		return made[h]
+	}
+	timing := setup.Timing
+	for _, bars := range d.config.Factors.Horizons {
+		oneBar := holding{timing, 1}
+		if timing == framework.OpenToClose && bars > 1 { // a longer holding spans the nights too
+			oneBar.timing = framework.NextOpen
+		}
+		horizons = append(horizons,
+			factors.Horizon{Bars: bars, Returns: earned(holding{timing, bars}), BarReturns: earned(oneBar)})
+	}
+	return horizons
+}
+
+// studiedGroups gives the name and the values of the group within which factors are also studied, if there is one.
+func (d *Data) studiedGroups(ctx context.Context) (name string, groups []float64, err error) {
+	name = d.config.Factors.Within
+	if listed := groupsOf(d.config.Features); name == "" && len(listed) > 0 {
+		name = listed[0]
+	}
+	if name == "" || name == "none" {
+		return "", nil, nil
+	}
+	groups, _, err = d.byRow(ctx, "$"+name)
+	if err != nil {
+		return "", nil, fmt.Errorf("factors.within: %w", err)
+	}
+	// A group may be written as a number, such as an industry's code.
+	const mostGroups = 10_000
+	numbers := map[float64]float64{}
+	groups = slices.Clone(groups)
+	for row, group := range groups {
+		if math.IsNaN(group) {
+			continue
+		}
+		if _, seen := numbers[group]; !seen {
+			numbers[group] = float64(len(numbers))
+		}
+		groups[row] = numbers[group]
+	}
+	if len(numbers) == 0 || len(numbers) > mostGroups {
+		return "", nil, framework.Inputf("factors.within: %s has %s, and groups need from 1 to %s; "+
+			"name a column such as a sector, or none",
+			name, framework.Count(len(numbers), "value"), framework.Commas(mostGroups))
+	}
+	return name, groups, nil
+}
+
+func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, err error) {
+	names, values, err := d.channelValues(ctx, d.config.Features)
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range names {
+		studied = append(studied, factors.Factor{
+			Name: name, Values: values[i:], Stride: len(names), FromFiles: d.channelFromFiles(name),
+		})
+	}
+	for _, m := range d.config.Models {
+		text, isFormula := scoreFormula(m.Value)
+		if !isFormula {
+			continue
+		}
+		scores, _, err := d.byRow(ctx, text)
+		if err != nil {
+			return nil, fmt.Errorf("models.%s.score: %w", m.Name, err)
+		}
+		factor := factors.Factor{Name: m.Name, Stride: 1, FromFiles: d.config.FromFiles(m.Name)}
+		if slices.Contains(names, m.Name) {
+			factor.Name = "models." + m.Name
+		}
+		factor.Values = make([]float32, len(scores))
+		for row, score := range scores {
+			factor.Values[row] = float32(score)
+		}
+		studied = append(studied, factor)
+	}
+	if len(studied) == 0 {
+		return nil, framework.Inputf("there are no factors to study; " +
+			"add some to features.formulas or features.add, or include factors/alpha158.yaml")
+	}
+	return studied, nil
+}
+
+// flatteringToFactors names what makes a significant factor no evidence of one that could be traded.
+func (d *Data) flatteringToFactors() (caveats []string) {
+	if d.config.Execution.Timing == framework.SameClose {
+		caveats = append(caveats, "Returns are same-close, from the very price that completes a factor, "+
+			"which no real order can get; remove execution.timing.")
+	}
+	if survivors := d.report.Survivors(d.market, 0); survivors != "" {
+		caveats = append(caveats, survivors)
+	}
+	return caveats
+}
+
+func factorCaveats(study *result.FactorStudy) (caveats []string) {
+	const mostNamed = 5
+	for _, f := range study.Factors {
+		if f.TooGood != "" && len(caveats) < mostNamed {
+			caveats = append(caveats, fmt.Sprintf("%s is too good to be true: %s; "+
+				"check that each value is dated at the close when it was known.", f.Name, f.TooGood))
+		}
+	}
+	if study.TestFrom == nil {
+		caveats = append(caveats, "No dates are held out, so a backtest of a factor chosen here would flatter it.")
+	}
+	return append(caveats, "Returns are before costs, and assume that the bottom quantile can be sold short.")
+}

@@ -1,0 +1,279 @@
+package report
+
+import (
+	"fmt"
+	"image/color"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/runfolder"
+)
+
+// factorStudy is the folder of a study of factors.
+type factorStudy struct {
+	result.FactorStudy
+	// charted is the few factors that the figures show. The tables have all.
+	charted []result.Factor
+}
+
+func buildFactorStudy(read reader) ([]runfolder.File, error) {
+	var s factorStudy
+	if err := read.decode(summaryFile, &s.FactorStudy); err != nil {
+		return nil, err
+	}
+	if len(s.Factors) == 0 || len(s.Horizons) == 0 || slices.ContainsFunc(s.Factors, s.lacksFigures) {
+		return nil, fmt.Errorf("%s is damaged: it lacks some factors' figures", summaryFile)
+	}
+	return s.page().files("")
+}
+
+func (s factorStudy) lacksFigures(f result.Factor) bool {
+	first := s.Factors[0].Tests
+	if len(f.Tests) < len(s.Horizons) || len(f.Tests) != len(first) {
+		return true
+	}
+	return slices.ContainsFunc(f.Tests, func(t result.FactorTest) bool {
+		return len(t.RankICByYear) != len(s.Years) || len(t.Quantiles) != len(first[0].Quantiles)
+	})
+}
+
+func (s factorStudy) page() *page {
+	var which string
+	s.charted, which = s.Strongest()
+	p := &page{
+		Header:  s.Header,
+		Scope:   fmt.Sprintf("%s. Studied from %s, on %s returns.", extent(s.Data), during(&s.Studied), s.Timing),
+		Verdict: s.Verdict,
+		Tiles:   s.tiles(),
+	}
+	if s.TestFrom != nil {
+		p.InCash = []string{fmt.Sprintf("To backtest a factor on dates that this study did not see, "+
+			"add to its config: split: {test_from: %v}", *s.TestFrom)}
+	}
+	intro := which + " at its clearest horizon, which follows its name in bars."
+	if s.Within != "" {
+		intro += " * is within each " + s.Within + "."
+	}
+	p.Sections = []*section{
+		{Title: "Strongest", Intro: intro + " The best of many look better here than they will later.",
+			Figures: s.strongest()},
+		{Title: "Horizons and years", Intro: "The same factors. Blue is above zero, and orange below.",
+			Figures: s.byTime()},
+		{Title: "All factors", Intro: "Click a heading to sort. factors.csv has every figure.", Tables: s.tables()},
+		{Title: "Clusters", Tables: []*table{clusterTable(s.Clusters())}},
+		{Title: "Set aside", Tables: []*table{s.setAside()}},
+	}
+	return p
+}
+
+func (s factorStudy) tiles() []tile {
+	if len(s.charted) == 0 {
+		return nil
+	}
+	significant := 0
+	for _, f := range s.Factors {
+		if f.Significant && f.TooGood == "" {
+			significant++
+		}
+	}
+	first := s.charted[0]
+	best := first.Best()
+	return []tile{
+		{"Significant factors", framework.Commas(significant), "of " + framework.Commas(len(s.Factors))},
+		thousandths.tile(fmt.Sprintf("Rank IC of %s, over %s", first.Name, s.describe(best)), best.RankIC),
+		tenths.tile("Its top less its bottom, bp", best.Spread),
+		{"Its break-even cost, bp a side", tenths(best.BreakEven), "at a turnover of " + percent(best.Turnover)},
+	}
+}
+
+func (s factorStudy) describe(t result.FactorTest) string {
+	if t.Within {
+		return framework.Count(t.Horizon, "bar") + ", within " + s.Within
+	}
+	return framework.Count(t.Horizon, "bar")
+}
+
+// horizonLabel is short, for a chart.
+func horizonLabel(t result.FactorTest) string {
+	if t.Within {
+		return fmt.Sprint(t.Horizon, "*")
+	}
+	return strconv.Itoa(t.Horizon)
+}
+
+func bestLabel(f result.Factor) string { return f.Name + " · " + horizonLabel(f.Best()) }
+
+func factorInk(f result.Factor) color.NRGBA {
+	switch {
+	case f.TooGood != "":
+		return orange
+	case f.Significant:
+		return blue
+	}
+	return grey
+}
+
+// estimates charts one figure of each factor's best test.
+func (s factorStudy) estimates(unit string, figure func(result.FactorTest) result.Measured) func() *chart {
+	return func() *chart {
+		c := newRows(unit)
+		for _, f := range s.charted {
+			if !slices.ContainsFunc(c.key, func(entry keyEntry) bool { return entry.name == f.Finding() }) {
+				c.explain(f.Finding(), dot(factorInk(f), 3.2))
+			}
+			c.estimate(bestLabel(f), figure(f.Best()), factorInk(f))
+		}
+		return c.chart(0)
+	}
+}
+
+// grid charts some figures of each factor, and prints them if there is room.
+func (s factorStudy) grid(
+	unit string, columns []string, write format, row func(result.Factor) (string, []result.Figure),
+) func() *chart {
+	return func() *chart {
+		const mostWritten, mostLabelled = 7, 8
+		h := heat{columns: slices.Clone(columns)}
+		if len(columns) <= mostWritten {
+			h.write = write
+		}
+		for i := range h.columns {
+			if i%((len(columns)+mostLabelled-1)/mostLabelled) != 0 {
+				h.columns[i] = " "
+			}
+		}
+		for _, f := range s.charted {
+			label, values := row(f)
+			h.rows = append(h.rows, label)
+			h.values = append(h.values, values)
+		}
+		return h.chart(unit, "")
+	}
+}
+
+func (s factorStudy) strongest() []*figure {
+	var quantiles []string
+	for i := range s.Factors[0].Tests[0].Quantiles {
+		quantiles = append(quantiles, strconv.Itoa(i+1))
+	}
+	return []*figure{
+		newFigure("rank-ic", "Rank IC",
+			"The mean of each date's correlation of ranks with later returns, and its 95% interval.",
+			s.estimates("rank IC", func(t result.FactorTest) result.Measured { return t.RankIC })),
+		newFigure("spread", "Top less bottom",
+			"The top quantile's return less the bottom's over the horizon, before costs, and its 95% interval.",
+			s.estimates("basis points", func(t result.FactorTest) result.Measured { return t.Spread })),
+		newFigure("quantiles", "Returns by quantile",
+			"In basis points over the horizon, less the mean of all. A sound factor rises or falls steadily.",
+			s.grid("quantile, from the lowest values", quantiles, tenths,
+				func(f result.Factor) (string, []result.Figure) { return bestLabel(f), f.Best().Quantiles })),
+		newFigure("break-even", "Break-even cost",
+			"The cost a side that would take all of the spread, if the top and bottom were renewed each horizon.",
+			func() *chart {
+				c := newRows("basis points a side")
+				for _, f := range s.charted {
+					c.bar(bestLabel(f), f.Best().BreakEven, factorInk(f))
+				}
+				return c.chart(0)
+			}),
+	}
+}
+
+func (s factorStudy) byTime() []*figure {
+	var horizons, years []string
+	for _, t := range s.Factors[0].Tests {
+		horizons = append(horizons, horizonLabel(t))
+	}
+	for _, year := range s.Years {
+		years = append(years, strconv.Itoa(year))
+	}
+	help := "In hundredths. A factor whose IC fades soon must be traded often."
+	if s.Within != "" {
+		help += " One that fades within each " + s.Within + " (*) is a bet on the groups."
+	}
+	inHundredths := func(f result.Figure) string { return tenths(100 * f) }
+	return []*figure{
+		newFigure("horizons", "Rank IC by horizon", help,
+			s.grid("bars", horizons, inHundredths, func(f result.Factor) (_ string, ics []result.Figure) {
+				for _, t := range f.Tests {
+					ics = append(ics, t.RankIC.Value)
+				}
+				return f.Name, ics
+			})),
+		newFigure("years", "Rank IC by year", "In hundredths. A sound factor keeps its colour from year to year.",
+			s.grid("year", years, inHundredths, func(f result.Factor) (string, []result.Figure) {
+				return bestLabel(f), f.Best().RankICByYear
+			})),
+	}
+}
+
+func (s factorStudy) tables() []*table {
+	const columns = "IC|rank IC|rank IC IR|spread, bp|turnover|break-even, bp|p"
+	figures := func(t result.FactorTest) []string {
+		return []string{
+			thousandths(t.IC.Value), thousandths.within(t.RankIC), hundredths(t.RankICIR), tenths(t.Spread.Value),
+			percent(t.Turnover), tenths(t.BreakEven), significance(t.PHolm),
+		}
+	}
+	best := newTable("At the clearest horizon", "The strongest evidence is first. "+
+		"An interval is for one factor alone. "+
+		"p allows for all that were tried, and is small only if the returns bear out their ranks.",
+		3, "factor|found|cluster|bars|"+columns).opened()
+	years := newTable("Rank IC by year", "At the clearest horizon.", 1, "factor|bars")
+	for _, year := range s.Years {
+		years.Header = append(years.Header, strconv.Itoa(year))
+	}
+	tables := []*table{best, years}
+	for _, t := range s.Factors[0].Tests {
+		tables = append(tables, newTable("Over "+s.describe(t), "", 1, "factor|"+columns))
+	}
+	for _, f := range s.Factors {
+		if f.Untested != "" {
+			continue
+		}
+		t := f.Best()
+		best.add(append([]string{f.Name, f.Finding(), f.Cluster, horizonLabel(t)}, figures(t)...)...)
+		byYear := []string{f.Name, horizonLabel(t)}
+		for _, ic := range t.RankICByYear {
+			byYear = append(byYear, thousandths(ic))
+		}
+		years.add(byYear...)
+		for i, t := range f.Tests {
+			tables[2+i].add(append([]string{f.Name}, figures(t)...)...)
+		}
+	}
+	for _, t := range tables {
+		t.Sortable = true
+	}
+	return tables
+}
+
+func clusterTable(clusters [][]result.Factor) *table {
+	t := newTable("Factors that say the same thing",
+		"Each is listed after the strongest factor that it is like, with the correlation of their ranks.",
+		3, "leader|found|others|size").opened()
+	t.Sortable = true
+	for _, cluster := range clusters {
+		var others []string
+		for _, f := range cluster[1:] {
+			others = append(others, fmt.Sprintf("%s\u00a0(%s)", f.Name, hundredths(f.Correlation)))
+		}
+		if len(others) > 0 {
+			t.add(cluster[0].Name, cluster[0].Finding(), strings.Join(others, ", "), strconv.Itoa(len(cluster)))
+		}
+	}
+	return t
+}
+
+func (s factorStudy) setAside() *table {
+	t := newTable("Factors that are untested or too good", "", 3, "factor|found|why").opened()
+	for _, f := range s.Factors {
+		if why := f.Untested + f.TooGood; why != "" {
+			t.add(f.Name, f.Finding(), why)
+		}
+	}
+	return t
+}
