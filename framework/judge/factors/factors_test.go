@@ -190,6 +190,25 @@ func TestAgainstAPlainVersion(t *testing.T) {
 	}
 }
 
+func TestSortingWithOutliers(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	var r ranker
+	for range 300 {
+		values := make([]float32, 1+random.IntN(600))
+		spread := math.Pow(10, -float64(random.IntN(8)))
+		for i := range values {
+			values[i] = float32(1 + spread*random.NormFloat64())
+		}
+		values[0] = []float32{1, 0, -math.MaxFloat32, math.MaxFloat32}[random.IntN(4)]
+		r.sort(values, 1, dataset.Range{To: len(values)})
+		for i, want := range slices.Sorted(slices.Values(values)) {
+			if item := r.sorted[i]; values[uint32(item)] != want || valueOf(item) != float64(want) {
+				t.Fatalf("place %d of %d has %v, want %v", i, len(values), valueOf(item), want)
+			}
+		}
+	}
+}
+
 func TestEachKindOfFactor(t *testing.T) {
 	const symbols = 60
 	random := rand.New(rand.NewPCG(2, 2))

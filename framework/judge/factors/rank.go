@@ -2,6 +2,7 @@ package factors
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework/learn/dataset"
@@ -40,8 +41,8 @@ func (r *ranker) sort(values []float32, stride int, rows dataset.Range) int {
 
 // keyOf is an integer that sorts as the value does.
 func keyOf(value float32) uint32 {
-	bits := math.Float32bits(value + 0) // adding zero turns -0 into 0
-	return bits ^ (uint32(int32(bits)>>31) | 1<<31)
+	key := math.Float32bits(value + 0) // adding zero turns -0 into 0
+	return key ^ (uint32(int32(key)>>31) | 1<<31)
 }
 
 func valueOf(item uint64) float64 {
@@ -49,34 +50,56 @@ func valueOf(item uint64) float64 {
 	return float64(math.Float32frombits(key ^ (uint32(int32(^key)>>31) | 1<<31)))
 }
 
-// sortByKey is a radix sort on the high halves. On a few hundred items it is thrice as fast as comparing them.
+// sortByKey is a radix sort on the 16 highest bits in which keys differ, and then an insertion sort of the few items
+// that those leave out of order. On a few hundred items it is several times as fast as comparing them.
 func sortByKey(items, spare []uint64) {
-	if len(items) < 48 {
+	if len(items) < 32 {
 		slices.Sort(items)
 		return
 	}
-	var next [4][256]uint32
+	least, most := items[0], items[0]
 	for _, item := range items {
-		next[0][uint8(item>>32)]++
-		next[1][uint8(item>>40)]++
-		next[2][uint8(item>>48)]++
-		next[3][uint8(item>>56)]++
+		least, most = min(least, item), max(most, item)
 	}
-	var a, b, c, d uint32
-	for digit := range 256 {
-		next[0][digit], a = a, a+next[0][digit]
-		next[1][digit], b = b, b+next[1][digit]
-		next[2][digit], c = c, c+next[2][digit]
-		next[3][digit], d = d, d+next[3][digit]
+	least &^= math.MaxUint32
+	shift := uint(max(32, bits.Len64(most-least)-16)) % 64
+	var low, high [256]uint32
+	for _, item := range items {
+		digits := (item - least) >> shift
+		low[uint8(digits)]++
+		high[uint8(digits>>8)]++
 	}
-	for pass := range next {
-		places, shift := &next[pass], uint(32+8*pass)%64
-		for _, item := range items {
-			digit := uint8(item >> shift)
-			spare[places[digit]] = item
-			places[digit]++
+	var lows, highs uint32
+	for digit := range low {
+		low[digit], lows = lows, lows+low[digit]
+		high[digit], highs = highs, highs+high[digit]
+	}
+	for _, item := range items {
+		place := &low[uint8((item-least)>>shift)]
+		spare[*place] = item
+		*place++
+	}
+	for _, item := range spare {
+		place := &high[uint8((item-least)>>shift>>8)]
+		items[*place] = item
+		*place++
+	}
+	// An outlier can crowd all other keys into a few digits.
+	movesLeft := 16 * len(items)
+	for i := 1; i < len(items); i++ {
+		item, j := items[i], i
+		if item >= items[i-1] {
+			continue
 		}
-		items, spare = spare, items
+		for ; j > 0 && item < items[j-1]; j-- {
+			items[j] = items[j-1]
+		}
+		items[j] = item
+		movesLeft -= i - j
+		if movesLeft < 0 {
+			slices.Sort(items)
+			return
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package factors
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -21,15 +22,9 @@ type track struct {
 type positions struct {
 	// rankSums adds up each symbol's ranks so far, so that a difference gives those of any stretch of dates.
 	rankSums []float64
-	// sides is top, bottom or 0, and sizes counts the symbols of each.
-	sides []uint8
-	sizes [3]int
+	// bottom and top have a bit for each symbol that is in that quantile.
+	bottom, top []uint64
 }
-
-const (
-	bottom = 1
-	top    = 2
-)
 
 // record is a factor's figures at one horizon. Its series go by step, and are NaN where there is none.
 type record struct {
@@ -54,13 +49,14 @@ func (s *study) newTrack(v *view) *track {
 	t := &track{study: s, view: v, byQuantile: make([]mean, s.Quantiles)}
 	series := func() []float64 { return slices.Repeat([]float64{math.NaN()}, s.Steps) }
 	symbols := len(s.Grid.Market.Series)
+	symbolSet := func() []uint64 { return make([]uint64, symbols/64+1) }
 	for _, horizon := range s.Horizons {
 		t.records = append(t.records, record{
 			ic: series(), rankIC: series(), spread: series(), betOnReturns: series(), betOnRanks: series(),
 			quantiles: make([]mean, s.Quantiles),
 		})
 		for len(t.recent) <= horizon.Bars {
-			t.recent = append(t.recent, positions{rankSums: make([]float64, symbols), sides: make([]uint8, symbols)})
+			t.recent = append(t.recent, positions{make([]float64, symbols), symbolSet(), symbolSet()})
 		}
 	}
 	return t
@@ -86,23 +82,20 @@ func (t *track) add(step int, today []ranked) {
 func (t *track) takePositions(step int, today []ranked) {
 	now := t.at(step)
 	copy(now.rankSums, t.at(step-1).rankSums)
-	clear(now.sides)
-	var bottoms, tops int
+	clear(now.bottom)
+	clear(now.top)
 	symbols, last := t.Grid.Symbols, int32(t.Quantiles-1)
 	for i := range today {
 		x := &today[i]
-		symbol := symbols[x.row]
+		symbol := uint32(symbols[x.row])
 		now.rankSums[symbol] += x.rank
 		switch x.quantile {
 		case 0:
-			now.sides[symbol] = bottom
-			bottoms++
+			now.bottom[symbol/64] |= 1 << (symbol % 64)
 		case last:
-			now.sides[symbol] = top
-			tops++
+			now.top[symbol/64] |= 1 << (symbol % 64)
 		}
 	}
-	now.sizes = [3]int{bottom: bottoms, top: tops}
 	if today != nil {
 		t.datesRanked++
 	}
@@ -181,15 +174,17 @@ func (t *track) addTurnover(r *record, now, then *positions) {
 		r.turnover.add(1)
 		return
 	}
-	if then.sizes[top] == 0 {
-		return
+	addSide := func(now, then []uint64) {
+		var kept, sizeNow, sizeThen int
+		for i := range now {
+			kept += bits.OnesCount64(now[i] & then[i])
+			sizeNow += bits.OnesCount64(now[i])
+			sizeThen += bits.OnesCount64(then[i])
+		}
+		if sizeThen > 0 {
+			r.turnover.add(1 - float64(kept)/float64(max(sizeNow, sizeThen)))
+		}
 	}
-	var keptBottom, keptTop int
-	for symbol, side := range now.sides {
-		kept := int(side & then.sides[symbol])
-		keptBottom += kept & bottom
-		keptTop += kept / top
-	}
-	r.turnover.add(1 - float64(keptBottom)/float64(max(now.sizes[bottom], then.sizes[bottom])))
-	r.turnover.add(1 - float64(keptTop)/float64(max(now.sizes[top], then.sizes[top])))
+	addSide(now.bottom, then.bottom)
+	addSide(now.top, then.top)
 }

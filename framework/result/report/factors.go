@@ -73,8 +73,11 @@ func (s factorStudy) tiles() []tile {
 	if len(s.charted) == 0 {
 		return nil
 	}
-	significant := 0
+	var tested, significant int
 	for _, f := range s.Factors {
+		if f.Untested == "" {
+			tested++
+		}
 		if f.Significant && f.TooGood == "" {
 			significant++
 		}
@@ -82,7 +85,7 @@ func (s factorStudy) tiles() []tile {
 	first := s.charted[0]
 	best := first.Best()
 	return []tile{
-		{"Significant factors", framework.Commas(significant), "of " + framework.Commas(len(s.Factors))},
+		{"Significant factors", framework.Commas(significant), "of " + framework.Commas(tested) + " tested"},
 		thousandths.tile(fmt.Sprintf("Rank IC of %s, over %s", first.Name, s.describe(best)), best.RankIC),
 		tenths.tile("Its top less its bottom, bp", best.Spread),
 		{"Its break-even cost, bp a side", tenths(best.BreakEven), "at a turnover of " + percent(best.Turnover)},
@@ -154,6 +157,20 @@ func (s factorStudy) grid(
 	}
 }
 
+// spreadABar and quantilesABar divide by the horizon, so that a long one's noise does not fill the chart.
+func spreadABar(t result.FactorTest) result.Measured {
+	m, bars := t.Spread, result.Figure(t.Horizon)
+	return result.Measured{Value: m.Value / bars, Interval: result.Interval{m.Interval[0] / bars, m.Interval[1] / bars}}
+}
+
+func quantilesABar(f result.Factor) (label string, returns []result.Figure) {
+	t := f.Best()
+	for _, quantile := range t.Quantiles {
+		returns = append(returns, quantile/result.Figure(t.Horizon))
+	}
+	return bestLabel(f), returns
+}
+
 func (s factorStudy) strongest() []*figure {
 	var quantiles []string
 	for i := range s.Factors[0].Tests[0].Quantiles {
@@ -164,12 +181,11 @@ func (s factorStudy) strongest() []*figure {
 			"The mean of each date's correlation of ranks with later returns, and its 95% interval.",
 			s.estimates("rank IC", func(t result.FactorTest) result.Measured { return t.RankIC })),
 		newFigure("spread", "Top less bottom",
-			"The top quantile's return less the bottom's over the horizon, before costs, and its 95% interval.",
-			s.estimates("basis points", func(t result.FactorTest) result.Measured { return t.Spread })),
+			"The top quantile's return less the bottom's, for each bar held and before costs, and its 95% interval.",
+			s.estimates("basis points a bar", spreadABar)),
 		newFigure("quantiles", "Returns by quantile",
-			"In basis points over the horizon, less the mean of all. A sound factor rises or falls steadily.",
-			s.grid("quantile, from the lowest values", quantiles, tenths,
-				func(f result.Factor) (string, []result.Figure) { return bestLabel(f), f.Best().Quantiles })),
+			"In basis points for each bar held, less the mean of all. A sound factor rises or falls steadily.",
+			s.grid("quantile, from the lowest values", quantiles, tenths, quantilesABar)),
 		newFigure("break-even", "Break-even cost",
 			"The cost a side that would take all of the spread, if the top and bottom were renewed each horizon.",
 			func() *chart {

@@ -54,7 +54,7 @@ func addCompletion(root *cobra.Command) {
 			cmd.ValidArgsFunction = argumentCompleter(cmd.Use)
 		}
 		for name, complete := range flagCompleters {
-			if cmd.Flags().Lookup(name) != nil {
+			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Annotations[cobra.BashCompFilenameExt] == nil {
 				cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 			}
 		}

@@ -24,6 +24,7 @@ func featuresCommand() *cobra.Command {
 	model := cmd.Flags().String("model", "", "take the features of the model `NAME`")
 	label := cmd.Flags().Bool("label", false, "add the label that models learn, which comes from later bars")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	cobra.CheckErr(cmd.MarkFlagFilename("out", "parquet", "csv"))
 	return configCommand(cmd, new(job), func(ctx context.Context, j *job) error {
 		if err := export.CheckFeaturesPath(*out); err != nil {
 			return err

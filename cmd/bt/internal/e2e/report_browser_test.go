@@ -98,6 +98,11 @@ func TestReportsInABrowser(t *testing.T) {
 				"boxplots-top-1 notches-top-10 notches-top-1"),
 			[]string{"SYNTHETIC", "dragonfly-doji", "<script>bullish"},
 		},
+		{
+			[]string{"factors", "made.yaml", "--all-dates", "--set", "features.add=[rsi, volume, market]"},
+			strings.Fields("rank-ic spread quantiles break-even horizons years"),
+			[]string{"SYNTHETIC", "No dates are held out", "untested"},
+		},
 	} {
 		t.Run(c.args[0], func(t *testing.T) {
 			out := filepath.Join(work, c.args[0])
@@ -132,6 +137,9 @@ func TestReportsInABrowser(t *testing.T) {
 			if slices.Contains(c.figures, "equity") {
 				page.hoverAndZoom()
 			}
+			if c.args[0] == "factors" {
+				page.sortAndFilter()
+			}
 		})
 	}
 }
@@ -145,6 +153,21 @@ const clashingLabels = `[...document.querySelectorAll("figure > svg")].flatMap(s
 			labels.slice(i + 1).some(([, b]) => overlap(a, b)))
 		.map(([text]) => svg.parentNode.dataset.name + ": " + text);
 })`
+
+func (p browserPage) sortAndFilter() {
+	p.t.Helper()
+	got := evaluate[[]string](p, `(() => {
+		const box = document.querySelector(".sortable"), filter = box.previousElementSibling;
+		const names = () => [...box.querySelectorAll("tbody tr:not([hidden]) td:first-child")]
+			.map(cell => cell.textContent).join();
+		const sorted = () => (box.querySelector("th").click(), names());
+		const filtered = () => (filter.value = "VOL", filter.dispatchEvent(new Event("input")), names());
+		return [sorted(), sorted(), filtered()];
+	})()`)
+	if want := []string{"volume,rsi", "rsi,volume", "volume"}; !slices.Equal(got, want) {
+		p.t.Errorf("the table shows %q, want %q", got, want)
+	}
+}
 
 func (p browserPage) hoverAndZoom() {
 	p.t.Helper()

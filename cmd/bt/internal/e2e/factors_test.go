@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/candlebench/candlebench/cmd/bt/internal/e2e/bttest"
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/testkit/markettest"
+)
+
+const someFactors = `
+features:
+  encoding: none
+  formulas: {change: "$close / Ref($close, 5)", risk: "Std($high / $low, 10)"}
+`
+
+func studyFactors(t *testing.T, args ...string) (study result.FactorStudy) {
+	t.Helper()
+	btJSON(t, "factors", filepath.Join(t.TempDir(), "out"), &study, args)
+	return study
+}
+
+func TestAStudyOfFactorsSeesNothingOfTheTestPeriod(t *testing.T) {
+	t.Parallel()
+	recipe := bttest.WriteFile(t, "recipe.yaml", someFactors)
+	market, start := markettest.Random(1, 30, 300), markettest.Day(150)
+	figures := func() string {
+		study := studyFactors(t, recipe, "market.path="+writePrices(t, market), fmt.Sprint("split.test_from=", start))
+		if *study.TestFrom != start || study.Studied[1] != start-framework.Day || !study.Factors[1].Best().P.Defined() {
+			t.Errorf("studied %v, and found %+v", study.Studied, study.Factors[1])
+		}
+		return string(must(json.Marshal(study.Factors)))
+	}
+	before := figures()
+	for i, series := range market.Series {
+		from, _ := series.Search(150)
+		for j := from; j < len(series.Bars); j++ {
+			bar, by := &series.Bars[j], 1+0.004*float64(i)
+			bar.Open, bar.High, bar.Low, bar.Close = by*bar.Open, by*bar.High, by*bar.Low, by*bar.Close
+		}
+	}
+	if after := figures(); after != before {
+		t.Errorf("later prices changed the study from\n%s\nto\n%s", before, after)
+	}
+}
+
+func TestAColumnThatLeaksIsTooGoodAFactor(t *testing.T) {
+	t.Parallel()
+	text := []byte("date,symbol,open,high,low,close,volume,tomorrow\n")
+	for _, series := range markettest.Random(2, 20, 200).Series {
+		for i, b := range series.Bars[:len(series.Bars)-1] {
+			next := series.Bars[i+1]
+			text = fmt.Appendf(text, "%v,%s,%v,%v,%v,%v,%v,%v\n", b.Time, series.Symbol,
+				b.Open*b.Factor, b.High*b.Factor, b.Low*b.Factor, b.Close*b.Factor, b.Volume, next.Close/next.Open)
+		}
+	}
+	study := studyFactors(t, bttest.WriteFile(t, "recipe.yaml", someFactors),
+		"market.path="+bttest.WriteFile(t, "prices.csv", string(text)), "features.formulas.leak=-CSRank($tomorrow)")
+	if f := study.Factors[0]; f.Name != "leak" || f.TooGood == "" || study.Verdict.Level != result.Flattered {
+		t.Errorf("%s is %s: %+v", f.Name, f.Finding(), study.Verdict)
+	}
+}
+
+func TestParquetAndCSVHoldTheSameFeatures(t *testing.T) {
+	t.Parallel()
+	dir, recipe := t.TempDir(), bttest.WriteFile(t, "recipe.yaml", someFactors)
+	// There are rows enough for several pieces of each.
+	for _, name := range []string{"table.csv", "table.parquet"} {
+		wantExit(t, dir, 0, []string{
+			"bt", "features", recipe, "--out", name, "--set", "market.synthetic={symbols: 100, bars: 2700}",
+		})
+	}
+	type row struct {
+		Date   int32    `parquet:"date,date"`
+		Symbol string   `parquet:"symbol"`
+		Change *float32 `parquet:"change"`
+	}
+	rows := must(parquet.ReadFile[row](filepath.Join(dir, "table.parquet")))
+	file := must(os.Open(filepath.Join(dir, "table.csv")))
+	defer file.Close()
+	lines := must(csv.NewReader(file).ReadAll())[1:]
+	if len(rows) != 270_000 || len(lines) != len(rows) || rows[0].Change != nil || rows[500].Change == nil {
+		t.Fatalf("%d rows and %d lines", len(rows), len(lines))
+	}
+	for i, r := range rows {
+		want := []string{(framework.Time(r.Date) * framework.Day).String(), r.Symbol, ""}
+		if r.Change != nil {
+			want[2] = strconv.FormatFloat(float64(*r.Change), 'g', -1, 32)
+		}
+		if !slices.Equal(lines[i][:3], want) {
+			t.Fatalf("row %d is %q in the CSV, and %q in Parquet", i, lines[i], want)
+		}
+	}
+}
