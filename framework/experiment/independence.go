@@ -48,6 +48,7 @@ func (p *predictor) planSpotChecks(plan *fitPlan, scores []float64) []spotCheck 
 	spread := scorediff.Spread(scores)
 	check := func(company string, places []int32) spotCheck {
 		set := plan.toScore[forTest].Pick(places)
+		set.Table = plan.table
 		job := framework.ScoreJob{Model: plan.ref(), State: plan.fits[0].State, Samples: isolate(set)}
 		return spotCheck{plan.model, job, company, set.GridRows, framework.Pick(scores, places), spread}
 	}
@@ -89,7 +90,11 @@ func spotSample(scores []float64, random *rand.Rand) []int32 {
 // even on a GPU, where a job is shown its whole table.
 func isolate(set dataset.Set) framework.Samples {
 	samples := set.Samples
-	samples.Table = &framework.Table{Layout: set.Layout, Values: make([]float32, 0, set.Len()*set.Width())}
+	samples.Table = &framework.Table{
+		Layout:  set.Layout,
+		Values:  make([]float32, 0, set.Len()*set.Width()),
+		Scaling: set.Scaling,
+	}
 	samples.Rows = make([]int32, set.Len())
 	// The latest goes first, so that what follows a window is never later than it.
 	for i := range slices.Backward(set.Rows) {

@@ -48,6 +48,7 @@ func (c *compiled) verifyTeams(ctx context.Context) error {
 	e.Shift = slices.Repeat(e.Shift, 3)
 	e.Scale = slices.Repeat(e.Scale, 3)
 	e.Classes = slices.Repeat(e.Classes, 3)
+	e.Weights = slices.Repeat(e.Weights, 3)
 	alone, err := c.epochOnGPU(ctx, weights, data, 1)
 	if err != nil {
 		return err
@@ -187,6 +188,7 @@ func (c *compiled) gradientOnCPU(ctx context.Context, weights []float32, data fr
 	for row, class := range data.Train.Classes {
 		p.labels[row] = float32(class)
 	}
+	c.graph.weighRows(data.Train.Weights)
 	err := p.run(ctx, data.Train.Table, simd.AppendViews(nil, data.Train.Samples, 0, trialSamples), nil)
 	for i := range p.grads {
 		p.grads[i] /= trialSamples
