@@ -11,6 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework/judge/evidence"
 	"github.com/candlebench/candlebench/framework/judge/factors"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
@@ -46,7 +47,8 @@ func (d *Data) Factors(ctx context.Context, allDates bool) (*result.FactorStudy,
 		return nil, err
 	}
 	in.Groups = groups
-	in.Factors, err = d.studiedFactors(ctx)
+	var formulas named
+	in.Factors, formulas, err = d.studiedFactors(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,10 +62,13 @@ func (d *Data) Factors(ctx context.Context, allDates bool) (*result.FactorStudy,
 	study.TestFrom = testFrom
 	study.Timing = setup.Timing
 	study.Within = within
-	flattering := d.flatteringToFactors()
+	if err := d.markHindsight(ctx, study, formulas); err != nil {
+		return nil, err
+	}
+	flattering := d.flatteringToFactors(study)
 	study.Verdict = factors.Judge(study, len(flattering) > 0)
 	caveats := append(flattering, factorCaveats(study)...)
-	study.Header = d.header(d.config.Name, caveats, d.warnings(), time.Since(start))
+	study.Header = d.header(d.config.Name, caveats, d.report.Warnings, time.Since(start))
 	return study, nil
 }
 
@@ -137,20 +142,23 @@ func (d *Data) studiedHorizons(setup portfolio.Setup) (horizons []factors.Horizo
 // studiedGroups gives the name and the values of the group within which factors are also studied, if there is one.
 func (d *Data) studiedGroups(ctx context.Context) (name string, groups []float64, err error) {
 	name = d.config.Factors.Within
-	if listed := groupsOf(d.config.Features); name == "" && len(listed) > 0 {
-		name = listed[0]
+	if name == "" && len(d.config.Features.Groups) > 0 {
+		name = d.config.Features.Groups[0]
 	}
 	if name == "" || name == "none" {
 		return "", nil, nil
 	}
-	groups, _, err = d.byRow(ctx, "$"+name)
+	group, err := d.config.Features.Names().Group(name)
+	if err != nil {
+		return "", nil, framework.Inputf("factors.within: %w", err)
+	}
+	groups, _, err = d.byRow(ctx, name, group, true)
 	if err != nil {
 		return "", nil, fmt.Errorf("factors.within: %w", err)
 	}
 	// A group may be written as a number, such as an industry's code.
 	const mostGroups = 10_000
 	numbers := map[float64]float64{}
-	groups = slices.Clone(groups)
 	for row, group := range groups {
 		if math.IsNaN(group) {
 			continue
@@ -168,44 +176,73 @@ func (d *Data) studiedGroups(ctx context.Context) (name string, groups []float64
 	return name, groups, nil
 }
 
-func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, err error) {
+// studiedFactors gives the factors, and their formulas under the same names.
+func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, formulas named, err error) {
+	add := func(name string, f formula.Formula, values []float32, stride int) {
+		formulas.Add(name, f)
+		studied = append(studied,
+			factors.Factor{Name: name, Values: values, Stride: stride, FromFiles: len(usersFields(f)) > 0})
+	}
+	compiled, err := d.config.Features.Compile()
+	if err != nil {
+		return nil, nil, err
+	}
 	names, values, err := d.channelValues(ctx, d.config.Features)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for i, name := range names {
-		studied = append(studied, factors.Factor{
-			Name: name, Values: values[i:], Stride: len(names), FromFiles: d.channelFromFiles(name),
-		})
+	for i, channel := range compiled.Raw {
+		add(channel.Name, channel.Value, values[i:], len(names))
 	}
 	for _, m := range d.config.Models {
-		text, isFormula := scoreFormula(m.Value)
-		if !isFormula {
+		if m.Value.Score == nil {
 			continue
 		}
-		scores, _, err := d.byRow(ctx, text)
-		if err != nil {
-			return nil, fmt.Errorf("models.%s.score: %w", m.Name, err)
+		scores := make([]float32, d.grid.Len())
+		for row, score := range d.formulaScores[m.Name].Scores {
+			scores[row] = float32(score)
 		}
-		factor := factors.Factor{Name: m.Name, Stride: 1, FromFiles: d.config.FromFiles(m.Name)}
-		if slices.Contains(names, m.Name) {
-			factor.Name = "models." + m.Name
+		name := m.Name
+		if slices.Contains(names, name) {
+			name = "models." + name
 		}
-		factor.Values = make([]float32, len(scores))
-		for row, score := range scores {
-			factor.Values[row] = float32(score)
-		}
-		studied = append(studied, factor)
+		add(name, *m.Value.Score, scores, 1)
 	}
 	if len(studied) == 0 {
-		return nil, framework.Inputf("there are no factors to study; " +
+		return nil, nil, framework.Inputf("there are no factors to study; " +
 			"add some to features.formulas or features.add, or include factors/alpha158.yaml")
 	}
-	return studied, nil
+	return studied, formulas, nil
+}
+
+// markHindsight marks the significant factors that may know which symbols will do well.
+func (d *Data) markHindsight(ctx context.Context, study *result.FactorStudy, formulas named) error {
+	var significant named
+	for _, f := range study.Factors {
+		if f.Significant {
+			of, _ := formulas.Get(f.Name)
+			significant.Add(f.Name, of)
+		}
+	}
+	reasons, err := d.hindsight(ctx, significant)
+	if err != nil {
+		return err
+	}
+	for i, f := range study.Factors {
+		if f.Significant {
+			study.Factors[i].Hindsight, reasons = reasons[0], reasons[1:]
+		}
+	}
+	return nil
 }
 
 // flatteringToFactors names what makes a significant factor no evidence of one that could be traded.
-func (d *Data) flatteringToFactors() (caveats []string) {
+func (d *Data) flatteringToFactors(study *result.FactorStudy) (caveats []string) {
+	doubted := slices.DeleteFunc(slices.Clone(study.Factors), func(f result.Factor) bool { return f.Hindsight == "" })
+	if len(doubted) > 0 {
+		caveats = append(caveats, fmt.Sprintf("Hindsight may explain %s: %s.",
+			framework.Count(len(doubted), "significant factor"), doubted[0].Hindsight))
+	}
 	if d.config.Execution.Timing == framework.SameClose {
 		caveats = append(caveats, "Returns are same-close, from the very price that completes a factor, "+
 			"which no real order can get; remove execution.timing.")

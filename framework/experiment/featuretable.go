@@ -2,25 +2,32 @@ package experiment
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/suggest"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 )
 
 // FeatureTable is the features of each bar in the universe, before scaling.
 type FeatureTable struct {
 	Grid    *dataset.Grid
 	Columns []FeatureColumn
+
+	engine   *formula.Engine
+	channels []formula.Formula
+	// values has the channels of the part that is being visited, which starts at the row first.
+	values []float32
+	first  int
 }
 
 // FeatureColumn is a channel, a group, an extra or the label.
 type FeatureColumn struct {
 	Name string
-	// At gives a row's value, or NaN. If there are Texts, it is a place among them.
+	// At gives the value of a row in the part that is being visited, or NaN.
+	// If there are Texts, it is a place among them.
 	At    func(row int) float64
 	Texts framework.Categories
 	// Bits is the size of a value: 32 for a channel, as models get it, and otherwise 64.
@@ -37,28 +44,60 @@ func (d *Data) Features(ctx context.Context, model string, withLabel bool) (*Fea
 	if err := settings.Check(d.market); err != nil {
 		return nil, err
 	}
-	d.Observer.Stage("Computing the features")
-	table := &FeatureTable{Grid: d.grid, Columns: d.priceColumns(settings)}
-	names, values, err := d.channelValues(ctx, settings)
+	engine, compiled, err := d.engineOf(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	for i, name := range names {
-		at := func(row int) float64 { return float64(values[row*len(names)+i]) }
-		table.Columns = append(table.Columns, FeatureColumn{Name: name, At: at, Bits: 32})
+	t := &FeatureTable{Grid: d.grid, engine: engine, channels: compiled.Raw.Values()}
+	t.Columns, err = d.priceColumns(ctx, engine, settings.Encoding)
+	if err != nil {
+		return nil, err
 	}
-	for _, extra := range extrasOf(settings) {
-		values, texts, err := d.byRow(ctx, extra.Value)
+	for i, name := range compiled.Raw.Names() {
+		at := func(row int) float64 { return float64(t.values[(row-t.first)*len(t.channels)+i]) }
+		t.Columns = append(t.Columns, FeatureColumn{Name: name, At: at, Bits: 32})
+	}
+	for _, extra := range compiled.Extras {
+		values, texts, err := d.byRow(ctx, "features: "+extra.Name, extra.Value, true)
 		if err != nil {
-			return nil, fmt.Errorf("features: %s: %w", extra.Name, err)
+			return nil, err
 		}
 		at := func(row int) float64 { return values[row] }
-		table.Columns = append(table.Columns, FeatureColumn{Name: extra.Name, At: at, Texts: texts, Bits: 64})
+		t.Columns = append(t.Columns, FeatureColumn{Name: extra.Name, At: at, Texts: texts, Bits: 64})
 	}
 	if withLabel {
-		table.Columns = append(table.Columns, FeatureColumn{Name: "label", At: d.labels.Target, Bits: 64})
+		targets := d.targets
+		if m, _ := d.config.Models.Get(model); m.Harness.Relative {
+			targets = d.relative()
+		}
+		t.Columns = append(t.Columns, FeatureColumn{Name: "label", At: targets.Target, Bits: 64})
 	}
-	return table, table.checkNames()
+	return t, t.checkNames()
+}
+
+// Parts visits the rows in order, in parts that hold at most so many values of channels. Each part costs a run of
+// the engine over all dates, since a formula may read back to the first.
+func (t *FeatureTable) Parts(ctx context.Context, mostValues int, visit func(rows dataset.Range) error) error {
+	width := len(t.channels)
+	size := min(t.Grid.Len(), max(1, mostValues/max(1, width)))
+	t.values = make([]float32, size*width)
+	for t.first = 0; t.first < t.Grid.Len(); t.first += size {
+		part := dataset.Range{From: t.first, To: min(t.first+size, t.Grid.Len())}
+		rows := slices.Clone(t.Grid.RowsOfCells())
+		for cell, row := range rows {
+			rows[cell] = -1
+			if int(row) >= part.From && int(row) < part.To {
+				rows[cell] = row - int32(part.From)
+			}
+		}
+		if err := t.engine.Fill(ctx, formula.Table{Values: t.values, Width: width, Rows: rows}, t.channels); err != nil {
+			return err
+		}
+		if err := visit(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Data) featuresOf(model string) (features.Settings, error) {
@@ -73,7 +112,7 @@ func (d *Data) featuresOf(model string) (features.Settings, error) {
 		}
 		return features.Settings{}, framework.Inputf("there is no model %q; %s", model, suggest.Cure(model, names))
 	}
-	if m.Outside() {
+	if !m.Trained() {
 		return features.Settings{}, framework.Inputf("the model %s learns nothing, and so has no features; "+
 			"leave out --model", model)
 	}
@@ -81,20 +120,23 @@ func (d *Data) featuresOf(model string) (features.Settings, error) {
 }
 
 // priceColumns gives each bar's own prices as the encoding has them, before a window shifts and scales them.
-func (d *Data) priceColumns(settings features.Settings) (columns []FeatureColumn) {
-	prices := features.Settings{Window: 1, Encoding: settings.Encoding}
-	names := prices.Layout().Channels
-	if len(names) == 0 {
-		return nil
+func (d *Data) priceColumns(
+	ctx context.Context, engine *formula.Engine, encoding string,
+) (columns []FeatureColumn, err error) {
+	if encoding == features.None {
+		return nil, nil
 	}
-	table := features.Build(d.market, prices, nil)
-	for i, name := range names {
+	table, err := features.Build(ctx, engine, features.Settings{Window: 1, Encoding: encoding})
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range table.Channels {
 		columns = append(columns, FeatureColumn{Name: name, Bits: 32, At: func(row int) float64 {
-			bar := table.First[d.grid.Symbols[row]] + int(d.grid.Bars[row])
-			return float64(table.Values[bar*len(names)+i])
+			cell := table.Cell(int(d.grid.Symbols[row]), int(d.grid.Bars[row]))
+			return float64(table.Values[int(table.Row(cell))*len(table.Channels)+i])
 		}})
 	}
-	return columns
+	return columns, nil
 }
 
 func (t *FeatureTable) checkNames() error {

@@ -36,6 +36,8 @@ type Factor struct {
 	// Untested says why it has no p-value, and TooGood why it cannot be believed.
 	Untested string `json:"untested,omitempty"`
 	TooGood  string `json:"too_good,omitempty"`
+	// Hindsight says how a significant one may know which symbols will do well.
+	Hindsight string `json:"hindsight,omitempty"`
 	// Cluster names the strongest factor of those that say the same thing, and Correlation is its ranks' with that.
 	Cluster     string `json:"cluster"`
 	Correlation Figure `json:"correlation"`
@@ -97,6 +99,8 @@ func (f Factor) Finding() string {
 	switch {
 	case f.TooGood != "":
 		return "too good"
+	case f.Hindsight != "":
+		return "hindsight"
 	case f.Untested != "":
 		return "untested"
 	case f.Significant:

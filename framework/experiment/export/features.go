@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -17,8 +18,12 @@ import (
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/internal/atomicfile"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
+
+// valuesInPart keeps the channels in memory to a gigabyte.
+const valuesInPart = 1 << 28
 
 var featureWriters = map[string]func(context.Context, io.Writer, *experiment.FeatureTable) error{
 	".parquet": writeFeaturesParquet,
@@ -61,21 +66,21 @@ func writeFeaturesParquet(ctx context.Context, w io.Writer, table *experiment.Fe
 	}
 	// A page's buffer is kept for every column, and there may be a thousand.
 	out := newParquet(w, "features", table.Grid.Market, columns, parquet.PageBufferSize(1<<16))
-	rows := make([]int32, 0, min(1<<18, cellsInGroup/len(columns)))
-	for row := range table.Grid.Len() {
-		rows = append(rows, int32(row))
-		if len(rows) < cap(rows) && row+1 < table.Grid.Len() {
-			continue
+	group := min(1<<18, cellsInGroup/len(columns))
+	rows := make([]int32, 0, group)
+	err := table.Parts(ctx, valuesInPart, func(part dataset.Range) error {
+		for from := part.From; from < part.To && ctx.Err() == nil; from += group {
+			rows = rows[:0]
+			for row := from; row < min(from+group, part.To); row++ {
+				rows = append(rows, int32(row))
+			}
+			if err := writeRowGroup(out, columns, 0, rows); err != nil {
+				return err
+			}
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := writeRowGroup(out, columns, 0, rows); err != nil {
-			return err
-		}
-		rows = rows[:0]
-	}
-	return out.Close()
+		return ctx.Err()
+	})
+	return cmp.Or(err, out.Close())
 }
 
 func featureColumn(c experiment.FeatureColumn) column {
@@ -111,27 +116,26 @@ func writeFeaturesCSV(ctx context.Context, w io.Writer, table *experiment.Featur
 		return err
 	}
 	appendRow := csvRows(table)
-	rows, rowsInPiece := table.Grid.Len(), 1+cellsInPiece/len(header)
+	rowsInPiece := 1 + cellsInPiece/len(header)
 	// Spelling numbers is the slow part, so each core spells a piece.
 	pieces := make([][]byte, runtime.GOMAXPROCS(0))
-	for first := 0; first < rows; first += len(pieces) * rowsInPiece {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		parallel.Each(len(pieces), func(i int) {
-			piece, from := pieces[i][:0], first+i*rowsInPiece
-			for row := from; row < min(from+rowsInPiece, rows); row++ {
-				piece = appendRow(piece, row)
+	return table.Parts(ctx, valuesInPart, func(part dataset.Range) error {
+		for first := part.From; first < part.To && ctx.Err() == nil; first += len(pieces) * rowsInPiece {
+			parallel.Each(len(pieces), func(i int) {
+				piece, from := pieces[i][:0], first+i*rowsInPiece
+				for row := from; row < min(from+rowsInPiece, part.To); row++ {
+					piece = appendRow(piece, row)
+				}
+				pieces[i] = piece
+			})
+			for _, piece := range pieces {
+				if _, err := w.Write(piece); err != nil {
+					return err
+				}
 			}
-			pieces[i] = piece
-		})
-		for _, piece := range pieces {
-			if _, err := w.Write(piece); err != nil {
-				return err
-			}
 		}
-	}
-	return nil
+		return ctx.Err()
+	})
 }
 
 // csvRows returns a function that appends a row's line.

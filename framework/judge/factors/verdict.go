@@ -37,7 +37,7 @@ func (s *study) tooGood(factor Factor, found result.Factor) string {
 	return ""
 }
 
-// Judge sums up a study. Flattered says that its fills or its universe could not be had.
+// Judge sums up a study. Flattered says that its fills, its universe or its data could not be had.
 func Judge(s *result.FactorStudy, flattered bool) result.Verdict {
 	var tested, significant, tooGood int
 	clusters := map[string]bool{}
@@ -71,7 +71,7 @@ func Judge(s *result.FactorStudy, flattered bool) result.Verdict {
 	}
 	if significant > 0 && flattered {
 		v.Level = result.Flattered
-		v.Detail += " The fills or the universe flatter it: see the caveats."
+		v.Detail += " See the caveats for what may flatter it."
 	}
 	if tooGood > 0 {
 		first := s.Factors[slices.IndexFunc(s.Factors, func(f result.Factor) bool { return f.TooGood != "" })]

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"slices"
@@ -113,6 +114,8 @@ func factorInk(f result.Factor) color.NRGBA {
 	switch {
 	case f.TooGood != "":
 		return orange
+	case f.Hindsight != "":
+		return inks[3]
 	case f.Significant:
 		return blue
 	}
@@ -285,9 +288,9 @@ func clusterTable(clusters [][]result.Factor) *table {
 }
 
 func (s factorStudy) setAside() *table {
-	t := newTable("Factors that are untested or too good", "", 3, "factor|found|why").opened()
+	t := newTable("Factors that are untested or in doubt", "", 3, "factor|found|why").opened()
 	for _, f := range s.Factors {
-		if why := f.Untested + f.TooGood; why != "" {
+		if why := cmp.Or(f.Untested, f.TooGood, f.Hindsight); why != "" {
 			t.add(f.Name, f.Finding(), why)
 		}
 	}

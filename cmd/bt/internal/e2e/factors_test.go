@@ -14,6 +14,7 @@ import (
 
 	"github.com/candlebench/candlebench/cmd/bt/internal/e2e/bttest"
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/testkit/markettest"
 )
@@ -100,5 +101,48 @@ func TestParquetAndCSVHoldTheSameFeatures(t *testing.T) {
 		if !slices.Equal(lines[i][:3], want) {
 			t.Fatalf("row %d is %q in the CSV, and %q in Parquet", i, lines[i], want)
 		}
+	}
+}
+
+func TestATableInPartsIsTheSame(t *testing.T) {
+	t.Parallel()
+	data := bttest.InProcess{}.Open(t, "market.path="+writePrices(t, markettest.Random(3, 9, 80)),
+		"models.m={use: formula, score: $close}", `features.formulas={a: "EMA($close, 9)", b: "CSRank(Delta(a, 3))"}`)
+	table := must(data.Features(t.Context(), "", true))
+	read := func(mostValues int) (cells []string, parts int) {
+		must(0, table.Parts(t.Context(), mostValues, func(rows dataset.Range) error {
+			parts++
+			for row := rows.From; row < rows.To; row++ {
+				for _, column := range table.Columns {
+					cells = append(cells, fmt.Sprint(column.At(row)))
+				}
+			}
+			return nil
+		}))
+		return cells, parts
+	}
+	whole, _ := read(1 << 20)
+	if cells, parts := read(202); parts < 5 || len(whole) != 7*table.Grid.Len() || !slices.Equal(cells, whole) {
+		t.Errorf("%d parts differ from the whole", parts)
+	}
+}
+
+func TestRestatedPricesAreAFactorOnlyByHindsight(t *testing.T) {
+	t.Parallel()
+	// All end at one price, as if the winners had split, so the cheap ones are those that will rise.
+	market := markettest.Random(4, 150, 300)
+	for _, series := range market.Series {
+		last := series.Bars[len(series.Bars)-1]
+		for i := range series.Bars {
+			bar := &series.Bars[i]
+			by := 50 * bar.Factor / (last.Close * last.Factor)
+			bar.Open, bar.High, bar.Low, bar.Close = by*bar.Open, by*bar.High, by*bar.Low, by*bar.Close
+			bar.Factor = 1
+		}
+	}
+	study := studyFactors(t, bttest.WriteFile(t, "recipe.yaml", "features: {formulas: {price: $raw_close}}"),
+		"market.path="+writePrices(t, market), "--all-dates")
+	if f := study.Factors[0]; f.Finding() != "hindsight" || study.Verdict.Level != result.Flattered {
+		t.Errorf("%s, and %+v", f.Finding(), study.Verdict)
 	}
 }
