@@ -1,6 +1,7 @@
 package features
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,17 +13,37 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/part"
 	"github.com/candlebench/candlebench/framework/testkit/markettest"
 	"github.com/candlebench/candlebench/framework/testkit/near"
 )
 
+type bySymbol = [][]float64
+
+func build(market *framework.Market, s Settings, own bySymbol) *Table {
+	engine := formula.NewEngine(market, map[string]framework.Field{"own": {Values: own}})
+	table, err := Build(context.Background(), engine, s)
+	if err != nil {
+		panic(err)
+	}
+	return table
+}
+
 // window reads the sample that ends at a symbol's bar.
 func window(t *Table, symbol, bar int) []float32 {
-	row := t.First[symbol] + bar
+	row := t.Row(t.Cell(symbol, bar))
 	values := make([]float32, t.Width())
-	framework.Samples{Table: &t.Table, Rows: []int32{int32(row)}, Shift: t.Shift[row:], Scale: t.Scale[row:]}.Read(0,
-		values)
+	framework.Samples{Table: &t.Table, Rows: []int32{row}, Shift: t.Shift[row:], Scale: t.Scale[row:]}.Read(0, values)
+	return values
+}
+
+// indicator gives a built-in indicator's values for one symbol.
+func indicator(name string, series framework.Series) (values []float64) {
+	table := build(markettest.Of(series), Settings{Window: 1, Encoding: None, Add: []string{name}}, nil)
+	for _, value := range table.Values {
+		values = append(values, float64(value))
+	}
 	return values
 }
 
@@ -40,13 +61,13 @@ func TestNoFeatureUsesTheFuture(t *testing.T) {
 		s := Settings{
 			Window:   rapid.IntRange(2, 6).Draw(t, "window"),
 			Encoding: rapid.SampledFrom(encodings).Draw(t, "encoding"),
-			Add:      append(IndicatorNames(), marketReturn),
+			Add:      formula.IndicatorNames(),
 			Columns:  []string{"own"},
-			Ranks:    append(IndicatorNames(), "own"),
+			Ranks:    append(formula.IndicatorNames(), "own"),
 		}
 		seed := rapid.Uint64().Draw(t, "seed")
 		cut := rapid.Int32Range(20, 55).Draw(t, "cut")
-		build := func(future string) (*framework.Market, *Table) {
+		buildWith := func(future string) (*framework.Market, *Table) {
 			market := markettest.Random(seed, 5, 60)
 			random := rand.New(rand.NewPCG(seed, 1))
 			own := make(bySymbol, len(market.Series))
@@ -66,13 +87,16 @@ func TestNoFeatureUsesTheFuture(t *testing.T) {
 					market.Series[symbol].Bars, own[symbol] = bars[:end], own[symbol][:end]
 				}
 			}
-			return market, Build(market, s, map[string]bySymbol{"own": own})
+			return market, build(market, s, own)
 		}
-		market, whole := build("kept")
+		market, whole := buildWith("kept")
 		for _, future := range []string{"changed", "missing"} {
-			_, other := build(future)
+			_, other := buildWith(future)
 			for symbol, series := range market.Series {
 				for bar := s.Window - 1; bar < len(series.Bars) && series.Bars[bar].Step <= cut; bar++ {
+					if series.Bars[bar].Excluded {
+						continue
+					}
 					want := window(whole, symbol, bar)
 					if !slices.Equal(want, window(other, symbol, bar)) ||
 						slices.ContainsFunc(want, func(v float32) bool { return !(math.Abs(float64(v)) < 10) }) {
@@ -95,7 +119,7 @@ func TestEncodings(t *testing.T) {
 		Returns:     {r, r, r, r, 0, 0, -r, -r},
 		Differences: {10 * d, 10 * d, 10 * d, 10 * d, 0, 0, -11 * d, -11 * d},
 	} {
-		wantNear(t, encoding, want, window(Build(markettest.Of(a), Settings{Window: 2, Encoding: encoding}, nil), 0, 2))
+		wantNear(t, encoding, want, window(build(markettest.Of(a), Settings{Window: 2, Encoding: encoding}, nil), 0, 2))
 	}
 }
 
@@ -121,7 +145,7 @@ func TestIndicatorsOnPaper(t *testing.T) {
 		"rsi":        (100*gain/(gain+loss) - 50) / 12.5,
 		"bollinger":  0.3316 / 1.26522,
 	} {
-		if got := indicators[name].values(a.Bars); !near.Equal(got[2], want, 2e-4) || got[0] != 0 {
+		if got := indicator(name, a); !near.Equal(got[2], want, 2e-4) || got[0] != 0 {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}
@@ -131,7 +155,7 @@ func TestMACDAfterAJump(t *testing.T) {
 	closes := append(slices.Repeat([]float64{100}, 60), 120)
 	// Each average moves by its weight times the jump, the signal by 0.2 of the line, and the volatility by its root.
 	want := 4 * 0.8 * (2.0/13 - 2.0/27) / math.Sqrt(2.0/41)
-	if got := indicators["macd"].values(markettest.Closes("A", closes...).Bars); !near.Equal(got[60], want, 1e-9) ||
+	if got := indicator("macd", markettest.Closes("A", closes...)); !near.Equal(got[60], want, 1e-6) ||
 		got[59] != 0 {
 		t.Errorf("got %v, want %v", got[60], want)
 	}
@@ -142,19 +166,18 @@ func TestAcrossTheDay(t *testing.T) {
 		markettest.Closes("C", 10, 13), markettest.Closes("D", 10, 1))
 	market.Series[3].Bars[0].Excluded, market.Series[3].Bars[1].Excluded = true, true
 	own := bySymbol{{1, 2}, {1, 2}, {math.NaN(), 4}, {50, 3}}
-	table := Build(market,
+	table := build(market,
 		Settings{
 			Window:   1,
 			Encoding: Returns,
 			Add:      []string{"market"},
 			Columns:  []string{"own"},
 			Ranks:    []string{"own"},
-		}, map[string]bySymbol{"own": own})
+		}, own)
 	// The members' values so far are 1, 1, 2, 2, 4: mean 2, variance 1.2. The market's returns are 0 and 0.1.
 	const root3, spread = 1.7320508, 1.0954451
 	for symbol, want := range [][]float32{
 		{math.Sqrt2, 0, -root3 / 3}, {math.Sqrt2, 0, -root3 / 3}, {math.Sqrt2, 2 / spread, 2 * root3 / 3},
-		{math.Sqrt2, 1 / spread, root3 / 3},
 	} {
 		wantNear(t, market.Series[symbol].Symbol, want, window(table, symbol, 1)[4:])
 	}
@@ -171,13 +194,17 @@ func TestRefusals(t *testing.T) {
 		"twice":                             {Columns: []string{"close"}},
 		"use close, returns or differences": Default,
 
-		"gap needs open": {Ranks: []string{"gap"}},
+		"gap-rank needs open": {Ranks: []string{"gap"}},
 
 		"needs volumes": {Add: []string{"volume"}},
 	} {
 		err := s.Validate()
 		if err == nil {
 			err = s.Check(closeOnly)
+		}
+		if err == nil {
+			compiled, _ := s.Compile()
+			_, err = formula.NewEngine(closeOnly, nil).Check(compiled.Raw, false)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
