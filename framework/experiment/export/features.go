@@ -85,25 +85,13 @@ func writeFeaturesParquet(ctx context.Context, w io.Writer, table *experiment.Fe
 
 func featureColumn(c experiment.FeatureColumn) column {
 	node := parquet.Leaf(parquet.DoubleType)
-	value := parquet.DoubleValue
 	switch {
 	case c.Texts != nil:
-		node = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
-		texts := make([]parquet.Value, len(c.Texts))
-		for i, text := range c.Texts {
-			texts[i] = parquet.ByteArrayValue([]byte(text))
-		}
-		value = func(x float64) parquet.Value { return texts[int(x)] }
+		node = textNode
 	case c.Bits == 32:
 		node = parquet.Leaf(parquet.FloatType)
-		value = func(x float64) parquet.Value { return parquet.FloatValue(float32(x)) }
 	}
-	return column{c.Name, parquet.Optional(node), func(_, row int) parquet.Value {
-		if x := c.At(row); !math.IsNaN(x) {
-			return value(x)
-		}
-		return parquet.NullValue()
-	}}
+	return column{c.Name, parquet.Optional(node), func(_, row int) float64 { return c.At(row) }, textValues(c.Texts)}
 }
 
 func writeFeaturesCSV(ctx context.Context, w io.Writer, table *experiment.FeatureTable) error {

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -14,28 +15,39 @@ import (
 
 // column is one column of a Parquet file.
 type column struct {
-	name  string
-	node  parquet.Node
-	value func(fold, row int) parquet.Value
+	name string
+	node parquet.Node
+	// at gives a row's value as a number, which is NaN for null.
+	at func(fold, row int) float64
+	// texts are what the numbers of a column of text stand for.
+	texts []parquet.Value
+}
+
+var textNode = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+
+func textValues(texts []string) (values []parquet.Value) {
+	for _, text := range texts {
+		values = append(values, parquet.ByteArrayValue([]byte(text)))
+	}
+	return values
 }
 
 // keyColumns is the date and the symbol of a grid's rows.
 func keyColumns(grid *dataset.Grid) []column {
-	date := column{"date", parquet.Date(), func(_, row int) parquet.Value {
-		return parquet.Int32Value(int32(grid.Market.Calendar[grid.Steps[row]] / framework.Day))
-	}}
+	timeOf := func(row int) framework.Time { return grid.Market.Calendar[grid.Steps[row]] }
+	date := column{name: "date", node: parquet.Date()}
+	date.at = func(_, row int) float64 { return float64(timeOf(row) / framework.Day) }
 	if grid.Market.Intraday() {
 		date.node = parquet.Timestamp(parquet.Millisecond)
-		date.value = func(_, row int) parquet.Value {
-			return parquet.Int64Value(1000 * int64(grid.Market.Calendar[grid.Steps[row]]))
-		}
+		date.at = func(_, row int) float64 { return 1000 * float64(timeOf(row)) }
 	}
-	symbols := make([]parquet.Value, len(grid.Market.Series))
-	for i, series := range grid.Market.Series {
-		symbols[i] = parquet.ByteArrayValue([]byte(series.Symbol))
+	var symbols []string
+	for _, series := range grid.Market.Series {
+		symbols = append(symbols, series.Symbol)
 	}
-	return []column{date, {"symbol", parquet.Encoded(parquet.String(), &parquet.RLEDictionary),
-		func(_, row int) parquet.Value { return symbols[grid.Symbols[row]] }}}
+	symbol := column{name: "symbol", node: textNode, texts: textValues(symbols)}
+	symbol.at = func(_, row int) float64 { return float64(grid.Symbols[row]) }
+	return []column{date, symbol}
 }
 
 // orderedGroup is a schema whose columns keep their order, where parquet.Group would sort them.
@@ -68,15 +80,32 @@ func writeRowGroup(out *parquet.Writer, columns []column, fold int, rows []int32
 }
 
 func (c column) write(out *parquet.ColumnWriter, index, fold int, rows []int32) error {
-	values := make([]parquet.Value, 1<<10)
-	optional := c.node.Optional()
+	var numbers [1 << 8]float64
+	values := make([]parquet.Value, len(numbers))
+	kind, level := c.node.Type().Kind(), 0
+	if c.node.Optional() {
+		level = 1
+	}
 	for batch := range slices.Chunk(rows, len(values)) {
+		// In a loop of their own, the reads of a wide table's rows wait for memory together.
 		for i, row := range batch {
-			value, level := c.value(fold, int(row)), 0
-			if optional && !value.IsNull() {
-				level = 1
+			numbers[i] = c.at(fold, int(row))
+		}
+		for i, x := range numbers[:len(batch)] {
+			switch {
+			case math.IsNaN(x):
+				values[i] = parquet.NullValue().Level(0, 0, index)
+			case kind == parquet.Float:
+				values[i] = parquet.FloatValue(float32(x)).Level(0, level, index)
+			case kind == parquet.Double:
+				values[i] = parquet.DoubleValue(x).Level(0, level, index)
+			case kind == parquet.Int32:
+				values[i] = parquet.Int32Value(int32(x)).Level(0, level, index)
+			case kind == parquet.Int64:
+				values[i] = parquet.Int64Value(int64(x)).Level(0, level, index)
+			default:
+				values[i] = c.texts[int(x)].Level(0, level, index)
 			}
-			values[i] = value.Level(0, level, index)
 		}
 		if _, err := out.WriteRowValues(values[:len(batch)]); err != nil {
 			return err

@@ -11,20 +11,16 @@ import (
 func (r run) columns() []column {
 	p := r.Predictions
 	numbers := func(name string, at func(row int) float64) column {
-		return column{name, parquet.Optional(parquet.Leaf(parquet.DoubleType)), func(_, row int) parquet.Value {
-			if x := at(row); !math.IsNaN(x) {
-				return parquet.DoubleValue(x)
-			}
-			return parquet.NullValue()
-		}}
+		node := parquet.Optional(parquet.Leaf(parquet.DoubleType))
+		return column{name: name, node: node, at: func(_, row int) float64 { return at(row) }}
 	}
 	columns := []column{
-		{"fold", parquet.Int(32), func(fold, _ int) parquet.Value { return parquet.Int32Value(int32(fold)) }},
-		{"label", parquet.Optional(parquet.Int(32)), func(fold, row int) parquet.Value {
+		{name: "fold", node: parquet.Int(32), at: func(fold, _ int) float64 { return float64(fold) }},
+		{name: "label", node: parquet.Optional(parquet.Int(32)), at: func(fold, row int) float64 {
 			if !p.Labels.Known(row) {
-				return parquet.NullValue()
+				return math.NaN()
 			}
-			return parquet.Int32Value(int32(p.Labels.Class(row, p.Folds[fold].Boundary)))
+			return float64(p.Labels.Class(row, p.Folds[fold].Boundary))
 		}},
 		numbers("return", func(row int) float64 { return p.Labels.Returns[row] }),
 	}

@@ -222,7 +222,8 @@ func (s factorStudy) byTime() []*figure {
 				}
 				return f.Name, ics
 			})),
-		newFigure("years", "Rank IC by year", "In hundredths. A sound factor keeps its colour from year to year.",
+		newFigure("years", "Rank IC by year",
+			"In hundredths, where there is room for figures. A sound factor keeps its colour from year to year.",
 			s.grid("year", years, inHundredths, func(f result.Factor) (string, []result.Figure) {
 				return bestLabel(f), f.Best().RankICByYear
 			})),
