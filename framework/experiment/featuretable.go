@@ -90,7 +90,8 @@ func (t *FeatureTable) Parts(ctx context.Context, mostValues int, visit func(row
 				rows[cell] = row - int32(part.From)
 			}
 		}
-		if err := t.engine.Fill(ctx, formula.Table{Values: t.values, Width: width, Rows: rows}, t.channels); err != nil {
+		into := formula.Table{Values: t.values, Width: width, Rows: rows}
+		if err := t.engine.Fill(ctx, into, t.channels); err != nil {
 			return err
 		}
 		if err := visit(part); err != nil {

@@ -58,8 +58,9 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-func newParquet(w io.Writer, name string, market *framework.Market, columns []column, options ...parquet.WriterOption,
-) *parquet.Writer {
+func newParquet(
+	w io.Writer, name string, market *framework.Market, columns []column, options ...parquet.WriterOption,
+) *parquet.GenericWriter[any] {
 	schema := orderedGroup{Group: parquet.Group{}}
 	for _, c := range columns {
 		schema.Group[c.name] = c.node
@@ -69,11 +70,11 @@ func newParquet(w io.Writer, name string, market *framework.Market, columns []co
 	if market.Synthetic {
 		options = append(options, parquet.KeyValueMetadata("market", "synthetic"))
 	}
-	return parquet.NewWriter(w, options...)
+	return parquet.NewGenericWriter[any](w, options...)
 }
 
 // writeRowGroup writes some rows of one fold.
-func writeRowGroup(out *parquet.Writer, columns []column, fold int, rows []int32) error {
+func writeRowGroup(out *parquet.GenericWriter[any], columns []column, fold int, rows []int32) error {
 	errs := make([]error, len(columns))
 	parallel.Each(len(columns), func(i int) { errs[i] = columns[i].write(out.ColumnWriters()[i], i, fold, rows) })
 	return cmp.Or(cmp.Or(errs...), out.Flush())
