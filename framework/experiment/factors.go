@@ -95,7 +95,7 @@ func marketBefore(m *framework.Market, steps int) *framework.Market {
 	for i := range cut.Series {
 		series := &cut.Series[i]
 		bars, _ := series.Search(steps)
-		if bars < len(series.Bars) || series.Unconfirmed != nil && m.StepAt(series.Unconfirmed.Time) >= steps {
+		if bars < len(series.Bars) || series.Unconfirmed != nil && series.Unconfirmed.Time > cut.Calendar[steps-1] {
 			series.Bars = series.Bars[:bars]
 			series.Continues = true
 			series.Delisted, series.Unconfirmed = nil, nil
@@ -106,37 +106,72 @@ func marketBefore(m *framework.Market, steps int) *framework.Market {
 
 // studiedHorizons gives the returns that orders would get, none of which reaches past the end of the setup's market.
 func (d *Data) studiedHorizons(setup portfolio.Setup) (horizons []factors.Horizon) {
+	earned := d.earnings(setup)
+	readings := []func(framework.Timing, int) []float64{earned}
+	// An open that repeats the close before may be a vendor's copy, or a real trade. To trust a copy makes a bounce
+	// across the spread look like reversal, and to pass over a real one makes it look like momentum.
+	if enter, _ := setup.Timing.Points(1); enter.Open {
+		if trusting, differs := trustingOpens(setup); differs {
+			readings = append(readings, d.earnings(trusting))
+		}
+	}
+	for _, bars := range d.config.Factors.Horizons {
+		horizon := factors.Horizon{Bars: bars, Returns: earned(setup.Timing, bars)}
+		timing := setup.Timing
+		if timing == framework.OpenToClose && bars > 1 { // a longer holding spans the nights too
+			timing = framework.NextOpen
+		}
+		for _, reading := range readings {
+			horizon.BarReturns = append(horizon.BarReturns, reading(timing, 1))
+		}
+		horizons = append(horizons, horizon)
+	}
+	return horizons
+}
+
+// earnings returns a function that gives what a position taken on each row earns, and remembers its answers.
+func (d *Data) earnings(setup portfolio.Setup) func(timing framework.Timing, bars int) []float64 {
 	type holding struct {
 		timing framework.Timing
 		bars   int
 	}
 	made := map[holding][]float64{}
-	earned := func(h holding) []float64 {
-		if made[h] != nil {
-			return made[h]
+	return func(timing framework.Timing, bars int) []float64 {
+		key := holding{timing, bars}
+		if made[key] != nil {
+			return made[key]
 		}
-		setup.Timing, setup.Horizon = h.timing, h.bars
-		label := dataset.Label{Horizon: h.bars, Timing: h.timing}
+		setup.Timing, setup.Horizon = timing, bars
+		label := dataset.Label{Horizon: bars, Timing: timing}
 		// On later dates only the symbols that end would have a return.
 		end := len(setup.Market.Calendar) - label.Reach()
-		made[h] = dataset.LabelsOf(d.grid, label, d.config.Seed, func(symbol, bar int) float64 {
+		made[key] = dataset.LabelsOf(d.grid, label, d.config.Seed, func(symbol, bar int) float64 {
 			if int(d.market.Series[symbol].Bars[bar].Step) >= end {
 				return math.NaN()
 			}
 			return setup.Earned(symbol, bar, 0)
 		}).Returns
-		return made[h]
+		return made[key]
 	}
-	timing := setup.Timing
-	for _, bars := range d.config.Factors.Horizons {
-		oneBar := holding{timing, 1}
-		if timing == framework.OpenToClose && bars > 1 { // a longer holding spans the nights too
-			oneBar.timing = framework.NextOpen
+}
+
+// trustingOpens is a setup that fills at stale and repeated opens too. It reports whether that changes any fill.
+func trustingOpens(setup portfolio.Setup) (_ portfolio.Setup, differs bool) {
+	differs = setup.RepeatedOpenCost > 0
+	setup.RepeatedOpenCost = 0
+	setup.Market = marketBefore(setup.Market, len(setup.Market.Calendar))
+	for i := range setup.Market.Series {
+		series := &setup.Market.Series[i]
+		if !slices.ContainsFunc(series.Bars, func(b framework.Bar) bool { return b.Has(framework.StaleOpen) }) {
+			continue
 		}
-		horizons = append(horizons,
-			factors.Horizon{Bars: bars, Returns: earned(holding{timing, bars}), BarReturns: earned(oneBar)})
+		differs = true
+		series.Bars = slices.Clone(series.Bars)
+		for j := range series.Bars {
+			series.Bars[j].Conditions &^= framework.StaleOpen
+		}
 	}
-	return horizons
+	return setup, differs
 }
 
 // studiedGroups gives the name and the values of the group within which factors are also studied, if there is one.

@@ -66,7 +66,7 @@ type FactorTest struct {
 	Turnover Figure   `json:"turnover"`
 	// BreakEven is the cost a side that would take all of the spread, traded in the direction of the rank IC.
 	BreakEven Figure `json:"break_even_bps"`
-	// Z is that of the weaker of two tests, on returns and on their ranks. P is two-sided.
+	// Z is that of the weakest of the tests, on returns and on their ranks. P is two-sided.
 	Z     Figure `json:"z"`
 	P     Figure `json:"p"`
 	PHolm Figure `json:"p_holm"`

@@ -41,8 +41,10 @@ type Factor struct {
 // Horizon is a time for which positions are held.
 type Horizon struct {
 	Bars int
-	// Returns is what a position taken on each row earns in that time, and BarReturns what it earns in one bar.
-	Returns, BarReturns []float64
+	// Returns is what a position taken on each row earns in that time.
+	Returns []float64
+	// BarReturns is what it earns in one bar, under each reading of the prices. A factor must pass under all.
+	BarReturns [][]float64
 }
 
 const (

@@ -57,7 +57,7 @@ func (in *Input) hold(returns []float64, horizons ...int) {
 				growth *= 1 + returns[row+bar*symbols]
 			}
 			return growth - 1
-		}), returns})
+		}), [][]float64{returns}})
 	}
 }
 
@@ -145,7 +145,7 @@ func TestAgainstAPlainVersion(t *testing.T) {
 		values, returns := draw([]float64{0.7, 3, 1000, 1e5}[seed]), draw(20)
 		in.Groups = in.each(func(row int) float64 { return []float64{0, 1, 2, 5, nan}[in.Grid.Symbols[row]%5] })
 		in.add("f", values)
-		in.Horizons = []Horizon{{3, returns, returns}}
+		in.Horizons = []Horizon{{3, returns, [][]float64{returns}}}
 		for i, groups := range [][]float64{make([]float64, len(values)), in.Groups} {
 			var ic, rankIC, spread, turnover []float64
 			var sides [][2]map[int32]float64

@@ -52,14 +52,17 @@ func (t *track) tests() (tests []result.FactorTest) {
 // The bet must win both on returns and on their ranks, and the weaker counts. Ranks alone are not enough: a volatile
 // symbol's return is skewed, and so ranks low even in a fair game. Returns alone can rest on a few wild ones.
 func significance(r record, direction result.Figure, dates int) (z, p result.Figure) {
-	onReturns, onRanks := known(r.betOnReturns), known(r.betOnRanks)
-	if dates == 0 || len(onReturns.values) < fewestDates {
+	var bets []series
+	for _, bet := range r.bets {
+		bets = append(bets, known(bet))
+	}
+	if dates == 0 || len(bets[0].values) < fewestDates {
 		return result.Undefined(), result.Undefined()
 	}
 	// Late fills and bouncing prices tie a bar to its neighbours.
 	const lags = 4
 	z = result.Figure(math.Inf(1))
-	for _, bet := range []series{onReturns, onRanks} {
+	for _, bet := range bets {
 		e := bet.times(float64(direction)).estimate(lags)
 		if !e.Error().Defined() && e.Value > 0 {
 			continue // it wins the same on every date, as the ranks of a perfect leak do

@@ -29,10 +29,11 @@ type positions struct {
 // record is a factor's figures at one horizon. Its series go by step, and are NaN where there is none.
 type record struct {
 	ic, rankIC, spread []float64
-	// betOnReturns and betOnRanks are what the positions of the last horizon earn in each single bar.
-	betOnReturns, betOnRanks []float64
-	quantiles                []mean
-	turnover                 mean
+	// bets are what the positions of the last horizon earn in each single bar. There are two for each reading of the
+	// prices: on returns, and on their ranks.
+	bets      [][]float64
+	quantiles []mean
+	turnover  mean
 }
 
 type mean struct{ sum, count float64 }
@@ -51,10 +52,11 @@ func (s *study) newTrack(v *view) *track {
 	symbols := len(s.Grid.Market.Series)
 	symbolSet := func() []uint64 { return make([]uint64, symbols/64+1) }
 	for _, horizon := range s.Horizons {
-		t.records = append(t.records, record{
-			ic: series(), rankIC: series(), spread: series(), betOnReturns: series(), betOnRanks: series(),
-			quantiles: make([]mean, s.Quantiles),
-		})
+		r := record{ic: series(), rankIC: series(), spread: series(), quantiles: make([]mean, s.Quantiles)}
+		for range horizon.BarReturns {
+			r.bets = append(r.bets, series(), series())
+		}
+		t.records = append(t.records, r)
 		for len(t.recent) <= horizon.Bars {
 			t.recent = append(t.recent, positions{make([]float64, symbols), symbolSet(), symbolSet()})
 		}
@@ -71,7 +73,9 @@ func (t *track) add(step int, today []ranked) {
 	for i, horizon := range t.Horizons {
 		r := &t.records[i]
 		then := t.at(step - horizon.Bars)
-		r.betOnReturns[step], r.betOnRanks[step] = t.bet(step, then, t.view.barOutcomes[i])
+		for j, outcomes := range t.view.barOutcomes[i] {
+			r.bets[2*j][step], r.bets[2*j+1][step] = t.bet(step, then, outcomes)
+		}
 		if today != nil {
 			t.compare(r, step, today, t.view.outcomes[i])
 			t.addTurnover(r, t.at(step), then)

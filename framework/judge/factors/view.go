@@ -12,8 +12,9 @@ type view struct {
 	// groups numbers each row's group from 1, with 0 for none. It is nil for the whole universe.
 	groups     []int32
 	groupCount int
-	// outcomes and barOutcomes have a slice for each horizon.
-	outcomes, barOutcomes [][]outcome
+	// outcomes goes by horizon, and barOutcomes by horizon and reading.
+	outcomes    [][]outcome
+	barOutcomes [][][]outcome
 }
 
 // outcome is a return less its group's mean, and its rank in the group. Both are NaN if it is missing.
@@ -42,7 +43,11 @@ func (s *study) newView(groups []float64) *view {
 	}
 	for _, horizon := range s.Horizons {
 		v.outcomes = append(v.outcomes, outcomesOf(horizon.Returns))
-		v.barOutcomes = append(v.barOutcomes, outcomesOf(horizon.BarReturns))
+		var readings [][]outcome
+		for _, returns := range horizon.BarReturns {
+			readings = append(readings, outcomesOf(returns))
+		}
+		v.barOutcomes = append(v.barOutcomes, readings)
 	}
 	return v
 }

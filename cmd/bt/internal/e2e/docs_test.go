@@ -206,7 +206,7 @@ func (d desk) confine(args []string) (flags []string) {
 	}
 	small := map[string]int{"epochs": 1, "trees": 2}
 	for _, model := range c.Models {
-		if model.Value.Use != config.UseScores {
+		if model.Value.Trained() {
 			flags = append(flags, "--set=models."+model.Name+".train_samples=200")
 		}
 		for _, param := range model.Value.Info.Params {

@@ -154,3 +154,16 @@ func TestAPlantedFactorIsFoundAmongRandomFormulas(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestABounceIsNoFactorWhetherOpensRepeatByCopyOrByChance(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"stale opens", "thin volume"} {
+		m := nullMarkets[kind]
+		m.symbols, m.bars = 150, 750
+		data := withCoinFlips.Open(t, "market.path="+m.write(t, 1),
+			`models.m={use: formula, score: "$close / Ref($close, 1)"}`)
+		if f := must(data.Factors(t.Context(), true)).Factors[0]; f.Finding() != "no evidence" {
+			t.Errorf("%s: %s, with z = %.1f", kind, f.Finding(), f.Best().Z)
+		}
+	}
+}
