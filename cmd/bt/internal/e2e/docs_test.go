@@ -29,6 +29,7 @@ const here = "cmd/bt/internal/e2e/"
 var exemptions = []exemption{
 	{"", `^(\w+=\S+ )*go test .*-exec qemu-aarch64`, ".ci/run", "go test -exec qemu-aarch64"},
 	{"", `^go test `, ".ci/run", "go test ./..."},
+	{"factors.md", `^BT_FACTOR_MARKETS=`, here + "nulls/factors_test.go", `os.Getenv("BT_FACTOR_MARKETS")`},
 	{"nets.md", `^go generate ./framework/nn/simd$`, ".ci/run", "go generate ./framework/nn/simd"},
 	{"", `^go install ./cmd/bt$`, ".ci/release", "go install ./cmd/bt"},
 	{"installing.md", `^(git config .*insteadOf|GOPRIVATE=\S+ go install)`, ".ci/release", "insteadOf"},

@@ -135,9 +135,13 @@ func TestRandomFormulasAreNotSignificantOnNoise(t *testing.T) {
 func TestAPlantedFactorIsFoundAmongRandomFormulas(t *testing.T) {
 	t.Parallel()
 	first, count := factorTrials(t, 3)
-	var found uint64
+	var tried, found int
 	for seed := first; seed < first+count; seed++ {
 		kind, m := trialMarket(seed, [][2]int{{50, 500}, {30, 1000}, {100, 250}})
+		if m.staleOpens > 0 {
+			continue // no order gets those opens, so the IC with what one earns would be only half of that planted
+		}
+		tried++
 		study := studyRandomFormulas(t, m, seed, 0.05)
 		planted := study.Factors[slices.IndexFunc(study.Factors, func(f result.Factor) bool {
 			return f.Name == "planted"
@@ -149,8 +153,8 @@ func TestAPlantedFactorIsFoundAmongRandomFormulas(t *testing.T) {
 			t.Logf("seed %d, %s, %d by %d: IC %.3f, z %.1f", seed, kind, m.symbols, m.bars, best.IC.Value, best.Z)
 		}
 	}
-	t.Logf("found in %d of %d markets", found, count)
-	if found < count*9/10 {
+	t.Logf("found in %d of %d markets", found, tried)
+	if found < tried*9/10 {
 		t.Fail()
 	}
 }
