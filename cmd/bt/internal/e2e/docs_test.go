@@ -29,6 +29,7 @@ const here = "cmd/bt/internal/e2e/"
 var exemptions = []exemption{
 	{"", `^(\w+=\S+ )*go test .*-exec qemu-aarch64`, ".ci/run", "go test -exec qemu-aarch64"},
 	{"", `^go test `, ".ci/run", "go test ./..."},
+	{"factors.md", `^BT_FACTOR_MARKETS=`, here + "nulls/factors_test.go", `os.Getenv("BT_FACTOR_MARKETS")`},
 	{"nets.md", `^go generate ./framework/nn/simd$`, ".ci/run", "go generate ./framework/nn/simd"},
 	{"", `^go install ./cmd/bt$`, ".ci/release", "go install ./cmd/bt"},
 	{"installing.md", `^(git config .*insteadOf|GOPRIVATE=\S+ go install)`, ".ci/release", "insteadOf"},
@@ -206,7 +207,7 @@ func (d desk) confine(args []string) (flags []string) {
 	}
 	small := map[string]int{"epochs": 1, "trees": 2}
 	for _, model := range c.Models {
-		if model.Value.Use != config.UseScores {
+		if model.Value.Trained() {
 			flags = append(flags, "--set=models."+model.Name+".train_samples=200")
 		}
 		for _, param := range model.Value.Info.Params {
