@@ -11,6 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/data/market"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
 	"github.com/candlebench/candlebench/framework/learn/formula"
@@ -180,7 +181,7 @@ func (d *Data) channelValues(
 		return nil, nil, err
 	}
 	width := len(compiled.Raw)
-	table := formula.Table{Values: make([]float32, d.grid.Len()*width), Width: width, Rows: d.grid.RowsOfCells()}
+	table := formula.Table{Values: large.Make[float32](d.grid.Len() * width), Width: width, Rows: d.grid.RowsOfCells()}
 	return compiled.Raw.Names(), table.Values, engine.Fill(ctx, table, compiled.Raw.Values())
 }
 

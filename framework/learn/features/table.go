@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/learn/formula"
 )
@@ -37,7 +38,7 @@ func Build(ctx context.Context, engine *formula.Engine, s Settings) (*Table, err
 	t.Layout = s.Layout()
 	rows := t.numberRows()
 	channels := len(t.Channels)
-	t.Values = make([]float32, rows*channels)
+	t.Values = large.Make[float32](rows * channels)
 	t.Shift = make([]float32, rows)
 	t.Scale = make([]float32, rows)
 	into := formula.Table{Values: t.Values, Width: channels, First: channels - t.Unscaled, Rows: t.rows}

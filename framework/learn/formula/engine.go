@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 )
 
@@ -111,14 +112,14 @@ func (e *Engine) Values(ctx context.Context, formulas ...Formula) ([][]float64, 
 	p := newPlan(formulas)
 	values := make([][]float64, len(formulas))
 	for i, f := range formulas {
-		values[i] = make([]float64, e.first[len(e.market.Series)+1])
+		values[i] = large.Make[float64](e.first[len(e.market.Series)+1])
 		p.add(instruction{along: func(s *stretch, x [][]float64) {
 			if s.symbol <= len(e.market.Series) {
 				copy(values[i][s.firstCell():], x[0])
 			}
 		}}, p.need(f.root))
 	}
-	return values, e.run(ctx, p, formulas)
+	return values, e.run(ctx, p, formulas, nil)
 }
 
 // Table is rows of channels for Fill to write in.
@@ -146,7 +147,7 @@ func (e *Engine) Fill(ctx context.Context, t Table, formulas []Formula) error {
 			}
 		}}, p.arguments(roots))
 	}
-	return e.run(ctx, p, formulas)
+	return e.run(ctx, p, formulas, t.Rows)
 }
 
 func (t Table) write(rows []int32, first int, channels [][]float64) {

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,6 +91,33 @@ func TestFillEqualsValues(t *testing.T) {
 			value := float64(float32(want[i][cell]))
 			if !sameBits(float64(got[table.First+i]), either(math.IsInf(value, 0), nan, value)) {
 				t.Fatalf("%s is %v in cell %d, want %v", text, got[table.First+i], cell, value)
+			}
+		}
+	}
+}
+
+// Fill leaves out the bars that no row needs.
+func TestFillOfAFewBarsEqualsValues(t *testing.T) {
+	w := untidy(3, 4, 400)
+	engine := NewEngine(w.market, w.fields)
+	for _, text := range []string{
+		"$volume", "Mean(IdxMax($a, 5), 3)", "WMA(Ref($a, 4), 70)", "Med(Resi($close, 9), 6)", "EMA($a, 9)", `Match("hammer")`,
+	} {
+		table := Table{Width: 1, Rows: slices.Repeat([]int32{-1}, engine.Cells())}
+		for cell := range table.Rows {
+			if cell%300 > 270 {
+				table.Rows[cell] = int32(len(table.Values))
+				table.Values = append(table.Values, 0)
+			}
+		}
+		formulas := labelsOf(t, text)
+		want, err := engine.Values(t.Context(), formulas...)
+		if err := cmp.Or(err, engine.Fill(t.Context(), table, formulas)); err != nil {
+			t.Fatal(err)
+		}
+		for cell, row := range table.Rows {
+			if row >= 0 && !closeTo(float64(table.Values[row]), want[0][cell], 1e-6) {
+				t.Errorf("%s is %v in cell %d, want %v", text, table.Values[row], cell, want[0][cell])
 			}
 		}
 	}

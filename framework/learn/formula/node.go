@@ -28,10 +28,9 @@ type node struct {
 	// results is the number of arrays that it fills.
 	results int
 	// A part is not computed: it is the result of that number of its one argument.
-	isPart bool
-	part   int
-	// order is set for a figure of a sorted window. Those of one window are computed together.
-	order *orderStatistic
+	isPart   bool
+	part     int
+	quantile *quantileOf
 
 	// constant is set if the value is the same for every bar.
 	constant *float64
@@ -137,7 +136,12 @@ func choose(c, a, b *node) *node { return eachBar("If", fast.Choose, c, a, b) }
 func atLeast(a, b *node) *node   { return eachBar(">=", fast.AtLeast, a, b) }
 
 // finite makes an infinity missing, as every window does.
-func finite(x *node) *node { return ifMissing(x, missing) }
+func finite(x *node) *node {
+	if x.name == "IfMissing" && x.args[1].id == missing.id {
+		return x
+	}
+	return ifMissing(x, missing)
+}
 
 // present is 1 where a value is finite, and 0 elsewhere.
 func present(x *node) *node { return eachBar("==", fast.Equal, finite(x), x) }

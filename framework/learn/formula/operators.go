@@ -146,7 +146,7 @@ func init() {
 		return pairs(a[0].node, a[1].node).over(a.whole(2))
 	})
 	define("Quantile(x, n, q)", func(a arguments) *node {
-		return sorted(a[0].node, orderStatistic{window: a.whole(1), level: *a[2].constant})
+		return quantile(a[0].node, quantileOf{window: a.whole(1), level: *a[2].constant})
 	})
 	define("Rank(x, n)", func(a arguments) *node {
 		return rank(a[0].node, a.whole(1))

@@ -22,7 +22,7 @@ func (w world) check(t *testing.T, text string, slow func(symbol, bar int) float
 	got := w.values(t, labelsOf(t, text)...)[0]
 	for symbol, series := range w.market.Series {
 		for bar, value := range got[series.Symbol] {
-			if len(series.Bars) > 1000 && bar%97 != 0 && (bar < 2046 || bar > 2052) {
+			if len(series.Bars) > 1000 && bar%97 != 0 && (bar < 1022 || bar > 1028) {
 				continue
 			}
 			if want := slow(symbol, bar); !closeTo(value, want, 1e-8) {
@@ -120,7 +120,7 @@ func TestOperatorsOfAWindow(t *testing.T) {
 	short, long := untidy(2, 5, 330), untidy(3, 2, 5200)
 	for name, slow := range slowOfWindow {
 		isPair := strings.Contains(written(name, 0), "$b")
-		for _, n := range []int{0, 1, 2, 3, 5, 8, 21, 63, 64, 65, 128, 250, 2047, 2048, 2049, 2500, 1_000_000} {
+		for _, n := range []int{0, 1, 2, 3, 5, 8, 21, 63, 64, 65, 128, 200, 201, 250, 1025, 2500, 1_000_000} {
 			w := short
 			if n > 2000 {
 				w = long

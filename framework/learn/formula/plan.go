@@ -37,12 +37,12 @@ type sortedKey struct {
 	window int
 }
 
-func (n *node) sortedKey() sortedKey { return sortedKey{n.args[0].id, n.order.window} }
+func (n *node) sortedKey() sortedKey { return sortedKey{n.args[0].id, n.quantile.window} }
 
 func newPlan(formulas []Formula) *plan {
 	p := &plan{slots: map[ID][]*slot{}, windows: map[sortedKey][]*node{}}
 	walk(formulas, func(_ int, n *node) {
-		if n.order != nil {
+		if n.quantile != nil {
 			p.windows[n.sortedKey()] = append(p.windows[n.sortedKey()], n)
 		}
 	})
@@ -58,13 +58,14 @@ func (p *plan) need(n *node) []*slot {
 	switch {
 	case n.isPart:
 		p.slots[n.id] = p.need(n.args[0])[n.part:][:1]
-	case n.order != nil:
+	case n.quantile != nil:
 		sharing := p.windows[n.sortedKey()]
-		var statistics []orderStatistic
+		var levels []float64
 		for _, other := range sharing {
-			statistics = append(statistics, *other.order)
+			levels = append(levels, other.quantile.level)
 		}
-		results := p.add(instruction{along: sortedWindows(statistics), results: len(sharing)}, p.arguments(n.args))
+		in := instruction{along: quantiles(n.quantile.window, levels), results: len(sharing)}
+		results := p.add(in, p.arguments(n.args))
 		for i, other := range sharing {
 			p.slots[other.id] = results[i:][:1]
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 )
 
@@ -20,7 +21,8 @@ type runner struct {
 	spare sync.Pool
 }
 
-func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula) error {
+// run needs the values only of the cells that have rows, unless those are nil.
+func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, rows []int32) error {
 	if len(formulas) == 0 {
 		return nil
 	}
@@ -33,11 +35,19 @@ func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula) error {
 			return s.symbol > len(e.market.Series)
 		})
 	}
+	back, ahead := 0, 0
+	for _, f := range formulas {
+		back = max(back, f.Back())
+		ahead = max(ahead, f.Ahead())
+	}
+	if rows != nil && ahead == 0 && len(p.passes) == 1 {
+		r.stretches = trimmed(r.stretches, rows, back)
+	}
 	for _, s := range r.stretches {
 		r.longest = max(r.longest, s.to-s.from)
 	}
 	for range p.columns {
-		r.arrays = append(r.arrays, make([]float64, e.first[len(e.series)]))
+		r.arrays = append(r.arrays, large.Make[float64](e.first[len(e.series)]))
 	}
 	for _, pass := range p.passes {
 		run := r.along
@@ -49,6 +59,28 @@ func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula) error {
 		}
 	}
 	return nil
+}
+
+// trimmed cuts each stretch down to its bars that have rows, with as many before them as the formulas read.
+func trimmed(stretches []stretch, rows []int32, back int) (kept []stretch) {
+	for _, s := range stretches {
+		first := s.firstCell() - s.from
+		if first >= len(rows) { // the benchmark
+			continue
+		}
+		start := s.from
+		for s.to > s.from && rows[first+s.to-1] < 0 {
+			s.to--
+		}
+		for s.from < s.to && rows[first+s.from] < 0 {
+			s.from++
+		}
+		if s.from < s.to {
+			s.from = max(start, s.from-back)
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 func (r *runner) along(ctx context.Context, pass []instruction) error {

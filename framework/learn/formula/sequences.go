@@ -54,9 +54,14 @@ func overLags(name string, kernel kernels.Kernel, x, today *node, n int) *node {
 		out, values, todays := x[0], x[1], x[2]
 		clear(out)
 		x = append(x, nil)
-		for lag := 0; lag < len(out) && (lag < n || n == 0); lag++ {
-			x[0], x[1], x[2], x[3] = out[lag:], values, todays[lag:], out[lag:]
-			kernel(x, 0, len(out)-lag)
+		// A strip of bars stays in the nearest cache while all its lags are added.
+		const strip = 1024
+		for from := 0; from < len(out); from += strip {
+			to := min(len(out), from+strip)
+			for lag := 0; lag < to && (lag < n || n == 0); lag++ {
+				x[0], x[1], x[2], x[3] = out[lag:], values, todays[lag:], out[lag:]
+				kernel(x, max(0, from-lag), to-lag)
+			}
 		}
 	}, finite(x), today)
 }

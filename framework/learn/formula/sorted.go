@@ -4,158 +4,146 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 )
 
-// orderStatistic is a figure that needs its window in order: a quantile, or today's rank.
-type orderStatistic struct {
-	window int
-	level  float64
-	isRank bool
-}
+// longestCounted is the longest window in which a value's place is found by comparing it with all the others, many
+// bars at a time. Up to that length it is quicker than a search.
+const longestCounted = 200
 
-func sorted(x *node, statistic orderStatistic) *node {
-	n := alongBars(fmt.Sprint("sorted ", statistic), reach(statistic.window), nil, finite(x))
-	n.order = &statistic
-	return n
-}
-
-// rank compares today's value with each of a short window's, many bars at a time. That is quicker than sorting.
-func rank(x *node, n int) *node {
-	const longest = 100
-	if n == 0 || n > longest {
-		return sorted(x, orderStatistic{window: n, isRank: true})
+// twiceRank is twice the number of the last n values that are below another, plus the number that equal it.
+func twiceRank(x, other *node, n int) *node {
+	if n > 0 && n <= longestCounted {
+		return overLags("rank", fast.AddRank, x, other, n)
 	}
-	twice := subtract(overLags("rank", fast.AddRank, x, finite(x), n), constant(-1))
+	return alongBars(fmt.Sprint("rank ", n), reach(n), func(_ *stretch, x [][]float64) {
+		w := newRankedWindow(x[1], n)
+		for k, value := range x[2] {
+			w.slide(k)
+			x[0][k] = float64(w.below(value) + w.below(math.Nextafter(value, math.Inf(1))))
+		}
+	}, finite(x), other)
+}
+
+func rank(x *node, n int) *node {
+	twice := subtract(twiceRank(x, finite(x), n), constant(-1))
 	return choose(present(x), divide(twice, multiply(constant(2), moments(x).over(n)[0])), missing)
 }
 
-// sortedWindows fills an array for each of some statistics of one window.
-func sortedWindows(statistics []orderStatistic) func(*stretch, [][]float64) {
-	n := statistics[0].window
+// quantileOf says which quantile of which window a node is. Those of one window are computed together.
+type quantileOf struct {
+	window int
+	level  float64
+}
+
+func quantile(x *node, of quantileOf) *node {
+	x = finite(x)
+	args := []*node{x}
+	if n := of.window; n > 0 && n <= longestCounted {
+		args = append(args, twiceRank(x, x, n), twiceRank(ref(x, 1), ref(x, n), n))
+	}
+	n := alongBars(fmt.Sprint("quantile ", of), 0, nil, args...)
+	n.lag = reach(of.window)
+	n.back = min(Unlimited, x.back+n.lag)
+	n.quantile = &of
+	return n
+}
+
+// quantiles fills an array for each of some levels.
+func quantiles(n int, levels []float64) func(*stretch, [][]float64) {
 	return func(_ *stretch, x [][]float64) {
-		values := x[len(statistics)]
-		w := newSortedWindow(values, n)
-		for k, value := range values {
-			leaving := -1
-			if n > 0 && k >= n && !math.IsNaN(values[k-n]) {
-				leaving = k - n
-			}
-			below := w.slide(leaving, k)
-			for i, statistic := range statistics {
-				switch {
-				case w.count == 0 || statistic.isRank && math.IsNaN(value):
-					x[i][k] = math.NaN()
-				case statistic.isRank:
-					x[i][k] = (float64(below) + float64(w.ties(k, below)+1)/2) / float64(w.count)
-				default:
-					x[i][k] = w.quantile(statistic.level)
-				}
+		out, args := x[:len(levels)], x[len(levels):]
+		if len(args) > 1 {
+			shortQuantiles(out, levels, n, args[0], args[1], args[2])
+			return
+		}
+		w := newRankedWindow(args[0], n)
+		for k := range args[0] {
+			w.slide(k)
+			for i, level := range levels {
+				out[i][k] = stats.QuantileOf(w.count, level, w.at)
 			}
 		}
 	}
 }
 
-// sortedWindow keeps the values of a moving window in order. A short one is a sorted list. In a long one, moving the
-// list's values would take too long, so it is a set of their ranks in the whole series.
-type sortedWindow struct {
-	series []float64
-	count  int
-	// list has the window's values in order, or all the series' if there is a set.
-	list []float64
-	set  stats.RankSet
+// shortQuantiles keeps the window as a sorted list. It is given the twiceRank of the value that enters at each bar,
+// and that of the one that leaves.
+func shortQuantiles(out [][]float64, levels []float64, n int, values, entering, leaving []float64) {
+	list := make([]float64, n+1)
+	count := 0
+	for k, value := range values {
+		// Only the values between the gap that one leaves and the place of the other need to move.
+		gap := count
+		if k >= n && !math.IsNaN(values[k-n]) {
+			gap = int(leaving[k]-1) >> 1
+			count--
+		}
+		at := count
+		if !math.IsNaN(value) {
+			at = int(entering[k]-1) >> 1
+			count++
+		}
+		if gap < at {
+			copy(list[gap:at], list[gap+1:])
+		} else {
+			copy(list[at+1:gap+1], list[at:])
+		}
+		list[at] = value
+		for i, level := range levels {
+			// This is stats.Quantile. With no values, the first place holds a missing one.
+			last := max(0, count-1)
+			place := float64(last) * level
+			low := int(place)
+			out[i][k] = list[low] + (place-float64(low))*(list[min(low+1, last)]-list[low])
+		}
+	}
 }
 
-const longestList = 2048
-
-func newSortedWindow(series []float64, n int) sortedWindow {
-	if n == 0 || n > len(series) {
-		n = len(series)
-	}
-	if n <= longestList {
-		return sortedWindow{series: series, list: make([]float64, n+1)}
-	}
-	list := slices.DeleteFunc(slices.Clone(series), math.IsNaN)
-	slices.Sort(list)
-	return sortedWindow{series: series, list: list, set: stats.NewRankSet(len(list))}
+// rankedWindow is a moving window of any length, as a set of its values' ranks in the whole series.
+type rankedWindow struct {
+	window, count int
+	// sorted has the series' values in order, and ranks each bar's place there, or -1 if it is missing.
+	sorted []float64
+	ranks  []int
+	set    stats.RankSet
 }
 
-// countBelow is a binary search with no branch that a processor could mispredict.
-func countBelow(sorted []float64, value float64) int {
-	below := 0
-	for n := len(sorted); n > 0; {
-		half := (n + 1) / 2
-		isBelow := 0
-		if sorted[below+half-1] < value {
-			isBelow = 1
+func newRankedWindow(series []float64, n int) *rankedWindow {
+	w := &rankedWindow{window: n, ranks: slices.Repeat([]int{-1}, len(series)), set: stats.NewRankSet(len(series))}
+	var bars []int32
+	var known []float64
+	for k, value := range series {
+		if !math.IsNaN(value) {
+			bars = append(bars, int32(k))
+			known = append(known, value)
 		}
-		below += half & -isBelow
-		n -= half
 	}
-	return below
+	order := stats.Order(known)
+	w.sorted = framework.Pick(known, order)
+	for rank, i := range order {
+		w.ranks[bars[i]] = rank
+	}
+	return w
 }
 
-// slide takes out one bar, unless it is -1, and puts in another. It returns how many values are below the new one.
-func (w *sortedWindow) slide(leaving, entering int) (below int) {
-	value := w.series[entering]
-	enters := !math.IsNaN(value)
-	if w.set != nil {
-		if leaving >= 0 {
-			w.set.Remove(countBelow(w.list, w.series[leaving]))
-			w.count--
-		}
-		rank := countBelow(w.list, value)
-		if enters {
-			w.set.Add(rank)
-			w.count++
-		}
-		return w.set.Below(rank)
-	}
-	// Only the values between the gap that one leaves and the place of the other need to move.
-	list := w.list[:w.count]
-	gap, at := w.count, w.count
-	if enters {
-		at = countBelow(list, value)
-		w.count++
-	}
-	if leaving >= 0 {
-		gap = countBelow(list, w.series[leaving])
+// slide moves on to a bar.
+func (w *rankedWindow) slide(k int) {
+	if w.window > 0 && k >= w.window && w.ranks[k-w.window] >= 0 {
+		w.set.Remove(w.ranks[k-w.window])
 		w.count--
 	}
-	if gap < at {
-		at--
-		copy(w.list[gap:at], w.list[gap+1:])
-	} else {
-		copy(w.list[at+1:gap+1], w.list[at:])
+	if w.ranks[k] >= 0 {
+		w.set.Add(w.ranks[k])
+		w.count++
 	}
-	w.list[at] = value
-	return at
 }
 
-// ties counts the values that equal a bar's, its own among them.
-func (w *sortedWindow) ties(bar, below int) int {
-	value := w.series[bar]
-	if w.set != nil {
-		return w.set.Below(countBelow(w.list, value)+1) - below
-	}
-	if below+1 == w.count || w.list[below+1] != value {
-		return 1
-	}
-	return countBelow(w.list[below:w.count], math.Nextafter(value, math.Inf(1)))
+func (w *rankedWindow) below(value float64) int {
+	return w.set.Below(sort.SearchFloat64s(w.sorted, value))
 }
 
-func (w *sortedWindow) at(rank int) float64 {
-	if w.set != nil {
-		rank = w.set.Nth(rank)
-	}
-	return w.list[rank]
-}
-
-// quantile is as stats.Quantile.
-func (w *sortedWindow) quantile(level float64) float64 {
-	place := float64(w.count-1) * level
-	whole := int(place)
-	low := w.at(whole)
-	return low + (place-float64(whole))*(w.at(min(whole+1, w.count-1))-low)
-}
+func (w *rankedWindow) at(rank int) float64 { return w.sorted[w.set.Nth(rank)] }
