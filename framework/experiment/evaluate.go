@@ -27,6 +27,8 @@ type evaluator struct {
 	universe portfolio.Benchmark
 	// traded has the return that a call on each tested row would earn at the fills, and tradedBars that of one bar.
 	traded, tradedBars *dataset.Labels
+	// trustedBars is tradedBars if stale opens were filled, or nil if there are none.
+	trustedBars func() *dataset.Labels
 }
 
 // evaluated is what one model's scores came to.

@@ -111,7 +111,7 @@ func (d *Data) studiedHorizons(setup portfolio.Setup) (horizons []factors.Horizo
 	// An open that repeats the close before may be a vendor's copy, or a real trade. To trust a copy makes a bounce
 	// across the spread look like reversal, and to pass over a real one makes it look like momentum.
 	if enter, _ := setup.Timing.Points(1); enter.Open {
-		if trusting, differs := trustingOpens(setup); differs {
+		if trusting, differs := setup.TrustingOpens(0); differs {
 			readings = append(readings, d.earnings(trusting))
 		}
 	}
@@ -153,25 +153,6 @@ func (d *Data) earnings(setup portfolio.Setup) func(timing framework.Timing, bar
 		}).Returns
 		return made[key]
 	}
-}
-
-// trustingOpens is a setup that fills at stale and repeated opens too. It reports whether that changes any fill.
-func trustingOpens(setup portfolio.Setup) (_ portfolio.Setup, differs bool) {
-	differs = setup.RepeatedOpenCost > 0
-	setup.RepeatedOpenCost = 0
-	setup.Market = marketBefore(setup.Market, len(setup.Market.Calendar))
-	for i := range setup.Market.Series {
-		series := &setup.Market.Series[i]
-		if !slices.ContainsFunc(series.Bars, func(b framework.Bar) bool { return b.Has(framework.StaleOpen) }) {
-			continue
-		}
-		differs = true
-		series.Bars = slices.Clone(series.Bars)
-		for j := range series.Bars {
-			series.Bars[j].Conditions &^= framework.StaleOpen
-		}
-	}
-	return setup, differs
 }
 
 // studiedGroups gives the name and the values of the group within which factors are also studied, if there is one.

@@ -3,6 +3,7 @@ package experiment
 import (
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/judge/evidence"
@@ -32,7 +33,13 @@ func (e *evaluator) measureScores(m *evaluated) {
 	if e.traded == e.tradedBars {
 		d.Skill = traded.Skill(traded.symbols)
 	} else {
-		d.Skill = e.skillByBar(m)
+		d.Skill = e.skillByBar(m, e.tradedBars)
+	}
+	// Skill must not come from passing over stale opens.
+	if d.Skill.Z(0) > 1 && e.trustedBars() != nil {
+		if other := e.skillByBar(m, e.trustedBars()); other.Z(0) < d.Skill.Z(0) {
+			d.Skill = other
+		}
 	}
 }
 
@@ -48,7 +55,8 @@ func (e *evaluator) labelFills() {
 	}
 	e.traded = e.earnedBy(setup)
 	e.tradedBars = e.traded
-	if oneBar := setup; oneBar.HoldingBars() > 1 {
+	oneBar := setup
+	if oneBar.HoldingBars() > 1 {
 		oneBar.Horizon, oneBar.Rebalance = 1, 1
 		oneBar.Spacing = 1
 		if oneBar.Timing == framework.OpenToClose { // a longer holding spans the nights too
@@ -56,6 +64,12 @@ func (e *evaluator) labelFills() {
 		}
 		e.tradedBars = e.earnedBy(oneBar)
 	}
+	e.trustedBars = sync.OnceValue(func() *dataset.Labels {
+		if trusting, differs := oneBar.TrustingOpens(e.tested.From); differs {
+			return e.earnedBy(trusting)
+		}
+		return nil
+	})
 }
 
 func (e *evaluator) earnedBy(setup portfolio.Setup) *dataset.Labels {
@@ -70,7 +84,7 @@ func (e *evaluator) earnedBy(setup portfolio.Setup) *dataset.Labels {
 
 // skillByBar tests scores that are held for several bars. Their returns overlap, and with slow scores no allowance
 // for that is sound. So each bar's own return is set beside the mean of the scores that are held during it.
-func (e *evaluator) skillByBar(m *evaluated) stats.Estimate {
+func (e *evaluator) skillByBar(m *evaluated, returns *dataset.Labels) stats.Estimate {
 	type scored struct {
 		step  int32
 		score float64
@@ -95,10 +109,10 @@ func (e *evaluator) skillByBar(m *evaluated) stats.Estimate {
 			w.scores = append(w.scores, scored{step, score})
 			w.sum += score
 		}
-		if len(w.scores) > 0 && e.tradedBars.Known(row) {
+		if len(w.scores) > 0 && returns.Known(row) {
 			// Rounded, so that the running sum's own errors do not rank equal scores.
 			mean := float32(w.sum / float64(len(w.scores)))
-			outcomes.Add(float64(mean), e.tradedBars.Class(row, 0), e.tradedBars.Returns[row], step)
+			outcomes.Add(float64(mean), returns.Class(row, 0), returns.Returns[row], step)
 			symbols = append(symbols, e.grid.Symbols[row])
 		}
 	}

@@ -16,7 +16,16 @@ import (
 func worstCase(ctx context.Context, setup portfolio.Setup) (*portfolio.Result, error) {
 	setup.Reading = portfolio.Worst
 	setup.RepeatedOpenCost = RepeatedOpenCost(setup.Market, setup.First)
-	return portfolio.Simulate(ctx, setup)
+	worst, err := portfolio.Simulate(ctx, setup)
+	trusting, differs := setup.TrustingOpens(setup.First)
+	if err != nil || !differs {
+		return worst, err
+	}
+	other, err := portfolio.Simulate(ctx, trusting)
+	if err == nil && other.Performance().Sharpe < worst.Performance().Sharpe {
+		worst = other
+	}
+	return worst, err
 }
 
 // doubts names what went against a model in its worst case.
@@ -25,8 +34,8 @@ func doubts(worst *portfolio.Result) string {
 	if worst.Stopped.Held > 0 {
 		named = append(named, "holdings whose prices stop have failed")
 	}
-	if worst.AtRepeatedOpens > 0 {
-		named = append(named, "fills at an open that repeats the last close pay the spread")
+	if worst.AtRepeatedOpens > 0 || worst.TrustedOpens {
+		named = append(named, "fills at an open that repeats the last close pay the spread, or are not put off")
 	}
 	return strings.Join(append(named, "inferred splits were real moves, and orders get only the usual volume"), ", ")
 }

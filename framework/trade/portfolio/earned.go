@@ -93,7 +93,7 @@ func (s *Setup) growth(symbol int, in, out fill, side int8) float64 {
 func (s *Setup) fillAt(symbol, i int, wantOpen bool, side int8) fill {
 	bar := &s.Market.Series[symbol].Bars[i]
 	switch {
-	case !wantOpen || bar.Has(framework.StaleOpen) || s.RepeatedOpenCost > 0 && bar.Has(framework.RepeatedOpen):
+	case !wantOpen || s.stale(bar) || s.RepeatedOpenCost > 0 && bar.Has(framework.RepeatedOpen):
 		return fill{i, bar.Close, false}
 	case bar.Has(framework.StrayOpen) && side == 0:
 		return fill{i, s.Market.Series[symbol].StrayOpenAt(bar), true}

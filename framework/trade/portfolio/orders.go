@@ -31,7 +31,7 @@ func (a *account) rebalance(at framework.Point, which fillTime) {
 			continue
 		}
 		bar := p.bar()
-		if which != everyOrder && bar.Has(framework.StaleOpen) != (which == onlyStaleOpens) {
+		if which != everyOrder && a.stale(bar) != (which == onlyStaleOpens) {
 			a.putOff = a.putOff || which == butStaleOpens
 			continue
 		}

@@ -25,6 +25,8 @@ type Result struct {
 	Idle      Idle
 	// AtRepeatedOpens is the money traded at opens that repeat the close before.
 	AtRepeatedOpens float64
+	// TrustedOpens is Setup.TrustsOpens.
+	TrustedOpens bool
 	// Entered lists the positions that the strategy took, if Setup.KeepEntries was set.
 	Entered []Entry
 	// Unfilled counts those of the Entries that waited in vain for their symbol to have a bar.

@@ -91,6 +91,9 @@ type Setup struct {
 	// RepeatedOpenCost is charged, as a share of the value, on a fill at an open that repeats the close before.
 	// If it is set, Earned takes such an open to be stale.
 	RepeatedOpenCost float64
+	// TrustsOpens fills at stale opens too. Where opens repeat the close by chance, to pass over them keeps only those
+	// on the other side of the spread, which pays for following the last move.
+	TrustsOpens bool
 	// Mirrored takes the other side of every position, whatever the limits on shorts.
 	Mirrored bool
 	// KeepTrades records every fill, and KeepEntries every position taken.
@@ -98,6 +101,22 @@ type Setup struct {
 
 	// continues says that trading goes on after the last bar, so that nothing is sold there.
 	continues bool
+}
+
+// stale reports whether an order for a bar's open is put off to its close.
+func (s *Setup) stale(bar *framework.Bar) bool { return bar.Has(framework.StaleOpen) && !s.TrustsOpens }
+
+// TrustingOpens is a setup that fills at stale and repeated opens too. It reports whether that can change any fill
+// from a step on.
+func (s Setup) TrustingOpens(from int) (_ Setup, differs bool) {
+	differs = s.RepeatedOpenCost > 0 || slices.ContainsFunc(s.Market.Series, func(series framework.Series) bool {
+		first, _ := series.Search(from)
+		return slices.ContainsFunc(series.Bars[first:], func(b framework.Bar) bool { return b.Has(framework.StaleOpen) })
+	})
+	s.RepeatedOpenCost = 0
+	s.TrustsOpens = true
+	enter, _ := s.Timing.Points(1)
+	return s, differs && enter.Open
 }
 
 // overlap is the number of decisions whose positions are held at once, and so share the capital.

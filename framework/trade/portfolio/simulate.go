@@ -49,6 +49,7 @@ func newSimulation(setup Setup) (*simulation, error) {
 		positions: make([]position, len(setup.Market.Series)+1),
 	}
 	s.result = Result{Steps: make([]Step, len(setup.Scores)), Costs: make([]float64, len(setup.Costs))}
+	s.result.TrustedOpens = setup.TrustsOpens
 	s.result.Account = stats.Account{
 		Capital: setup.Capital, Equity: make([]float64, 0, len(setup.Scores)),
 		BarsPerYear: setup.Market.BarsPerYear, Additive: additive,

@@ -112,7 +112,7 @@ func (s *simulation) enterDue(at framework.Point) {
 		if e.weight == 0 {
 			continue
 		}
-		if at.Open && s.positions[e.symbol].bar().Has(framework.StaleOpen) {
+		if at.Open && s.stale(s.positions[e.symbol].bar()) {
 			s.late = append(s.late, e)
 			s.putOff = true
 		} else {

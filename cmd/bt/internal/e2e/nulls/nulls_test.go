@@ -469,3 +469,15 @@ func TestAnOrderCannotDodgeWhatCleaningLaterFinds(t *testing.T) {
 		}
 	}
 }
+
+func TestPassingOverStaleOpensIsNoEdge(t *testing.T) {
+	t.Parallel()
+	// These opens repeat the close by chance, whenever both are on one side of the spread.
+	prices := fairMarket{symbols: 60, bars: 1500, bounce: 0.01, tick: 0.01}.write(t, 1)
+	run := runInProcess(t, "market.path="+prices, nearlyFree, "strategy={use: long-short, quantile: 0.3}",
+		"models.m={use: formula, score: 'Log($close / $open)'}", "execution.timing=open-to-close")
+	model := noEdge(t, run)
+	if !(model.Portfolio.Sharpe > 1) || run.Summary.Verdict.Level != result.NoEdge {
+		t.Errorf("the Sharpe ratio is %v, and the verdict %+v", model.Portfolio.Sharpe, run.Summary.Verdict)
+	}
+}
