@@ -68,6 +68,7 @@ linters:
           allow:
             - github.com/candlebench/candlebench/framework$
             - github.com/candlebench/candlebench/framework/trade
+            - github.com/candlebench/candlebench/framework/learn/formula
             - github.com/candlebench/candlebench/framework/data/market
             - github.com/candlebench/candlebench/framework/judge/stats
             - github.com/candlebench/candlebench/framework/result$
@@ -188,6 +189,7 @@ linters:
             - github.com/candlebench/candlebench/framework/data/market
             - github.com/candlebench/candlebench/framework/learn/dataset
             - github.com/candlebench/candlebench/framework/learn/features
+            - github.com/candlebench/candlebench/framework/learn/formula
             - github.com/candlebench/candlebench/framework/judge/stats
             - github.com/candlebench/candlebench/framework/runner/host
             - github.com/candlebench/candlebench/framework/runner/protocol

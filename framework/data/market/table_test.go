@@ -223,7 +223,8 @@ func TestTheJoinMatchesASlowOneAndIgnoresLaterRows(t *testing.T) {
 		if diff := cmp.Diff(want, got, cmpopts.EquateNaNs()); diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}
-		all, part := read(whole, `"lag":"3d"`, days), read(early, `"lag":"3d"`, cut)
+		all := read(whole, `"lag":"3d"`, days)
+		part := read(early, `"lag":"3d"`, cut)
 		for name, field := range part.ByName {
 			for i, values := range field.Values {
 				if diff := cmp.Diff(all.ByName[name].Values[i][:cut], values, cmpopts.EquateNaNs()); diff != "" {
@@ -309,7 +310,8 @@ func TestTheVWAPIsAsTraded(t *testing.T) {
 			t.Fatal(err)
 		}
 		fields, err := ReadFields(t.Context(), s, m, []string{framework.RawVWAP})
-		if err != nil || spelt(fields.ByName[framework.RawVWAP]) != want || (len(fields.Warnings) == 1) != (want == ". . .") {
+		if err != nil || spelt(fields.ByName[framework.RawVWAP]) != want ||
+			(len(fields.Warnings) == 1) != (want == ". . .") {
 			t.Errorf("%s: got %v, %v; want %s", text, fields, err, want)
 		}
 	}

@@ -117,7 +117,7 @@ func (e *Engine) Values(ctx context.Context, formulas ...Formula) ([][]float64, 
 			if s.symbol <= len(e.market.Series) {
 				copy(values[i][s.firstCell():], x[0])
 			}
-		}}, p.need(f.root))
+		}}, p.arguments([]*node{f.root}))
 	}
 	return values, e.run(ctx, p, formulas, nil)
 }
@@ -134,7 +134,13 @@ type Table struct {
 // Fill writes each formula's values in a channel of a table. One that is infinite as a float32 is missing.
 func (e *Engine) Fill(ctx context.Context, t Table, formulas []Formula) error {
 	// Channels are written together so that each visit to a row fills whole lines of the cache.
-	const together = 32
+	// If they come from several passes, each must wait in a column, so there are fewer.
+	together := 32
+	walk(formulas, func(_ int, n *node) {
+		if n.across != nil {
+			together = 8
+		}
+	})
 	p := newPlan(formulas)
 	for from := 0; from < len(formulas); from += together {
 		var roots []*node

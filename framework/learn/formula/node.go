@@ -31,6 +31,8 @@ type node struct {
 	isPart   bool
 	part     int
 	quantile *quantileOf
+	// isScaffold marks a constant, or a piece of a window. It is quicker to make again in a later pass than to keep.
+	isScaffold bool
 
 	// constant is set if the value is the same for every bar.
 	constant *float64
@@ -95,6 +97,12 @@ func (n *node) parts(results int) []*node {
 func constant(value float64) *node {
 	n := alongBars(fmt.Sprint(value), 0, func(_ *stretch, x [][]float64) { fill(x[0], value) })
 	n.constant = &value
+	return scaffold(n)
+}
+
+// scaffold marks a new node.
+func scaffold(n *node) *node {
+	n.isScaffold = true
 	return n
 }
 
@@ -140,11 +148,11 @@ func finite(x *node) *node {
 	if x.name == "IfMissing" && x.args[1].id == missing.id {
 		return x
 	}
-	return ifMissing(x, missing)
+	return scaffold(ifMissing(x, missing))
 }
 
 // present is 1 where a value is finite, and 0 elsewhere.
-func present(x *node) *node { return eachBar("==", fast.Equal, finite(x), x) }
+func present(x *node) *node { return scaffold(eachBar("==", fast.Equal, finite(x), x)) }
 
 func isFinite(value float64) bool { return !math.IsNaN(value * 0) }
 

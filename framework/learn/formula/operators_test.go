@@ -70,7 +70,8 @@ func TestEveryOperatorIsTestedAndDocumented(t *testing.T) {
 		slices.Collect(maps.Keys(slowOfBar)), slices.Collect(maps.Keys(slowOfWindow)),
 		slices.Collect(maps.Keys(slowOfLag)), slices.Collect(maps.Keys(slowOfPast)),
 		// These have tests of their own, below.
-		strings.Fields("Last CSResidual GroupResidual Barrier BarsToBarrier Match Benchmark Universe ChangeInstrument Mask"))
+		strings.Fields("Last CSResidual GroupResidual Barrier BarsToBarrier Match"),
+		strings.Fields("Benchmark Universe ChangeInstrument Mask"))
 	for name := range slowOfDay {
 		tested = append(tested, "CS"+name, "Group"+name)
 	}
@@ -120,7 +121,7 @@ func TestOperatorsOfAWindow(t *testing.T) {
 	short, long := untidy(2, 5, 330), untidy(3, 2, 5200)
 	for name, slow := range slowOfWindow {
 		isPair := strings.Contains(written(name, 0), "$b")
-		for _, n := range []int{0, 1, 2, 3, 5, 8, 21, 63, 64, 65, 128, 200, 201, 250, 1025, 2500, 1_000_000} {
+		for _, n := range []int{0, 1, 2, 3, 5, 8, 21, 63, 64, 65, 128, 100, 101, 250, 1025, 2500, 1_000_000} {
 			w := short
 			if n > 2000 {
 				w = long

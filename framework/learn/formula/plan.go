@@ -11,6 +11,8 @@ type plan struct {
 	columns, scratches int
 
 	slots map[ID][]*slot
+	// searched marks the nodes that needAcross has seen.
+	searched map[ID]bool
 	// windows has the nodes that need each sorted window.
 	windows map[sortedKey][]*node
 	count   int
@@ -40,7 +42,7 @@ type sortedKey struct {
 func (n *node) sortedKey() sortedKey { return sortedKey{n.args[0].id, n.quantile.window} }
 
 func newPlan(formulas []Formula) *plan {
-	p := &plan{slots: map[ID][]*slot{}, windows: map[sortedKey][]*node{}}
+	p := &plan{slots: map[ID][]*slot{}, searched: map[ID]bool{}, windows: map[sortedKey][]*node{}}
 	walk(formulas, func(_ int, n *node) {
 		if n.quantile != nil {
 			p.windows[n.sortedKey()] = append(p.windows[n.sortedKey()], n)
@@ -51,13 +53,12 @@ func newPlan(formulas []Formula) *plan {
 
 // need returns where a node's results will be, and adds whatever is still to be done for them.
 func (p *plan) need(n *node) []*slot {
-	// A constant is quicker to fill in again than to keep as a column.
-	if made := p.slots[n.id]; made != nil && (n.constant == nil || p.continues(made[0].pass)) {
+	if made := p.slots[n.id]; made != nil && (!n.isScaffold || p.continues(made[0].pass)) {
 		return made
 	}
 	switch {
 	case n.isPart:
-		p.slots[n.id] = p.need(n.args[0])[n.part:][:1]
+		return p.need(n.args[0])[n.part:][:1]
 	case n.quantile != nil:
 		sharing := p.windows[n.sortedKey()]
 		var levels []float64
@@ -90,17 +91,32 @@ func withoutConstantGroups(args []*node) []*node {
 	return args
 }
 
-// arguments leaves the constants until last, when the pass that needs them has begun.
+// arguments first runs all the operators across symbols that lie below, so that the rest is done in one pass.
 func (p *plan) arguments(args []*node) []*slot {
+	for _, arg := range args {
+		p.needAcross(arg)
+	}
 	slots := make([]*slot, len(args))
-	for _, constants := range []bool{false, true} {
-		for i, arg := range args {
-			if arg != nil && (arg.constant != nil) == constants {
-				slots[i] = p.need(arg)[0]
-			}
+	for i, arg := range args {
+		if arg != nil {
+			slots[i] = p.need(arg)[0]
 		}
 	}
 	return slots
+}
+
+func (p *plan) needAcross(n *node) {
+	if n == nil || p.searched[n.id] {
+		return
+	}
+	p.searched[n.id] = true
+	if n.across != nil {
+		p.need(n)
+		return
+	}
+	for _, arg := range n.args {
+		p.needAcross(arg)
+	}
 }
 
 // continues reports whether a pass is the latest, and can take another instruction.

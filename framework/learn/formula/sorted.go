@@ -3,32 +3,22 @@ package formula
 import (
 	"fmt"
 	"math"
-	"slices"
-	"sort"
-
-	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/judge/stats"
 )
 
 // longestCounted is the longest window in which a value's place is found by comparing it with all the others, many
 // bars at a time. Up to that length it is quicker than a search.
-const longestCounted = 200
+const longestCounted = 100
 
 // twiceRank is twice the number of the last n values that are below another, plus the number that equal it.
-func twiceRank(x, other *node, n int) *node {
-	if n > 0 && n <= longestCounted {
-		return overLags("rank", fast.AddRank, x, other, n)
-	}
-	return alongBars(fmt.Sprint("rank ", n), reach(n), func(_ *stretch, x [][]float64) {
-		w := newRankedWindow(x[1], n)
-		for k, value := range x[2] {
-			w.slide(k)
-			x[0][k] = float64(w.below(value) + w.below(math.Nextafter(value, math.Inf(1))))
-		}
-	}, finite(x), other)
-}
+func twiceRank(x, other *node, n int) *node { return overLags("rank", fast.AddRank, x, other, n) }
+
+func isCounted(n int) bool { return n > 0 && n <= longestCounted }
 
 func rank(x *node, n int) *node {
+	if !isCounted(n) {
+		along := func(_ *stretch, x [][]float64) { longRanks(x[0], n, x[1]) }
+		return alongBars(fmt.Sprint("Rank ", n), reach(n), along, finite(x))
+	}
 	twice := subtract(twiceRank(x, finite(x), n), constant(-1))
 	return choose(present(x), divide(twice, multiply(constant(2), moments(x).over(n)[0])), missing)
 }
@@ -42,7 +32,7 @@ type quantileOf struct {
 func quantile(x *node, of quantileOf) *node {
 	x = finite(x)
 	args := []*node{x}
-	if n := of.window; n > 0 && n <= longestCounted {
+	if n := of.window; isCounted(n) {
 		args = append(args, twiceRank(x, x, n), twiceRank(ref(x, 1), ref(x, n), n))
 	}
 	n := alongBars(fmt.Sprint("quantile ", of), 0, nil, args...)
@@ -56,16 +46,10 @@ func quantile(x *node, of quantileOf) *node {
 func quantiles(n int, levels []float64) func(*stretch, [][]float64) {
 	return func(_ *stretch, x [][]float64) {
 		out, args := x[:len(levels)], x[len(levels):]
-		if len(args) > 1 {
+		if isCounted(n) {
 			shortQuantiles(out, levels, n, args[0], args[1], args[2])
-			return
-		}
-		w := newRankedWindow(args[0], n)
-		for k := range args[0] {
-			w.slide(k)
-			for i, level := range levels {
-				out[i][k] = stats.QuantileOf(w.count, level, w.at)
-			}
+		} else {
+			longQuantiles(out, levels, n, args[0])
 		}
 	}
 }
@@ -102,48 +86,3 @@ func shortQuantiles(out [][]float64, levels []float64, n int, values, entering, 
 		}
 	}
 }
-
-// rankedWindow is a moving window of any length, as a set of its values' ranks in the whole series.
-type rankedWindow struct {
-	window, count int
-	// sorted has the series' values in order, and ranks each bar's place there, or -1 if it is missing.
-	sorted []float64
-	ranks  []int
-	set    stats.RankSet
-}
-
-func newRankedWindow(series []float64, n int) *rankedWindow {
-	w := &rankedWindow{window: n, ranks: slices.Repeat([]int{-1}, len(series)), set: stats.NewRankSet(len(series))}
-	var bars []int32
-	var known []float64
-	for k, value := range series {
-		if !math.IsNaN(value) {
-			bars = append(bars, int32(k))
-			known = append(known, value)
-		}
-	}
-	order := stats.Order(known)
-	w.sorted = framework.Pick(known, order)
-	for rank, i := range order {
-		w.ranks[bars[i]] = rank
-	}
-	return w
-}
-
-// slide moves on to a bar.
-func (w *rankedWindow) slide(k int) {
-	if w.window > 0 && k >= w.window && w.ranks[k-w.window] >= 0 {
-		w.set.Remove(w.ranks[k-w.window])
-		w.count--
-	}
-	if w.ranks[k] >= 0 {
-		w.set.Add(w.ranks[k])
-		w.count++
-	}
-}
-
-func (w *rankedWindow) below(value float64) int {
-	return w.set.Below(sort.SearchFloat64s(w.sorted, value))
-}
-
-func (w *rankedWindow) at(rank int) float64 { return w.sorted[w.set.Nth(rank)] }

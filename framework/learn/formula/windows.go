@@ -25,19 +25,19 @@ func peaks(x *node) summary { return summary{"peaks", fast.MergePeaks, []*node{f
 
 // moments gives the count, the mean and the sum of squared deviations.
 func moments(x *node) summary {
-	return summary{"moments", fast.MergeMoments, []*node{present(x), ifMissing(x, zero), zero}}
+	return summary{"moments", fast.MergeMoments, []*node{present(x), scaffold(ifMissing(x, zero)), zero}}
 }
 
 // shapes is moments, with the sums of the third and fourth powers.
 func shapes(x *node) summary {
-	return summary{"shapes", fast.MergeShapes, []*node{present(x), ifMissing(x, zero), zero, zero, zero}}
+	return summary{"shapes", fast.MergeShapes, []*node{present(x), scaffold(ifMissing(x, zero)), zero, zero, zero}}
 }
 
 // pairs gives the count, both means, both sums of squared deviations, and the sum of their products, over the bars
 // that have both values.
 func pairs(x, y *node) summary {
-	both := multiply(present(x), present(y))
-	single := []*node{both, choose(both, x, zero), choose(both, y, zero), zero, zero, zero}
+	both := scaffold(multiply(present(x), present(y)))
+	single := []*node{both, scaffold(choose(both, x, zero)), scaffold(choose(both, y, zero)), zero, zero, zero}
 	return summary{"pairs", fast.MergePairs, single}
 }
 
@@ -86,7 +86,7 @@ func (s summary) join(older, newer []*node, lag int) []*node {
 	for _, part := range older {
 		n.back = min(Unlimited, max(n.back, part.back+lag))
 	}
-	return n.parts(width)
+	return scaffold(n).parts(width)
 }
 
 // tiled summarises the last count tiles, or all so far if count is 0, by van Herk's method. The bars are cut into

@@ -83,8 +83,9 @@ func TestCalendarPeriods(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, w := range map[string]WalkForward{
-		"the data runs from": {Holdout{TestFrom: new(framework.Date(2040, time.May, 1))}, framework.Span{Count: 1, Unit: 'y'}},
-		"more than 1000":     {Holdout{}, framework.Span{Count: 1, Unit: 'b'}},
+		"the data runs from": {Holdout{TestFrom: new(framework.Date(2040, time.May, 1))},
+			framework.Span{Count: 1, Unit: 'y'}},
+		"more than 1000": {Holdout{}, framework.Span{Count: 1, Unit: 'b'}},
 	} {
 		if _, err := w.Folds(days(4000), 1); !framework.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -111,7 +111,9 @@ func (s *Setup) stale(bar *framework.Bar) bool { return bar.Has(framework.StaleO
 func (s Setup) TrustingOpens(from int) (_ Setup, differs bool) {
 	differs = s.RepeatedOpenCost > 0 || slices.ContainsFunc(s.Market.Series, func(series framework.Series) bool {
 		first, _ := series.Search(from)
-		return slices.ContainsFunc(series.Bars[first:], func(b framework.Bar) bool { return b.Has(framework.StaleOpen) })
+		return slices.ContainsFunc(series.Bars[first:], func(b framework.Bar) bool {
+			return b.Has(framework.StaleOpen)
+		})
 	})
 	s.RepeatedOpenCost = 0
 	s.TrustsOpens = true

@@ -37,9 +37,10 @@ models:
 	}
 }
 
-// restatedPrices are random walks that all start at 50, each restated for the splits that keep its last price near that.
+// restatedPrices are random walks, each restated for the splits that bring its last price to 50.
 func restatedPrices(t *testing.T) string {
-	prices, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: 60, Bars: 1500}}, 1)
+	prices, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: 60, Bars: 1500}},
+		1)
 	if err != nil {
 		t.Fatal(err)
 	}
