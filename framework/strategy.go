@@ -1,5 +1,10 @@
 package framework
 
+import (
+	"context"
+	"math"
+)
+
 // Strategy turns one step's scores into weights. The simulator owns timing, limits and overlapping horizons.
 // Each simulation builds its own Strategy and calls it once a step, in order.
 type Strategy interface {
@@ -19,14 +24,106 @@ type Ranking interface {
 	Ranking()
 }
 
+// Traits say how a Strategy is to be run. Their zero value suits one that follows the calls.
+type Traits struct {
+	// Additive and Ranking are as the interfaces.
+	Additive, Ranking bool
+	// Whole says that each decision is the whole portfolio, and not one of several that overlap for the label's
+	// horizon. A holding that it gives the very weight that it has keeps its shares.
+	Whole bool
+	// LongOnly says that it never shorts, so that to be neutral is to match the universe.
+	LongOnly bool
+	// Literal says that the scores are weights, and so are not probabilities unless the config says so.
+	Literal bool
+	// MaxWeight raises the default cap on a name to what the strategy means to hold.
+	MaxWeight float64
+	// Slow says that a simulation takes seconds, so that fewer are spent on precision.
+	Slow bool
+	// Groups asks for the config's features.groups among Decision.Inputs.
+	Groups bool
+	// Formulas are what it reads through Decision.Input, by name.
+	Formulas Named[string]
+}
+
+// Declarer is optional: a Strategy uses it to give its traits, which may depend on its parameters.
+type Declarer interface {
+	Traits() Traits
+}
+
+// TraitsOf gathers what a strategy says of itself.
+func TraitsOf(strategy Strategy) (traits Traits) {
+	if declarer, declares := strategy.(Declarer); declares {
+		traits = declarer.Traits()
+	}
+	_, additive := strategy.(Additive)
+	_, ranks := strategy.(Ranking)
+	traits.Additive = traits.Additive || additive
+	traits.Ranking = traits.Ranking || ranks
+	return traits
+}
+
+// Process is optional: a Strategy that holds something for the length of a simulation, such as a plugin's process,
+// is started before its first decision and closed after its last.
+type Process interface {
+	Start(ctx context.Context) error
+	Close() error
+}
+
 // Decision is what is known at the close of one step. Its slices must not be changed or kept.
 type Decision struct {
 	Time Time
 	// Scores has every symbol scored at this step, in order of symbol.
 	Scores []Score
-	// Holdings returns the open positions at this close.
+	// Neutral is what was taken from each score.
+	Neutral float64
+	// Holdings returns the open positions at this close, and Account their worth. A strategy that calls neither
+	// is asked only once, and its weights are used again under other costs.
 	Holdings func() []Weight
+	Account  func() Account
 	History  History
+	// Inputs are the groups and formulas that its Traits ask for.
+	Inputs Named[Input]
+}
+
+// Account is money at a decision's close. Cash includes the proceeds of shorts.
+type Account struct{ Equity, Cash float64 }
+
+// Input returns one of Inputs. It panics if there is none of that name, which is a fault in the strategy.
+func (d *Decision) Input(name string) Input {
+	input, found := d.Inputs.Get(name)
+	if !found {
+		panic("the strategy reads " + name + ", which its traits do not ask for")
+	}
+	return input
+}
+
+// Input is a formula or a group, as it is known at a decision.
+type Input struct {
+	field   Field
+	history History
+}
+
+// Input shows a field as it was known then.
+func (h History) Input(field Field) Input { return Input{field, h} }
+
+// Value is that of the symbol's latest bar, or NaN. Symbols of one group have the same number.
+func (in Input) Value(symbol int) float64 {
+	bars := len(in.history.Bars(symbol, math.MaxInt32))
+	if bars == 0 {
+		return math.NaN()
+	}
+	return in.field.Values[symbol][bars-1]
+}
+
+// IsText reports whether the values stand for texts.
+func (in Input) IsText() bool { return in.field.Categories != nil }
+
+// Text is what Value stands for, or "" if it is missing or only a number.
+func (in Input) Text(symbol int) string {
+	if value := in.Value(symbol); in.IsText() && !math.IsNaN(value) {
+		return in.field.Categories[int(value)]
+	}
+	return ""
 }
 
 // Score is a model's view of one symbol.

@@ -2,6 +2,7 @@ package strategies
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
@@ -24,6 +25,7 @@ func (r *ranker) nth(scores []framework.Score, n int) float64 {
 type TopK struct {
 	K      int `json:"k" min:"1" max:"100000" help:"symbols held, each with 1/k of equity"`
 	Buffer int `json:"buffer" min:"0" max:"100000" help:"a holding stays until it falls below rank k + buffer"`
+	Drop   int `json:"drop" min:"0" max:"100000" help:"replace at most this many holdings at a decision, and never resize the rest"`
 
 	ranker ranker
 	best   []candidate
@@ -37,11 +39,29 @@ type candidate struct {
 	share  float64
 }
 
-// Ranking implements framework.Ranking.
-func (*TopK) Ranking() {}
+// Validate implements part.Validator.
+func (t *TopK) Validate() error {
+	if t.Drop > 0 && t.Buffer > 0 {
+		return errors.New("drop and buffer are two ways to keep a holding; remove one")
+	}
+	return nil
+}
+
+// Traits implements framework.Declarer.
+func (t *TopK) Traits() framework.Traits {
+	traits := framework.Traits{Ranking: true, LongOnly: true, MaxWeight: 1 / float64(t.K)}
+	if t.Drop > 0 { // Its holdings are never resized, so they may grow to any weight.
+		traits.Whole = true
+		traits.MaxWeight = 1
+	}
+	return traits
+}
 
 // Weights implements framework.Strategy.
 func (t *TopK) Weights(day *framework.Decision, dst []framework.Weight) ([]framework.Weight, error) {
+	if t.Drop > 0 {
+		return t.replaceWorst(day, dst), nil
+	}
 	n := min(t.K+t.Buffer, len(day.Scores))
 	if n == 0 {
 		return dst, nil

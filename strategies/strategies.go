@@ -16,6 +16,7 @@ var All = part.Set[framework.Strategy]{
 	define("top-k", "long the k highest scores, whatever the threshold", TopK{K: 10}),
 	define("long-short", "long the highest scores and short the lowest, whatever the threshold",
 		LongShort{Quantile: 0.1}),
+	define("weights", "the scores as they are, as shares of equity", Given{}),
 }
 
 func define[P any](name, help string, defaults P) part.Part[framework.Strategy] {

@@ -36,6 +36,8 @@ type Document struct {
 	homes map[string]string
 	// soundFormulas says that those of the shared features compile.
 	soundFormulas bool
+	// scoresAreWeights says that the strategy takes them so.
+	scoresAreWeights bool
 	// ownCosts says that a file has set the costs, or a setting has emptied them.
 	ownCosts bool
 }

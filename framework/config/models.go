@@ -72,7 +72,10 @@ func (d *Document) model(
 	}
 	if strings.EqualFold(use, UseScores) {
 		model.Info = ScoresInfo
-		model.Part, ok = withParams(d, k, values, ScoresInfo.Spec, nil, Fitting{})
+		if d.scoresAreWeights {
+			model.Info.Params = part.Params(ScoresFile{Output: framework.Return})
+		}
+		model.Part, ok = withParams(d, k, values, model.Info.Spec, nil, Fitting{})
 		return model, ok, nil
 	}
 	if strings.EqualFold(use, UseFormula) {

@@ -111,6 +111,10 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if c.Market.Where != "" {
 		c.Where = d.compile(c, key{"market", "where"}, c.Market.Where)
 	}
+	var strategy framework.Strategy
+	c.Strategy, strategy = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, usualStrategy,
+		portfolio.DefaultLimits)
+	d.scoresAreWeights = framework.TraitsOf(strategy).Literal
 	if !withModels {
 		delete(values, "ensemble")
 	} else if err := d.models(ctx, c, values["models"], registry.Runner); err != nil {
@@ -129,8 +133,6 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if section(d, key{"threshold"}, values["threshold"], &c.Threshold) {
 		d.threshold(c, splitter == nil || splitter.Validates())
 	}
-	c.Strategy, _ = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, usualStrategy,
-		portfolio.DefaultLimits)
 	if splitter != nil && !splitter.Validates() {
 		d.needValidation(c)
 	}

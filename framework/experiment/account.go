@@ -17,6 +17,7 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	setup := e.simulationOf(m.ModelScores, e.scores.Folds)
 	recorded := setup
 	recorded.KeepTrades, recorded.KeepEntries = true, true
+	recorded.KeepDecisions = true
 	start := time.Now()
 	m.account, err = portfolio.Simulate(ctx, recorded)
 	if err != nil {
@@ -29,6 +30,7 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	m.account.Entered = nil // there may be millions, and the calls have all that is wanted of them
 	m.summary.Calls = e.describeCalls(m, positions)
 
+	setup = setup.Replay(m.account)
 	breakEven, err := portfolio.BreakEven(ctx, setup)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ func (e *evaluator) assumed() *result.Assumed {
 		}
 		a.Costs = append(a.Costs, entry.Name+" "+terms)
 	}
-	switch share := e.setup.VolumeShare(e.additive); {
+	switch share := e.setup.VolumeShare(e.setup.Traits.Additive); {
 	case !e.market.HasVolume():
 		a.Fills += ", of any size since the data has no volumes"
 	case share == 0:
@@ -70,7 +70,7 @@ func (e *evaluator) whyInCash(account *portfolio.Result, exposure float64) strin
 		1 - exposure - floats.Sum(account.Idle[:]),
 		"opposite calls that cancel, and the time taken to build up positions",
 	}
-	if e.setup.StopLoss != nil || e.setup.TakeProfit != nil {
+	if e.setup.StopLoss != nil || e.setup.TakeProfit != nil || e.setup.TrailingStop != nil {
 		rest.reason = "positions closed by stops, and " + rest.reason
 	}
 	parts = append(parts, rest)

@@ -40,8 +40,10 @@ func (e *evaluator) breakDown(
 	b.Sides = e.sides(m)
 	b.Years = e.years(m)
 	b.Sweep = sweep(setup)
-	if e.config.Report.Beside != nil {
-		b.Beside = sweep(e.following(setup, *e.config.Report.Beside))
+	if e.beside != nil {
+		beside := *e.beside
+		beside.Scores, beside.Neutral, beside.Spacing = setup.Scores, setup.Neutral, setup.Spacing
+		b.Beside = sweep(beside)
 	}
 	for _, timing := range framework.Timings {
 		timed := setup

@@ -24,7 +24,7 @@ func (e *evaluator) listCalls(m *evaluated, scores [][]framework.Score) (calls [
 		})
 		return !found || day[i].Call != entry.Side
 	}
-	positions = e.ranks || slices.ContainsFunc(m.account.Entered, notCalled)
+	positions = e.setup.Traits.Ranking || slices.ContainsFunc(m.account.Entered, notCalled)
 	if !positions {
 		for row, score := range m.Test.Within(e.grid.Rows(e.tested)).All {
 			if side := m.Cuts[int(e.grid.Steps[row])-e.tested.From].Call(score, m.Output); side != 0 {

@@ -84,7 +84,7 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 }
 
 func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*evaluator, error) {
-	trading, err := newTrading(d, c, scores.Tested)
+	trading, err := newTrading(ctx, d, c, scores.Tested)
 	if err != nil {
 		return nil, err
 	}

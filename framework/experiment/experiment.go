@@ -65,7 +65,7 @@ func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, 
 		return nil, err
 	}
 	// A trading rule that the market has no data for must not waste the time that training takes.
-	if _, err := newTrading(d, d.config, schedule.Tested); err != nil {
+	if _, err := newTrading(ctx, d, d.config, schedule.Tested); err != nil {
 		return nil, err
 	}
 	return Predict(ctx, d, schedule, transfer)
@@ -89,7 +89,7 @@ func (d *Data) Signals(ctx context.Context) (Signals, error) {
 	if err := result.Failure(scores.Failed); err != nil {
 		return Signals{}, err
 	}
-	trading, err := newTrading(d, d.config, scores.Tested)
+	trading, err := newTrading(ctx, d, d.config, scores.Tested)
 	if err != nil {
 		return Signals{}, err
 	}

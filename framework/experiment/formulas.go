@@ -158,6 +158,14 @@ func withPrefix(prefix string, formulas named) (renamed named) {
 	return renamed
 }
 
+// finite makes each formula's infinities missing.
+func finite(formulas named) (changed []formula.Formula) {
+	for _, entry := range formulas {
+		changed = append(changed, entry.Value.Then("IfMissing(x, NaN)"))
+	}
+	return changed
+}
+
 // engineOf refuses features that the market has no data for.
 func (d *Data) engineOf(ctx context.Context, settings features.Settings) (*formula.Engine, features.Compiled, error) {
 	compiled, err := settings.Compile()
@@ -194,7 +202,7 @@ func (d *Data) byRow(
 	if err != nil {
 		return nil, nil, err
 	}
-	cells, err := engine.Values(ctx, f.Then("IfMissing(x, NaN)"))
+	cells, err := engine.Values(ctx, finite(named{{Value: f}})...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -258,11 +266,7 @@ func (d *Data) scoreFormulas(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var finite []formula.Formula
-	for _, f := range formulas.Values() {
-		finite = append(finite, f.Then("IfMissing(x, NaN)"))
-	}
-	cells, err := engine.Values(ctx, finite...)
+	cells, err := engine.Values(ctx, finite(formulas)...)
 	if err != nil {
 		return err
 	}

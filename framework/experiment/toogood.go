@@ -32,7 +32,7 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 	columns := map[string]string{}
 	var inputs []formula.Formula
 	for _, m := range models {
-		inputs = append(inputs, e.Data.config.InputsOf(m.Name).Values()...)
+		inputs = append(inputs, e.inputsOf(m).Values()...)
 	}
 	for _, name := range usersFields(inputs...) {
 		values, categories, err := e.byRow(ctx, name, formula.Field(name), true)
@@ -51,7 +51,7 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 	}
 
 	for _, m := range models {
-		fields := usersFields(e.Data.config.InputsOf(m.Name).Values()...)
+		fields := usersFields(e.inputsOf(m).Values()...)
 		if len(fields) == 0 && !slices.ContainsFunc(e.Data.config.Sources(m.Name), config.Model.Outside) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 func (e *evaluator) findHindsight(ctx context.Context, models []*evaluated) error {
 	found := map[formula.ID]string{}
 	for _, m := range models {
-		inputs := e.Data.config.InputsOf(m.Name)
+		inputs := e.inputsOf(m)
 		untried := slices.DeleteFunc(slices.Clone(inputs), func(entry framework.Entry[formula.Formula]) bool {
 			_, tried := found[entry.Value.ID()]
 			return tried
@@ -102,4 +102,9 @@ func (e *evaluator) findHindsight(ctx context.Context, models []*evaluated) erro
 		}
 	}
 	return nil
+}
+
+// inputsOf lists the formulas that a model's account rests on.
+func (e *evaluator) inputsOf(m *evaluated) named {
+	return slices.Concat(e.Data.config.InputsOf(m.Name), e.read)
 }

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,38 +19,32 @@ type trading struct {
 	tested dataset.Range
 	// setup is every model's simulation, but for its scores.
 	setup portfolio.Setup
-	// ranks and additive say which optional interfaces the strategy has.
-	ranks, additive bool
+	// beside is the same with the report's second strategy, if there is one.
+	beside *portfolio.Setup
+	// read has the formulas that the strategy and its limits read.
+	read named
 	// benchmark has no equity if the market has no usable one.
 	benchmark         portfolio.Benchmark
 	caveats, warnings []string
 }
 
 // newTrading refuses the rules that the market has no data for.
-func newTrading(d *Data, c *config.Config, tested dataset.Range) (*trading, error) {
+func newTrading(ctx context.Context, d *Data, c *config.Config, tested dataset.Range) (*trading, error) {
 	t := &trading{data: d, tested: tested}
-	t.setup = portfolio.Setup{Market: d.market, First: tested.From, Horizon: c.Label.Horizon, Execution: c.Execution}
-	t.setup = d.following(t.setup, c.Strategy)
-	setupErr := t.setup.Check()
-	if setupErr == nil && c.Report.Beside != nil {
-		setupErr = d.following(t.setup, *c.Report.Beside).Check()
-	}
+	t.setup = portfolio.Setup{Market: d.market, First: tested.From, Foreseen: c.Label.Horizon, Execution: c.Execution}
 	costsErr := t.addCosts(c.Costs)
+	t.setup.Planned = t.setup.Costs
+	var err error
+	t.setup, t.read, err = d.following(ctx, t.setup, c.Strategy)
+	if err == nil && c.Report.Beside != nil {
+		t.beside = new(portfolio.Setup)
+		*t.beside, _, err = d.following(ctx, t.setup, *c.Report.Beside)
+	}
 	if c.Execution.LotSize > 0 {
 		t.caveats = appendNew(t.caveats, portfolio.ShareCountCaveat(d.market))
 	}
 	t.checkShortBans()
-	strategy, strategyErr := t.setup.NewStrategy()
-	_, t.ranks = strategy.(framework.Ranking)
-	_, t.additive = strategy.(framework.Additive)
-	return t, errors.Join(setupErr, costsErr, strategyErr, t.findBenchmark())
-}
-
-// following returns a simulation with another strategy.
-func (d *Data) following(setup portfolio.Setup, strategy config.Part[portfolio.Limits]) portfolio.Setup {
-	setup.Limits = strategy.Harness
-	setup.NewStrategy = func() (framework.Strategy, error) { return d.Strategies.New(strategy.Use, strategy.Params) }
-	return setup
+	return t, errors.Join(err, costsErr, t.findBenchmark())
 }
 
 func (t *trading) addCosts(costs framework.Named[config.Cost]) error {
@@ -120,6 +115,7 @@ func (t *trading) findBenchmark() error {
 func (t *trading) simulationOf(m *ModelScores, folds []Fold) portfolio.Setup {
 	setup := t.setup
 	setup.Scores = t.byStep(m, folds)
+	setup.Neutral = m.Output.Neutral()
 	setup.Spacing = t.spacing(m)
 	return setup
 }
@@ -153,7 +149,7 @@ func (t *trading) byStep(m *ModelScores, folds []Fold) [][]framework.Score {
 
 // spacing is the median number of steps between a model's scores, if the strategy holds on from one to the next.
 func (t *trading) spacing(m *ModelScores) int {
-	if !t.ranks || !m.Outside || t.setup.Timing == framework.OpenToClose {
+	if !t.setup.Traits.Ranking || !m.Outside || t.setup.Timing == framework.OpenToClose {
 		return 1
 	}
 	var gaps []int

@@ -95,7 +95,7 @@ var scoreColumns = append(keyColumns(true), tabular.Column{
 		"scores", "prediction", "pred", "predicted", "y pred", "y hat", "probability", "prob", "proba", "p up",
 		"prob up", "forecast", "predicted return",
 	},
-	Fallbacks: []string{"signal", "alpha", "p", "value"},
+	Fallbacks: []string{"signal", "alpha", "p", "value", "weight", "weights", "target weight"},
 })
 
 func keyColumns(needSymbol bool) []tabular.Column {

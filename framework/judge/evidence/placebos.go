@@ -109,7 +109,7 @@ func (t placeboTrial) lags() []int {
 	lags := make([]int, placebosOfAKind)
 	for i := range lags {
 		lag := shortest * math.Pow(longest/shortest, float64(i)/(placebosOfAKind-1))
-		lags[i] = max(1, int(lag)/t.setup.Rebalance) * t.setup.Rebalance
+		lags[i] = max(1, int(lag)/t.setup.Period()) * t.setup.Period()
 	}
 	return lags
 }

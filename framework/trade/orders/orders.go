@@ -71,19 +71,18 @@ func Make(
 		return nil, framework.Inputf("the cash and holdings are worth %.2f; --cash must include the proceeds of shorts",
 			sheet.Equity)
 	}
-	var holdings []framework.Weight
+	var actual *portfolio.Actual
 	if account.Holdings != nil {
-		holdings = []framework.Weight{}
-		for symbol, line := range lines[:len(m.Series)] {
-			if line.Held != 0 {
-				holdings = append(holdings, framework.Weight{
-					Symbol: symbol,
-					Weight: line.Held * line.Price / sheet.Equity,
-				})
+		actual = &portfolio.Actual{Account: framework.Account{Equity: sheet.Equity, Cash: sheet.Equity}}
+		for symbol, line := range lines {
+			worth := line.Held * line.Price
+			actual.Cash -= worth
+			if worth != 0 && symbol < len(m.Series) {
+				actual.Holdings = append(actual.Holdings, framework.Weight{Symbol: symbol, Weight: worth / sheet.Equity})
 			}
 		}
 	}
-	targets, err := portfolio.Targets(ctx, setup, holdings)
+	targets, err := portfolio.Targets(ctx, setup, actual)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +93,13 @@ func Make(
 	}
 	for symbol, line := range lines {
 		line.Weight = targets[symbol]
-		line.Target = setup.WholeLots(targets[symbol]*sheet.Equity/line.Price) + 0
-		line.Order = line.Target - line.Held
-		if math.Abs(line.Order) < 1e-9*math.Abs(line.Held) {
-			line.Order = 0
+		wanted := targets[symbol] * sheet.Equity / line.Price
+		line.Target = setup.WholeLots(wanted) + 0
+		isKept := math.Abs(wanted-line.Held) < 1e-9*math.Abs(line.Held)
+		if isKept || line.Target != 0 && setup.TooSmall((line.Target-line.Held)*line.Price) {
+			line.Target = line.Held
 		}
+		line.Order = line.Target - line.Held
 		if line.Call == 0 && line.Weight == 0 && line.Held == 0 {
 			continue
 		}

@@ -57,7 +57,7 @@ func (a *absences) scoresAt(setup *Setup, step int) []framework.Score {
 	for len(a.coming) > 0 && a.coming[0].last < step {
 		// Where scores are further apart than bars, the latest may be from before a symbol's last bar.
 		scored := a.coming[0].last - setup.First
-		earliest := max(0, scored-2*(max(setup.Spacing, setup.Rebalance)-1))
+		earliest := max(0, scored-2*(max(setup.Spacing, setup.Period())-1))
 		for setup.Scores[scored] == nil && scored > earliest {
 			scored--
 		}

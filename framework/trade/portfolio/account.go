@@ -11,8 +11,9 @@ type position struct {
 	units, target float64
 	// shares is the number in a unit.
 	shares float64
-	// mark is the price of a unit at which the position was last valued, and entry its mean cost.
-	mark, entry float64
+	// mark is the price of a unit at which the position was last valued, entry its mean cost, and best
+	// the close most in its favour since it was opened.
+	mark, entry, best float64
 	// filled is the shares traded in this bar.
 	filled float64
 	// carried is how many of the units were held through the symbol's latest doubtful jump.

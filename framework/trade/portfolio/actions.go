@@ -33,7 +33,7 @@ func (a *account) payDividend(p *position, cash float64) {
 	forAUnit := cash * p.shares
 	a.cash += p.units * forAUnit
 	a.result.Dividends += p.units * forAUnit
-	p.entry *= 1 - forAUnit/p.mark
+	p.moveStops(1 - forAUnit/p.mark)
 	p.mark -= forAUnit
 }
 
@@ -52,7 +52,7 @@ func (a *account) payFraction(p *position) {
 	}
 	p.shares *= kept
 	p.mark *= kept
-	p.entry *= kept
+	p.moveStops(kept)
 }
 
 // changeCompany closes a position whose symbol has passed to another company, and reports whether it has.

@@ -38,7 +38,11 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 		}
 		return math.Log(max(0, result.Final()/setup.Capital))
 	}
-	const tolerance, maxBPS, maxSimulations = 1e-9, 1e4, 80
+	const maxBPS, maxSimulations = 1e4, 80
+	tolerance, narrowest := 1e-9, 1e-6
+	if setup.Traits.Slow {
+		tolerance, narrowest = 1e-3, 0.05
+	}
 	x0, y0 := 0.0, growth(0)
 	if err != nil || turnover == 0 || math.IsInf(y0, 0) {
 		return math.NaN(), err
@@ -56,7 +60,7 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 		}
 		y1 := growth(x1)
 		// Lot sizes make growth a step function, which crosses zero without reaching it.
-		if math.Abs(y1) <= tolerance || (high-low < 1e-6 && math.Abs(x1) < maxBPS-1) {
+		if math.Abs(y1) <= tolerance || (high-low < narrowest && math.Abs(x1) < maxBPS-1) {
 			return x1, nil
 		}
 		if err != nil {

@@ -25,19 +25,22 @@ type limiter struct {
 	returns [][]float64
 	blend   []float64
 	idle    idleSums
+	// named has the step after that of the latest decision to name each symbol.
+	named []int
 }
 
-func newLimiter(setup *Setup, additive bool) limiter {
+func newLimiter(setup *Setup) limiter {
 	symbols := len(setup.Market.Series)
 	l := limiter{
 		Setup:     setup,
-		maxWeight: max(0.1, 1/float64(symbols)),
+		maxWeight: max(0.1, 1/float64(symbols), setup.Traits.MaxWeight),
+		named:     make([]int, symbols),
 		maxGross:  math.Inf(1),
 		returns:   make([][]float64, symbols+1),
 	}
 	if setup.MaxWeight != nil {
 		l.maxWeight = *setup.MaxWeight
-	} else if additive {
+	} else if setup.Traits.Additive {
 		l.maxWeight = math.Inf(1)
 	}
 	if setup.MaxGross != nil {
@@ -83,16 +86,28 @@ func (l *limiter) allow(scores []framework.Score, entry framework.Time) (allowed
 	return l.scores, hidden
 }
 
+// check refuses weights that no account could follow.
+func (l *limiter) check(weights []framework.Weight, step int) error {
+	for _, w := range weights {
+		switch {
+		case w.Symbol < 0 || w.Symbol >= len(l.named):
+			return fmt.Errorf("it gave a weight to symbol number %d, and there is none", w.Symbol)
+		case !(math.Abs(w.Weight) <= math.MaxFloat64):
+			return fmt.Errorf("it gave %s the weight %v", l.Market.Series[w.Symbol].Symbol, w.Weight)
+		case l.named[w.Symbol] == step+1:
+			return fmt.Errorf("it named %s twice", l.Market.Series[w.Symbol].Symbol)
+		}
+		l.named[w.Symbol] = step + 1
+	}
+	return nil
+}
+
 // apply limits a strategy's weights: shorts, volatility, each name, net, the hedge, and last gross.
-func (l *limiter) apply(weights []framework.Weight, step int) ([]framework.Weight, error) {
+func (l *limiter) apply(weights []framework.Weight, step int) []framework.Weight {
 	restricted := l.LongOnly || len(l.active) > 0
-	symbols := len(l.Market.Series)
 	largest := l.maxWeight
 	for i := range weights {
 		w := &weights[i]
-		if w.Symbol < 0 || w.Symbol >= symbols || !(math.Abs(w.Weight) <= math.MaxFloat64) {
-			return nil, fmt.Errorf("it gave symbol number %d the weight %v", w.Symbol, w.Weight)
-		}
 		if restricted && w.Weight < 0 && !l.mayShort(w.Symbol) {
 			l.idle.Idle[BannedShorts] -= w.Weight
 			w.Weight = 0
@@ -118,7 +133,7 @@ func (l *limiter) apply(weights []framework.Weight, step int) ([]framework.Weigh
 			l.scale(weights, l.maxGross/(long+short))
 		}
 	}
-	return weights, nil
+	return weights
 }
 
 func (l *limiter) scale(weights []framework.Weight, by float64) {

@@ -52,6 +52,9 @@ func (a *account) order(symbol int, price float64, atOpen bool) {
 		shares = a.LotSize * math.Trunc(shares/a.LotSize+math.Copysign(1e-6, shares))
 		whole = false
 	}
+	if p.target != 0 && a.TooSmall(shares*price) {
+		return
+	}
 	// An index has no volume of its own, and what tracks it is taken to be deep enough.
 	if symbol < len(a.Market.Series) {
 		if a.locked(p.bars, price, shares) {
@@ -74,6 +77,11 @@ func (a *account) order(symbol int, price float64, atOpen bool) {
 	} else if shares != 0 {
 		a.trade(symbol, p.units+shares/p.shares, shares, price)
 	}
+}
+
+// TooSmall reports whether an order for some money is not placed, unless it closes a position.
+func (l *Limits) TooSmall(money float64) bool {
+	return l.MinOrder != nil && math.Abs(money) < *l.MinOrder
 }
 
 // room is how many more shares can be traded in a position's current bar.

@@ -45,7 +45,15 @@ func withRandomRules(t *rapid.T, setup Setup) Setup {
 	setup.TakeProfit = maybe("take", 0.005, 0.05)
 	setup.MaxVolumeShare = maybe("volume", 1e-5, 1e-3)
 	setup.LongOnly = rapid.Bool().Draw(t, "long only")
-	setup.Rebalance = rapid.IntRange(1, 3).Draw(t, "rebalance")
+	setup.Rebalance = rapid.SampledFrom([]Cadence{1, 1, 2, 3, Week, Month}).Draw(t, "rebalance")
+	setup.TrailingStop = maybe("trailing stop", 0.005, 0.05)
+	setup.Band = maybe("band", 0.1, 0.5)
+	setup.Smooth = maybe("smooth", 0.5, 5)
+	setup.MinOrder = maybe("smallest order", 1, 500)
+	if setup.Timing != framework.OpenToClose && rapid.Bool().Draw(t, "gradual") {
+		setup.TradeShare = maybe("trade share", 0.1, 1)
+		setup.MaxTurnover = maybe("turnover", 0.05, 1)
+	}
 	setup.Hedge = rapid.SampledFrom([]string{"none", "net", "beta"}).Draw(t, "hedge")
 	return setup
 }
@@ -120,19 +128,19 @@ func TestLimitsHoldAtEachEntry(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		setup := withRandomRules(rt, randomSetup(rt))
 		setup.MaxWeight = new(0.12)
-		l := newLimiter(&setup, false)
+		l := newLimiter(&setup)
 		for step, scores := range setup.Scores {
 			weights, _ := verbatim{}.Weights(&framework.Decision{Scores: scores}, nil)
-			limited, err := l.apply(weights, step)
+			limited := l.apply(weights, step)
 			long, short := sides(limited[:len(weights)])
 			hedgeLong, hedgeShort := sides(limited[len(weights):])
-			if err != nil || setup.LongOnly && short > 0 ||
+			if setup.LongOnly && short > 0 ||
 				setup.MaxNet != nil && !near.Equal(long, short, *setup.MaxNet+1e-12) ||
 				setup.MaxGross != nil && long+short+hedgeLong+hedgeShort > *setup.MaxGross+1e-12 ||
 				slices.ContainsFunc(limited[:len(weights)], func(w framework.Weight) bool {
 					return !near.Equal(w.Weight, 0, 0.12)
 				}) {
-				rt.Fatalf("step %d: %v, %v", step, limited, err)
+				rt.Fatalf("step %d: %v", step, limited)
 			}
 		}
 	})

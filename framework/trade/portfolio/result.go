@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/result"
 )
@@ -34,6 +35,8 @@ type Result struct {
 	// Ruined says that equity fell to zero or below. Unless Additive, positions were then only closed.
 	Ruined bool
 
+	// decisions has what the strategy answered at each time, if that can be replayed.
+	decisions map[framework.Time][]framework.Weight
 	// trades is kept in blocks, because growing one slice to millions would cost more than simulating.
 	trades [][]Trade
 	latest []Trade

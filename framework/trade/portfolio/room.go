@@ -40,7 +40,7 @@ func (s *simulation) missing() (missing []framework.Weight) {
 	}
 	for _, w := range s.absences.dropped {
 		if p := &s.positions[w.Symbol]; !p.waits && (!p.open || !p.trading) {
-			add(w.Symbol, w.Weight/float64(s.overlap()))
+			add(w.Symbol, w.Weight/float64(s.layers))
 		}
 	}
 	return missing

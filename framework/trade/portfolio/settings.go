@@ -13,6 +13,7 @@ import (
 // Execution is the config's execution section: the account, and the market's rules.
 type Execution struct {
 	Timing          framework.Timing `json:"timing" choices:"next-open,open-to-close,next-close,same-close" help:"the prices at which calls are entered and left"`
+	Hold            *int             `json:"hold" min:"1" max:"5000" help:"bars for which a decision's positions are held; by default label.horizon"`
 	Capital         float64          `json:"capital" above:"0" max:"1e15" help:"starting cash"`
 	CashRate        *float64         `json:"cash_rate" min:"-0.1" max:"1" help:"yearly interest on free cash, as a fraction; by default market.risk_free"`
 	LotSize         float64          `json:"lot_size" min:"0" help:"orders are multiples of this many shares; 0 for fractions"`
@@ -62,9 +63,15 @@ type Limits struct {
 	TargetVolatility *float64 `json:"target_volatility" above:"0" max:"5" help:"scale weights to this yearly volatility, as a fraction"`
 	Hedge            string   `json:"hedge" choices:"none,net,beta" help:"offset the net weight, or the beta, with market.benchmark"`
 	RiskWindow       int      `json:"risk_window" min:"5" max:"5000" help:"bars from which volatility and beta are estimated"`
-	Rebalance        int      `json:"rebalance" min:"1" max:"5000" help:"bars from one decision to the next"`
+	Rebalance        Cadence  `json:"rebalance" help:"bars from one decision to the next, or week, month or quarter"`
+	Smooth           *float64 `json:"smooth" above:"0" max:"5000" help:"average each symbol's scores, with this half-life in bars"`
+	Band             *float64 `json:"band" above:"0" max:"1" help:"a position stays until its score is this share of the symbols past the last that would enter"`
+	TradeShare       *float64 `json:"trade_share" above:"0" max:"1" help:"trade only this share of the way from the holdings to the target"`
+	MaxTurnover      *float64 `json:"max_turnover" above:"0" help:"the most bought and sold in one decision, as a share of equity"`
+	MinOrder         *float64 `json:"min_order" above:"0" help:"place no order for less money than this, unless it closes a position"`
 	StopLoss         *float64 `json:"stop_loss" above:"0" max:"10" help:"close a position that has lost this share of its entry price"`
 	TakeProfit       *float64 `json:"take_profit" above:"0" max:"100" help:"close a position that has gained this share of its entry price"`
+	TrailingStop     *float64 `json:"trailing_stop" above:"0" max:"10" help:"close a position that has lost this share of its best close"`
 }
 
 // DefaultLimits restrict nothing but the weight of a name.
@@ -78,16 +85,26 @@ type Setup struct {
 	Market *framework.Market
 	// Scores has an entry for each step from First to the end of the calendar. It is nil where there are none,
 	// and then a ranking strategy keeps what it has.
-	Scores  [][]framework.Score
+	Scores [][]framework.Score
+	// Neutral is what was taken from each score.
+	Neutral float64
 	First   int
-	Horizon int
+	// Horizon is the bars for which a decision's positions are held, and Foreseen those that the scores predict.
+	Horizon, Foreseen int
 	// Spacing is the usual number of steps between scores, if the strategy ranks and so holds on until the next.
 	Spacing int
 	Execution
 	Limits
 	NewStrategy func() (framework.Strategy, error)
-	Costs       []framework.CostModel
-	Reading     Reading
+	// Traits are the strategy's. A simulation finds them for itself.
+	Traits framework.Traits
+	// Inputs are the groups and formulas that the strategy and the limits read.
+	Inputs framework.Named[framework.Field]
+	// Changes take the place of the strategy and its limits from later steps on, in order.
+	Changes []Change
+	// Costs are paid. Planned are those that a strategy allows for, which stay the run's own when Costs are varied.
+	Costs, Planned []framework.CostModel
+	Reading        Reading
 	// RepeatedOpenCost is charged, as a share of the value, on a fill at an open that repeats the close before.
 	// If it is set, Earned takes such an open to be stale.
 	RepeatedOpenCost float64
@@ -96,8 +113,8 @@ type Setup struct {
 	TrustsOpens bool
 	// Mirrored takes the other side of every position, whatever the limits on shorts.
 	Mirrored bool
-	// KeepTrades records every fill, and KeepEntries every position taken.
-	KeepTrades, KeepEntries bool
+	// KeepTrades records every fill, and KeepEntries every position taken, and KeepDecisions what Replay needs.
+	KeepTrades, KeepEntries, KeepDecisions bool
 
 	// continues says that trading goes on after the last bar, so that nothing is sold there.
 	continues bool
@@ -121,20 +138,46 @@ func (s Setup) TrustingOpens(from int) (_ Setup, differs bool) {
 	return s, differs && enter.Open
 }
 
+// Change is another strategy, as a search may choose for each fold. Its fields are as in Setup.
+type Change struct {
+	Step              int
+	Horizon, Foreseen int
+	Limits
+	NewStrategy func() (framework.Strategy, error)
+}
+
+// Planner is optional: a strategy that allows for the limits and the costs is shown them before its first decision.
+// It must read nothing of the market that is later than the decision in hand.
+type Planner interface {
+	Plan(setup *Setup) error
+}
+
+// Period is the usual number of steps from one decision to the next.
+func (s *Setup) Period() int { return s.Rebalance.usual(s.Market) }
+
 // overlap is the number of decisions whose positions are held at once, and so share the capital.
 func (s *Setup) overlap() int {
-	if s.Spacing > s.Rebalance {
-		return max(1, (s.Horizon+s.Spacing/2)/s.Spacing)
+	period := s.Period()
+	if s.Spacing > period || s.Rebalance.byCalendar() {
+		period = max(period, s.Spacing)
+		return max(1, (s.Horizon+period/2)/period)
 	}
-	return (s.Horizon + s.Rebalance - 1) / s.Rebalance
+	return (s.Horizon + period - 1) / period
 }
 
 // HoldingBars is the time for which a decision's positions are held: the horizon, in whole periods between decisions.
-func (s *Setup) HoldingBars() int { return s.overlap() * max(s.Rebalance, s.Spacing) }
+func (s *Setup) HoldingBars() int { return s.overlap() * max(s.Period(), s.Spacing) }
+
+// gradual says that only a part of each decision may be traded.
+func (l *Limits) gradual() bool { return l.TradeShare != nil || l.MaxTurnover != nil }
+
+// whole says that each decision changes the one portfolio that is held. Decisions that overlap are then averaged,
+// where they would otherwise each be a tranche.
+func (s *Setup) whole() bool { return s.Traits.Whole || s.gradual() }
 
 // ownClock says that each symbol is held for so many of its own bars. Where decisions are further apart than
 // one bar, it is held until one of those instead.
-func (s *Setup) ownClock() bool { return s.Rebalance == 1 && s.Spacing <= 1 }
+func (s *Setup) ownClock() bool { return s.Rebalance == 1 && s.Spacing <= 1 && !s.whole() }
 
 // rates gives the risk-free return from the step before to a step, and the interest on cash.
 // Each stands in for the other.
@@ -160,6 +203,10 @@ func (s Setup) Check() error {
 	if enter, _ := s.Timing.Points(1); enter.Open && s.Market.CloseOnly {
 		problems = append(problems, framework.Inputf("execution.timing: %s needs opening prices, "+
 			"and the data has only closes; use next-close", s.Timing))
+	}
+	if s.gradual() && s.Timing == framework.OpenToClose {
+		problems = append(problems, framework.Inputf("strategy.trade_share and max_turnover need positions that last, "+
+			"and open-to-close sells them all; use next-open"))
 	}
 	if s.Hedged() && s.Market.Benchmark == nil {
 		problems = append(problems, framework.Inputf("strategy.hedge needs something to hedge with; "+

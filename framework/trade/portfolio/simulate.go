@@ -18,52 +18,108 @@ type simulation struct {
 	strategy     framework.Strategy
 	enter, leave framework.Point
 	// holdsOn says that positions are left only when new ones are entered, as a ranking strategy's are.
-	holdsOn  bool
-	decision framework.Decision
-	equity   float64
+	holdsOn bool
+	// layers is the number of tranches that are held at once.
+	layers int
+	decider
+	equity float64
 }
 
 var atOpen, atClose = framework.Point{Open: true}, framework.Point{}
 
 // Simulate runs a strategy from Setup.First to the last bar, at whose close all is sold.
 func Simulate(ctx context.Context, setup Setup) (*Result, error) {
-	s, err := newSimulation(setup)
+	s, err := newSimulation(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
+	defer s.dismiss()
 	err = s.runUntil(ctx, len(setup.Market.Calendar))
 	s.result.Idle = s.limiter.idle.means()
+	if s.readAccount || s.stopped() || len(setup.Changes) > 0 {
+		s.result.decisions = nil
+	}
 	return &s.result, err
 }
 
-func newSimulation(setup Setup) (*simulation, error) {
-	strategy, err := setup.NewStrategy()
-	if err != nil {
+func newSimulation(ctx context.Context, setup Setup) (*simulation, error) {
+	s := &simulation{}
+	setup.Scores = setup.smoothed()
+	s.account = account{Setup: &setup, cash: setup.Capital, positions: make([]position, len(setup.Market.Series)+1)}
+	s.decision = framework.Decision{Neutral: setup.Neutral, Holdings: s.showHoldings, Account: s.showAccount}
+	if err := s.engage(ctx); err != nil {
 		return nil, err
 	}
-	_, additive := strategy.(framework.Additive)
-	_, ranks := strategy.(framework.Ranking)
-	s := &simulation{strategy: strategy, limiter: newLimiter(&setup, additive)}
-	s.account = account{
-		Setup: &setup, cash: setup.Capital, volumeShare: setup.VolumeShare(additive),
-		positions: make([]position, len(setup.Market.Series)+1),
-	}
+	s.volumeShare = setup.VolumeShare(setup.Traits.Additive)
 	s.result = Result{Steps: make([]Step, len(setup.Scores)), Costs: make([]float64, len(setup.Costs))}
 	s.result.TrustedOpens = setup.TrustsOpens
 	s.result.Account = stats.Account{
 		Capital: setup.Capital, Equity: make([]float64, 0, len(setup.Scores)),
-		BarsPerYear: setup.Market.BarsPerYear, Additive: additive,
+		BarsPerYear: setup.Market.BarsPerYear, Additive: setup.Traits.Additive,
 	}
-	s.enter, s.leave = setup.Timing.Points(setup.HoldingBars())
-	s.holdsOn = ranks && s.enter.Open == s.leave.Open
-	s.decision.Holdings = s.holdings
+	if setup.KeepDecisions {
+		s.result.decisions = map[framework.Time][]framework.Weight{}
+	}
 	s.absences = findAbsences(&setup)
 	return s, nil
 }
 
+// engage builds and starts the setup's strategy.
+func (s *simulation) engage(ctx context.Context) error {
+	strategy, err := s.NewStrategy()
+	if err != nil {
+		return err
+	}
+	s.Traits = framework.TraitsOf(strategy)
+	if planner, plans := strategy.(Planner); plans {
+		if err := planner.Plan(s.Setup); err != nil {
+			return err
+		}
+	}
+	if process, starts := strategy.(framework.Process); starts {
+		if err := process.Start(ctx); err != nil {
+			return err
+		}
+	}
+	s.strategy = strategy
+	idle := s.limiter.idle
+	s.limiter = newLimiter(s.Setup)
+	s.limiter.idle = idle
+	s.enter, s.leave = s.Timing.Points(s.HoldingBars())
+	s.holdsOn = (s.Traits.Ranking || s.whole() || s.Rebalance.byCalendar()) && s.enter.Open == s.leave.Open
+	s.layers = s.overlap()
+	if s.whole() && s.holdsOn {
+		s.layers = 1
+	}
+	return nil
+}
+
+// dismiss ends the strategy. Its decisions have all been made, so a failure to close changes nothing.
+func (s *simulation) dismiss() {
+	if process, started := s.strategy.(framework.Process); started {
+		_ = process.Close()
+	}
+	s.strategy = nil
+}
+
+// change takes up the next of the setup's changes. The positions that are held stay until they are due.
+func (s *simulation) change(ctx context.Context) error {
+	next := s.Changes[0]
+	s.Changes = s.Changes[1:]
+	s.dismiss()
+	s.Horizon, s.Foreseen = next.Horizon, next.Foreseen
+	s.Limits = next.Limits
+	s.NewStrategy = next.NewStrategy
+	return s.engage(ctx)
+}
+
 func (s *simulation) runUntil(ctx context.Context, end int) error {
 	for step := s.First + len(s.result.Equity); step < end; step++ {
-		if err := ctx.Err(); err != nil {
+		err := ctx.Err()
+		if err == nil && len(s.Changes) > 0 && s.Changes[0].Step <= step {
+			err = s.change(ctx)
+		}
+		if err != nil {
 			return err
 		}
 		if err := s.run(step); err != nil {
@@ -87,6 +143,9 @@ func (s *simulation) run(step int) error {
 		s.stop(true)
 	}
 	s.equity = s.value(atClose)
+	if s.TrailingStop != nil {
+		s.trail()
+	}
 	goesOn := s.continues && s.ends()
 	if s.enter.Ahead == 0 {
 		if err := s.decide(); err != nil || goesOn {
@@ -120,60 +179,6 @@ func (s *simulation) base() float64 {
 func (s *simulation) ends() bool { return s.step+1 == len(s.Market.Calendar) }
 
 func (s *simulation) stopped() bool { return s.result.Ruined && !s.result.Additive }
-
-func (s *simulation) holdings() []framework.Weight {
-	var holdings []framework.Weight
-	for _, symbol := range s.open {
-		if p := &s.positions[symbol]; p.units != 0 && symbol < len(s.Market.Series) {
-			holdings = append(holdings, framework.Weight{Symbol: symbol, Weight: p.units * p.mark / s.base()})
-		}
-	}
-	if s.Mirrored {
-		mirror(holdings)
-	}
-	return holdings
-}
-
-func mirror(weights []framework.Weight) {
-	for i := range weights {
-		weights[i].Weight *= -1
-	}
-}
-
-// decide asks the strategy for this step's weights, if a decision is due.
-func (s *simulation) decide() error {
-	s.decided = false
-	if s.stopped() || s.base() <= 0 || (s.step-s.First)%s.Rebalance != 0 {
-		return nil
-	}
-	// Scores may come less often than bars, and a holiday must not put every later decision between two of them.
-	latest := s.step - s.First
-	for s.Scores[latest] == nil && latest > max(0, s.step-s.First-s.Rebalance+1) {
-		latest--
-	}
-	if s.holdsOn && s.Scores[latest] == nil {
-		return nil
-	}
-	scores := s.absences.scoresAt(s.Setup, s.First+latest)
-	scores, shortsHidden := s.limiter.allow(scores, s.Market.TimeOf(s.step+s.enter.Ahead))
-	s.decision.Time = s.fill.Time
-	s.decision.Scores = scores
-	s.decision.History = s.Market.Until(s.step)
-	weights, err := s.strategy.Weights(&s.decision, s.weights[:0])
-	if err != nil {
-		return err
-	}
-	s.limiter.idle.noteWanted(weights, shortsHidden)
-	s.weights, err = s.limiter.apply(weights, s.step)
-	if s.ownClock() { // each symbol is entered and left by the decisions at its own bars
-		s.weights = s.absences.withoutAbsent(s.weights)
-	}
-	if s.Mirrored {
-		mirror(s.weights)
-	}
-	s.decided = true
-	return err
-}
 
 // execute leaves and enters what is due at the step's open or close, and trades the difference.
 func (s *simulation) execute(at framework.Point) {

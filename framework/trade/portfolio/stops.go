@@ -7,15 +7,33 @@ import (
 	"github.com/candlebench/candlebench/framework/trade/measure"
 )
 
-func (l *Limits) stops() bool { return l.StopLoss != nil || l.TakeProfit != nil }
+func (l *Limits) stops() bool {
+	return l.StopLoss != nil || l.TakeProfit != nil || l.TrailingStop != nil
+}
 
 // noteEntry updates the mean cost of a position that is about to become the given units, at its mark.
 func (p *position) noteEntry(units float64) {
 	switch {
 	case units*p.units <= 0:
 		p.entry = p.mark
+		p.best = p.mark
 	case math.Abs(units) > math.Abs(p.units):
 		p.entry += (p.mark - p.entry) * (units - p.units) / units
+	}
+}
+
+// moveStops keeps them in step with a change in what a unit is.
+func (p *position) moveStops(by float64) {
+	p.entry *= by
+	p.best *= by
+}
+
+// trail moves the trailing stops at a close. Highs do not count, since a bar does not say if one came before its low.
+func (a *account) trail() {
+	for _, symbol := range a.open {
+		if p := &a.positions[symbol]; p.units*(p.mark-p.best) > 0 {
+			p.best = p.mark
+		}
 	}
 }
 
@@ -47,6 +65,9 @@ func (a *account) levels(p *position) (side, loss, profit float64) {
 	loss, profit = math.Inf(-1), math.Inf(1)
 	if a.StopLoss != nil {
 		loss = (side - *a.StopLoss + dust) * entry
+	}
+	if a.TrailingStop != nil {
+		loss = max(loss, (side-*a.TrailingStop+dust)*p.best/p.shares)
 	}
 	if a.TakeProfit != nil {
 		profit = (side + *a.TakeProfit - dust) * entry

@@ -6,21 +6,26 @@ import (
 	"github.com/candlebench/candlebench/framework"
 )
 
+// Actual is a real account.
+type Actual struct {
+	framework.Account
+	Holdings []framework.Weight
+}
+
 // Targets simulates to the last bar, and returns the weights to hold once that bar's calls are entered, by symbol
-// and then the benchmark. They include what earlier calls still hold, or still wait to enter. If holdings is not nil,
-// the last decision sees those in place of the simulation's own.
-func Targets(ctx context.Context, setup Setup, holdings []framework.Weight) ([]float64, error) {
+// and then the benchmark. They include what earlier calls still hold, or still wait to enter. If there is an actual
+// account, the last decision sees that in place of the simulation's own.
+func Targets(ctx context.Context, setup Setup, actual *Actual) ([]float64, error) {
 	setup.continues = true
-	s, err := newSimulation(setup)
+	s, err := newSimulation(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
+	defer s.dismiss()
 	if err := s.runUntil(ctx, len(setup.Market.Calendar)-1); err != nil {
 		return nil, err
 	}
-	if holdings != nil {
-		s.decision.Holdings = func() []framework.Weight { return holdings }
-	}
+	s.actual = actual
 	if err := s.runUntil(ctx, len(setup.Market.Calendar)); err != nil {
 		return nil, err
 	}

@@ -56,7 +56,10 @@ func (s *simulation) leaveDue(ahead int) {
 		oldest := s.tranches[0]
 		due := oldest.decided+s.leave.Ahead <= s.step+ahead
 		if s.holdsOn {
-			due = s.decided && len(s.tranches) >= s.overlap()
+			due = s.decided && len(s.tranches) >= s.layers
+		}
+		if s.Rebalance.byCalendar() && !s.holdsOn { // It is left at the close of the bar that decides the next.
+			due = len(s.tranches) >= s.layers && s.Rebalance.due(s.Market, s.First, s.step)
 		}
 		if !due {
 			return
@@ -92,6 +95,9 @@ func (s *simulation) enterDue(at framework.Point) {
 	s.late = s.late[:0]
 	s.gather(s.step, at)
 	s.waiting = s.waiting[:0]
+	if s.whole() && s.holdsOn && s.held != nil {
+		s.due = s.keep(s.due)
+	}
 	ready := s.due[:0]
 	for _, e := range s.due {
 		if p := &s.positions[e.symbol]; p.trading {
@@ -103,7 +109,7 @@ func (s *simulation) enterDue(at framework.Point) {
 	}
 	for _, rest := range s.makeRoom(ready, s.step, s.unsold(at), s.missing()) {
 		// Unless the next decision is near, the capital would lie idle long after the holdings had been sold.
-		if s.overlap() == 1 {
+		if s.layers == 1 {
 			s.waiting = append(s.waiting, rest)
 			s.positions[rest.symbol].waits = true
 		}
@@ -129,7 +135,7 @@ func (s *simulation) gather(step int, at framework.Point) {
 		s.result.Entries += len(s.weights)
 		s.tranches = append(s.tranches, tranche{decided: step - s.enter.Ahead, legs: s.spare})
 		s.spare = nil
-		share := 1 / float64(s.overlap())
+		share := 1 / float64(s.layers)
 		for _, w := range s.weights {
 			p := &s.positions[w.Symbol]
 			if !p.open {
@@ -152,7 +158,7 @@ func (s *simulation) gather(step int, at framework.Point) {
 			s.due = append(s.due, e)
 		} else if !e.deferred {
 			s.result.Unfilled++
-			s.limiter.idle.Idle[NoBar] += math.Abs(e.weight) * float64(s.overlap())
+			s.limiter.idle.Idle[NoBar] += math.Abs(e.weight) * float64(s.layers)
 		}
 		p.waits = false
 	}
@@ -174,8 +180,13 @@ func (s *simulation) size(e entry) {
 	units := e.weight * s.base() / p.mark
 	if s.LotSize > 0 {
 		units = s.WholeLots(units*p.shares) / p.shares
-		s.limiter.idle.Idle[WholeLots] += math.Abs(e.weight-units*p.mark/s.base()) * float64(s.overlap())
+		s.limiter.idle.Idle[WholeLots] += math.Abs(e.weight-units*p.mark/s.base()) * float64(s.layers)
 	}
+	s.addLeg(e, units)
+}
+
+func (s *simulation) addLeg(e entry, units float64) {
+	p := &s.positions[e.symbol]
 	p.target += units
 	p.legs++
 	l := leg{symbol: int32(e.symbol), generation: p.generation, units: units}

@@ -1,0 +1,81 @@
+package experiment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
+)
+
+// following returns a simulation with another strategy, and the formulas which that reads. It refuses one that the
+// market has no data for.
+func (d *Data) following(
+	ctx context.Context, setup portfolio.Setup, part config.Part[portfolio.Limits],
+) (portfolio.Setup, named, error) {
+	setup.Limits = part.Harness
+	setup.NewStrategy = func() (framework.Strategy, error) { return d.Strategies.New(part.Use, part.Params) }
+	strategy, err := setup.NewStrategy()
+	if err != nil {
+		return setup, nil, err
+	}
+	setup.Traits = framework.TraitsOf(strategy)
+	switch {
+	case setup.Hold != nil:
+		setup.Horizon = *setup.Hold
+	case setup.Traits.Whole:
+		setup.Horizon = 1
+	default:
+		setup.Horizon = setup.Foreseen
+	}
+	read, err := d.strategyFormulas(setup)
+	if err == nil {
+		setup.Inputs, err = d.fieldsOf(ctx, read)
+	}
+	if err != nil {
+		return setup, nil, err
+	}
+	return setup, withPrefix("strategy: ", read), setup.Check()
+}
+
+// strategyFormulas compiles the groups, and then the strategy's own formulas.
+func (d *Data) strategyFormulas(setup portfolio.Setup) (read named, _ error) {
+	scope := d.config.Features.Scope
+	var groups []string
+	if setup.Traits.Groups {
+		groups = d.config.Features.Groups
+	}
+	for _, name := range groups {
+		group, err := scope.Group(name)
+		if err != nil {
+			return nil, framework.Inputf("strategy: the group %s: %w", name, err)
+		}
+		if !slices.Contains(slices.Concat(read.Names(), setup.Traits.Formulas.Names()), name) {
+			read.Add(name, group)
+		}
+	}
+	for _, entry := range setup.Traits.Formulas {
+		f, err := scope.With(setup.Traits.Formulas).Named(entry.Name, false)
+		if err != nil {
+			return nil, framework.Inputf("strategy: its formula %s: %w", entry.Name, err)
+		}
+		read.Add(entry.Name, f)
+	}
+	return read, nil
+}
+
+func (d *Data) fieldsOf(ctx context.Context, formulas named) (fields framework.Named[framework.Field], _ error) {
+	if len(formulas) == 0 {
+		return nil, nil
+	}
+	engine, err := d.inputs.engine(ctx, withPrefix("strategy: ", formulas), true)
+	if err != nil {
+		return nil, err
+	}
+	cells, err := engine.Values(ctx, finite(formulas)...)
+	for i, entry := range formulas {
+		fields.Add(entry.Name, framework.Field{Categories: engine.Categories(entry.Value), Values: engine.BySymbol(cells[i])})
+	}
+	return fields, err
+}

@@ -1,0 +1,79 @@
+package strategies
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
+// contender is a holding, or a symbol that could be bought.
+type contender struct {
+	framework.Weight
+	value float64
+	// lot settles a tie, differently on each date and with no regard to the alphabet.
+	lot uint64
+}
+
+func bestFirst(a, b contender) int {
+	return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.lot, b.lot))
+}
+
+// replaceWorst is qlib's top-k with dropout. It ranks the holdings together with the best few others, and sells
+// those among the worst Drop. The cash is shared equally among the best others, up to K holdings.
+func (t *TopK) replaceWorst(day *framework.Decision, dst []framework.Weight) []framework.Weight {
+	held, others := t.contenders(day)
+	others = others[:min(len(others), max(0, t.Drop+t.K-len(held)))]
+	all := slices.SortedFunc(slices.Values(slices.Concat(held, others)), bestFirst)
+	sold := 0
+	cash := 1.0
+	for place, c := range all {
+		switch {
+		case c.Weight.Weight == 0:
+		// With too few others to take its place, a holding stays.
+		case place >= len(all)-t.Drop && (place >= t.K || math.IsInf(c.value, -1)):
+			sold++
+		default:
+			dst = append(dst, c.Weight)
+			cash -= c.Weight.Weight
+		}
+	}
+	bought := others[:min(len(others), max(0, sold+t.K-len(held)))]
+	for _, c := range bought {
+		if cash > 0 {
+			dst = append(dst, framework.Weight{Symbol: c.Symbol, Weight: cash / float64(len(bought))})
+		}
+	}
+	return dst
+}
+
+// contenders gives the holdings, of which one with no score is the worst, and the best of the other symbols in order.
+func (t *TopK) contenders(day *framework.Decision) (held, others []contender) {
+	places := map[int]int{}
+	for i, holding := range day.Holdings() {
+		places[holding.Symbol] = i
+		held = append(held, contender{Weight: holding, value: math.Inf(-1)})
+	}
+	// No more than so many can be wanted, even if every holding is among the best.
+	least := math.Inf(-1)
+	if most := t.Drop + max(t.K, len(held)); 2*most < len(day.Scores) {
+		least = t.ranker.nth(day.Scores, 2*most)
+	}
+	for _, score := range day.Scores {
+		if i, isHeld := places[score.Symbol]; isHeld {
+			held[i].value = score.Value
+		} else if score.Value >= least && day.History.Bars(score.Symbol, 1)[0].Time == day.Time {
+			others = append(others, contender{Weight: framework.Weight{Symbol: score.Symbol}, value: score.Value})
+		}
+	}
+	for _, list := range [][]contender{held, others} {
+		for i := range list {
+			list[i].lot = xxh3.HashStringSeed(day.History.Symbol(list[i].Symbol), uint64(day.Time))
+		}
+	}
+	slices.SortFunc(others, bestFirst)
+	return held, others
+}
