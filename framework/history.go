@@ -43,10 +43,17 @@ func (h History) Measure(indicator Indicator, symbol int) float64 {
 	if len(bars) == 0 {
 		return math.NaN()
 	}
-	values, known := h.market.measured.Load(indicator)
-	if !known {
-		compute := sync.OnceValue(func() [][]float64 { return indicator.Of(h.market) })
-		values, _ = h.market.measured.LoadOrStore(indicator, compute)
+	if once, known := h.market.measured.Load(indicator); known { // without making the closure below
+		return once.(func() [][]float64)()[symbol][len(bars)-1]
 	}
-	return values.(func() [][]float64)()[symbol][len(bars)-1]
+	return Shared(h.market, indicator, func() [][]float64 { return indicator.Of(h.market) })[symbol][len(bars)-1]
+}
+
+// Shared works something out once for a market, however many simulations ask for it. The key must be comparable.
+func Shared[T any](market *Market, key any, compute func() T) T {
+	once, known := market.measured.Load(key)
+	if !known {
+		once, _ = market.measured.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
 }

@@ -28,7 +28,7 @@ type Market struct {
 	// RiskFree is what a riskless deposit earned from the step before to each step, or nil if that is not known.
 	RiskFree []float64
 
-	// measured holds the values of each Indicator that has been used.
+	// measured holds what is Shared, such as the values of each Indicator that has been used.
 	measured sync.Map
 }
 
