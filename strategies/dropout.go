@@ -26,28 +26,46 @@ func bestFirst(a, b contender) int {
 // those among the worst Drop. The cash is shared equally among the best others, up to K holdings.
 func (t *TopK) replaceWorst(day *framework.Decision, dst []framework.Weight) []framework.Weight {
 	held, others := t.contenders(day)
-	others = others[:min(len(others), max(0, t.Drop+t.K-len(held)))]
-	all := slices.SortedFunc(slices.Values(slices.Concat(held, others)), bestFirst)
-	sold := 0
+	vacant := t.K - len(held)
 	cash := 1.0
-	for place, c := range all {
-		switch {
-		case c.Weight.Weight == 0:
-		// With too few others to take its place, a holding stays.
-		case place >= len(all)-t.Drop && (place >= t.K || math.IsInf(c.value, -1)):
-			sold++
-		default:
-			dst = append(dst, c.Weight)
-			cash -= c.Weight.Weight
+	keep := func(c contender) {
+		dst = append(dst, c.Weight)
+		cash -= c.Weight.Weight
+	}
+	ranked := slices.Clone(others[:min(len(others), max(0, t.Drop+vacant))])
+	for _, c := range held {
+		// A halted holding cannot be sold, and must not use up the day's sales for months.
+		if trades(day, c.Symbol) {
+			ranked = append(ranked, c)
+		} else {
+			keep(c)
 		}
 	}
-	bought := others[:min(len(others), max(0, sold+t.K-len(held)))]
+	slices.SortFunc(ranked, bestFirst)
+	// With too few others to take their places, fewer holdings go.
+	places := max(len(ranked)-t.Drop, t.K-len(dst))
+	for place, c := range ranked {
+		switch {
+		case c.Weight.Weight == 0:
+		case place < len(ranked)-t.Drop || place < places && !math.IsInf(c.value, -1):
+			keep(c)
+		default:
+			vacant++
+		}
+	}
+	bought := others[:min(len(others), max(0, vacant))]
 	for _, c := range bought {
 		if cash > 0 {
 			dst = append(dst, framework.Weight{Symbol: c.Symbol, Weight: cash / float64(len(bought))})
 		}
 	}
 	return dst
+}
+
+// trades reports whether a symbol has a bar at the decision.
+func trades(day *framework.Decision, symbol int) bool {
+	bars := day.History.Bars(symbol, 1)
+	return len(bars) == 1 && bars[0].Time == day.Time
 }
 
 // contenders gives the holdings, of which one with no score is the worst, and the best of the other symbols in order.
@@ -65,7 +83,7 @@ func (t *TopK) contenders(day *framework.Decision) (held, others []contender) {
 	for _, score := range day.Scores {
 		if i, isHeld := places[score.Symbol]; isHeld {
 			held[i].value = score.Value
-		} else if score.Value >= least && day.History.Bars(score.Symbol, 1)[0].Time == day.Time {
+		} else if score.Value >= least && trades(day, score.Symbol) {
 			others = append(others, contender{Weight: framework.Weight{Symbol: score.Symbol}, value: score.Value})
 		}
 	}

@@ -122,7 +122,8 @@ type ScoresFile struct {
 
 // FormulaScore is the parameters of `use: formula`.
 type FormulaScore struct {
-	Score string `json:"score" required:"true" help:"a formula; above 0 favours a rise, and where it is missing there is no score"`
+	Score       string `json:"score" required:"true" help:"a formula; above 0 favours a rise, and where it is missing there is no score"`
+	Thresholded bool   `json:"thresholded" help:"apply the threshold section, in place of calling every score but 0; true if that section is written"`
 }
 
 // Outside reports whether the model's scores are read from a file.

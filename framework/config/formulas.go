@@ -10,6 +10,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
 	"github.com/candlebench/candlebench/framework/learn/formula"
+	"github.com/candlebench/candlebench/framework/part"
 )
 
 // features reads the shared features, whose formulas every other formula can name.
@@ -83,10 +84,13 @@ func (d *Document) compile(c *Config, k key, text string) *formula.Formula {
 
 func (d *Document) formulaModel(c *Config, k key, values map[string]any) (model Model, ok bool) {
 	model.Info = FormulaInfo
-	model.Part, ok = withParams(d, k, values, FormulaInfo.Spec, nil, Fitting{})
+	// The default threshold is for trained models, and to add one must not change what a rule does.
+	model.Info.Params = part.Params(FormulaScore{Thresholded: d.merged.Get("threshold") != nil})
+	model.Part, ok = withParams(d, k, values, model.Info.Spec, nil, Fitting{})
 	var params FormulaScore
 	if ok && json.Unmarshal(model.Params, &params) == nil {
 		model.Score = d.compile(c, k.child("score"), params.Score)
+		model.Info.Unthresholded = !params.Thresholded
 	}
 	return model, model.Score != nil
 }

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -127,6 +128,10 @@ func (d *Data) with(ctx context.Context, in *inputs) (*Data, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if !slices.ContainsFunc(other.targets.Returns, func(value float64) bool { return !math.IsNaN(value) }) {
+			return nil, framework.Inputf("the label is missing for every bar; " +
+				"look for a division by zero, a column with no values, or a window longer than the data")
 		}
 	}
 	other.relative = sync.OnceValue(other.targets.Relative)

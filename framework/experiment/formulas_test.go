@@ -115,3 +115,10 @@ func TestFormulasThatTheMarketCannotFeedAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestATrainedModelBesideARuleLeavesItsCallsAlone(t *testing.T) {
+	run, _ := runWithSpy(t, "threshold=null", "models.rule={use: formula, score: '$close > $open'}")
+	if calls := run.Summary.Models[1].Value.Calls; !near.Equal(float64(calls.Kept), 0.5, 0.1) {
+		t.Errorf("it calls %v of its scores", calls.Kept)
+	}
+}

@@ -75,7 +75,10 @@ func (d *Data) fieldsOf(ctx context.Context, formulas named) (fields framework.N
 	}
 	cells, err := engine.Values(ctx, finite(formulas)...)
 	for i, entry := range formulas {
-		fields.Add(entry.Name, framework.Field{Categories: engine.Categories(entry.Value), Values: engine.BySymbol(cells[i])})
+		fields.Add(entry.Name, framework.Field{
+			Categories: engine.Categories(entry.Value),
+			Values:     engine.BySymbol(cells[i]),
+		})
 	}
 	return fields, err
 }

@@ -144,12 +144,38 @@ func (t *trading) byStep(m *ModelScores, folds []Fold) [][]framework.Score {
 			byStep[step] = slices.Clip(all[first:])
 		}
 	}
+	if !t.fromFile(m) {
+		t.markUnscored(byStep)
+	}
 	return byStep
+}
+
+// fromFile reports whether a model's scores may skip dates. Scores that a program made in its own way may too.
+func (t *trading) fromFile(m *ModelScores) bool {
+	sources := t.data.config.Sources(m.Name)
+	return m.Outside && (len(sources) == 0 || slices.ContainsFunc(sources, config.Model.Outside))
+}
+
+// markUnscored gives an empty list to each step on which the symbols that were last scored trade, and none has a
+// score. Unlike a file that skips a date, a model then wants nothing, as when a filter has emptied the universe.
+func (t *trading) markUnscored(byStep [][]framework.Score) {
+	var last []framework.Score
+	for i, scores := range byStep {
+		trades := func(score framework.Score) bool {
+			_, found := t.data.market.Series[score.Symbol].Search(t.tested.From + i)
+			return found
+		}
+		if len(scores) > 0 {
+			last = scores
+		} else if slices.ContainsFunc(last, trades) {
+			byStep[i] = []framework.Score{}
+		}
+	}
 }
 
 // spacing is the median number of steps between a model's scores, if the strategy holds on from one to the next.
 func (t *trading) spacing(m *ModelScores) int {
-	if !t.setup.Traits.Ranking || !m.Outside || t.setup.Timing == framework.OpenToClose {
+	if !t.setup.Traits.Ranking || !t.fromFile(m) || t.setup.Timing == framework.OpenToClose {
 		return 1
 	}
 	var gaps []int

@@ -91,8 +91,5 @@ func (s Settings) rankedBy(name string) (formula.Formula, error) {
 	if slices.Contains(s.Columns, name) {
 		return formula.Field(name), nil
 	}
-	if _, own := s.Formulas.Get(name); own {
-		return s.Names().Named(name, false)
-	}
-	return formula.Must(name), nil
+	return s.Names().Compile(name)
 }

@@ -48,7 +48,7 @@ func (s Settings) Validate() error {
 		}
 	}
 	rankable := slices.DeleteFunc(indicators, func(name string) bool { return name == formula.Market })
-	rankable = slices.Concat(rankable, s.Columns, s.Formulas.Names())
+	rankable = slices.Concat(rankable, s.Columns, s.Formulas.Names(), s.Scope.Own())
 	for _, name := range s.Ranks {
 		if !slices.Contains(rankable, name) {
 			return fmt.Errorf("ranks: %q is no indicator, and is not listed in columns or formulas; %s",
@@ -119,7 +119,7 @@ func (s Settings) Reach() int {
 func (s Settings) Check(market *framework.Market) error {
 	if market.CloseOnly && s.Encoding == Standardised {
 		return framework.Inputf("features.encoding: %s needs open, high and low, and the data has only closes; "+
-			"use %s, %s or %s", Standardised, Close, Returns, Differences)
+			"use %s, %s or %s, or %s for formulas alone", Standardised, Close, Returns, Differences, None)
 	}
 	return nil
 }

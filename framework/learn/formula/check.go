@@ -24,6 +24,8 @@ func (e *Engine) Check(named framework.Named[Formula], allowText bool) (warnings
 	walk(formulas, func(i int, n *node) {
 		if fault := e.faultOf(n, hasVolume); fault != "" {
 			err = cmp.Or(err, framework.Inputf("%s %s", named[i].Name, fault))
+		} else if n.doubt != "" {
+			warnings = append(warnings, named[i].Name+" "+n.doubt)
 		} else if n.text != nil {
 			if categories := e.fields[n.args[0].field].Categories; !hasText(categories, *n.text) {
 				warnings = append(warnings, fmt.Sprintf("%s compares $%s with %q, which it never is%s",
@@ -66,7 +68,11 @@ func (e *Engine) faultOf(n *node, hasVolume bool) string {
 	case n.instrument == nil:
 		return ""
 	}
-	if _, found := e.find(*n.instrument); found {
+	if symbol, found := e.find(*n.instrument); found {
+		if series := e.series[symbol]; hasLongerBars(series) {
+			return fmt.Sprintf("reads %s, whose bars are longer than the market's, so that each may end after the "+
+				"time that it is dated by; give it bars of the market's interval", series.Symbol)
+		}
 		return ""
 	}
 	if *n.instrument == theBenchmark {
@@ -78,6 +84,17 @@ func (e *Engine) faultOf(n *node, hasVolume bool) string {
 	}
 	return fmt.Sprintf("names %q, which is neither the benchmark nor in the market%s",
 		*n.instrument, suggest.Symbol(*n.instrument, symbols))
+}
+
+// hasLongerBars reports whether most of a series' bars are not on neighbouring steps.
+func hasLongerBars(series *framework.Series) bool {
+	apart := 0
+	for i := 1; i < len(series.Bars); i++ {
+		if series.Bars[i].Step > series.Bars[i-1].Step+1 {
+			apart++
+		}
+	}
+	return 2*apart > len(series.Bars)
 }
 
 // find returns the number of an instrument's series. One that is not found has the benchmark's.

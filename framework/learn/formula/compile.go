@@ -2,6 +2,7 @@ package formula
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -141,6 +142,8 @@ func (c *compiler) name(name string, at int) value {
 	}
 	named, found := c.scope.lookUp(name, c.self, c.text)
 	switch {
+	case !found && name == c.self:
+		return c.fail(at, "%s is made of itself; for a price or a column, write $%[1]s", name)
 	case !found:
 		return c.fail(at, "there is no formula %q; %s", name, c.cureOfName(name))
 	case named == nil:
@@ -156,11 +159,11 @@ func (c *compiler) name(name string, at int) value {
 }
 
 func (c *compiler) cureOfName(name string) string {
-	if _, isPrice := prices[strings.ToLower(name)]; !isPrice && name != c.self {
+	if _, isPrice := prices[strings.ToLower(name)]; !isPrice {
 		if o, isOperator := operators[strings.ToLower(name)]; isOperator {
 			return "the operator needs its arguments: " + o.String()
 		}
-		if nearest := suggest.Nearest(name, c.scope.names()); nearest != "" {
+		if nearest := suggest.Nearest(name, append(c.scope.Own(), IndicatorNames()...)); nearest != "" {
 			return `did you mean "` + nearest + `"?`
 		}
 	}
@@ -179,7 +182,9 @@ func (c *compiler) apply(name string, at int, args ...value) value {
 	o, known := operators[strings.ToLower(name)]
 	if !known || o.isPrivate() && c.params == nil {
 		cure := "the manual's page on formulas lists them"
-		if nearest := suggest.Nearest(name, operatorNames()); nearest != "" {
+		// Other languages mark with ts_ what goes along a symbol's bars.
+		if nearest := suggest.Nearest(strings.TrimPrefix(strings.ToLower(name), "ts_"),
+			operatorNames()); nearest != "" {
 			cure = `did you mean "` + nearest + `"?`
 		}
 		return c.fail(at, "there is no operator %q; %s", name, cure)
@@ -200,7 +205,25 @@ func (c *compiler) apply(name string, at int, args ...value) value {
 	if c.fault != nil {
 		return value{node: missing, at: at}
 	}
-	return c.noteFuture(value{node: o.build(given), at: at}, o.name)
+	return c.noteFuture(value{node: c.noteDoubt(o, given, o.build(given)), at: at}, o.name)
+}
+
+// noteDoubt marks Max(x, 0) and the like, which elsewhere mean the greater of two values. Of a price, it is meant.
+func (c *compiler) noteDoubt(o *operator, given arguments, built *node) *node {
+	instead := map[string]string{"Max": "Greater", "Min": "Less"}[o.name]
+	if instead == "" || c.params != nil || c.scope.outer == nil || given.whole(1) > 1 {
+		return built
+	}
+	for _, price := range prices {
+		if price.id == given[0].id {
+			return built
+		}
+	}
+	doubted := *built
+	doubted.doubt = fmt.Sprintf("has %s(x, %d), whose number is a window of bars; to compare x with it, "+
+		"write %s(x, %[2]d).",
+		o.name, given.whole(1), instead)
+	return &doubted
 }
 
 const maxArguments = 100

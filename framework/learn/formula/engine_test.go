@@ -101,7 +101,8 @@ func TestFillOfAFewBarsEqualsValues(t *testing.T) {
 	w := untidy(3, 4, 400)
 	engine := NewEngine(w.market, w.fields)
 	for _, text := range []string{
-		"$volume", "Mean(IdxMax($a, 5), 3)", "WMA(Ref($a, 4), 70)", "Med(Resi($close, 9), 6)", "EMA($a, 9)", `Match("hammer")`,
+		"$volume", "Mean(IdxMax($a, 5), 3)", "WMA(Ref($a, 4), 70)", "Med(Resi($close, 9), 6)", "EMA($a, 9)",
+		`Match("hammer")`,
 	} {
 		table := Table{Width: 1, Rows: slices.Repeat([]int32{-1}, engine.Cells())}
 		for cell := range table.Rows {

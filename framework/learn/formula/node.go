@@ -45,6 +45,8 @@ type node struct {
 	// grouped says that its first argument is a group, which may be text.
 	grouped bool
 	needs   need
+	// doubt ends a warning about a formula that may not mean what it says.
+	doubt string
 }
 
 // need is what a node needs of a market's prices.

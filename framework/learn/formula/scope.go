@@ -117,12 +117,12 @@ func (s *Scope) lookUp(name, self, text string) (c *compiled, found bool) {
 	return s.outer.lookUp(name, self, text)
 }
 
-// names lists those to suggest for a mistyped one.
-func (s *Scope) names() []string {
-	if s.outer == nil {
-		return IndicatorNames()
+// Own lists the names that are not built in.
+func (s *Scope) Own() []string {
+	if s == nil || s.outer == nil {
+		return nil
 	}
-	return append(slices.Sorted(maps.Keys(s.texts)), s.outer.names()...)
+	return append(slices.Sorted(maps.Keys(s.texts)), s.outer.Own()...)
 }
 
 var wholeName = regexp.MustCompile("^" + namePattern + "$")

@@ -155,7 +155,7 @@ func describeSlip(rest string) string {
 	case char == '?':
 		return "to choose between two values, write If(condition, a, b)"
 	case char == '%':
-		return "write a percentage as a fraction, such as 0.05"
+		return "write a percentage as a fraction, such as 0.05, and a remainder as a - b * Floor(a / b)"
 	case char == '[':
 		return "for an earlier bar, write Ref(x, n)"
 	case (char == '"' || char == '\'') && strings.Count(rest, string(char)) == 1:

@@ -78,7 +78,10 @@ func Make(
 			worth := line.Held * line.Price
 			actual.Cash -= worth
 			if worth != 0 && symbol < len(m.Series) {
-				actual.Holdings = append(actual.Holdings, framework.Weight{Symbol: symbol, Weight: worth / sheet.Equity})
+				actual.Holdings = append(actual.Holdings, framework.Weight{
+					Symbol: symbol,
+					Weight: worth / sheet.Equity,
+				})
 			}
 		}
 	}

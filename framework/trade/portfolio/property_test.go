@@ -185,7 +185,7 @@ func TestLaterBarsChangeNoEarlierTrade(t *testing.T) {
 				}
 			}
 		}
-		if diff := cmp.Diff(before, early()); diff != "" {
+		if diff := cmp.Diff(before, early(), cmpopts.EquateEmpty()); diff != "" {
 			rt.Fatal(diff)
 		}
 	})

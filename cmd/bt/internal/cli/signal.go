@@ -135,7 +135,7 @@ func (j *job) signal(ctx context.Context, model string, account orders.Account) 
 	}
 	report.Sheet, err = orders.Make(ctx, setup.Setup, setup.Output.Neutral(), account, warn)
 	if err == nil && report.Scored == 0 {
-		warn(fmt.Sprintf("No symbol has a score on %v, so the orders only close positions.", report.Date))
+		warn(fmt.Sprintf("No symbol has a score on %v, so the orders follow earlier calls alone.", report.Date))
 	}
 	return report, err
 }

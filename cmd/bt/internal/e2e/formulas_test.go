@@ -10,6 +10,8 @@ import (
 	"github.com/candlebench/candlebench/cmd/bt/internal/e2e/bttest"
 	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/testkit/markettest"
+	"github.com/candlebench/candlebench/framework/testkit/near"
 )
 
 func TestASavedConfigKeepsEachModelsFormulasInOrder(t *testing.T) {
@@ -73,4 +75,25 @@ func TestThePriceLevelOfRestatedFilesEarnsNoEdge(t *testing.T) {
 	if _, warned := run("CSRank($amount) - Return($close, 5)"); warned {
 		t.Error("a formula of ratios and money was doubted")
 	}
+}
+
+func TestARankingStrategySellsWhenAFilterEmptiesTheUniverse(t *testing.T) {
+	t.Parallel()
+	s := btRun(t, writeConfig(t, `
+market: {synthetic: {symbols: 10, bars: 200}, where: "Count($close, 0) <= 50 | Count($close, 0) > 150"}
+models: {m: {use: formula, score: return}}
+strategy: {use: top-k, k: 2}`))
+	if exposure := s.Models["m"].Portfolio.Exposure; !near.Equal(float64(exposure), 0.5, 0.02) {
+		t.Errorf("the mean exposure is %v", exposure)
+	}
+}
+
+func TestAFormulaCannotReadAWeeklyBenchmark(t *testing.T) {
+	t.Parallel()
+	weekly := markettest.Closes("INDEX", slices.Repeat([]float64{100, 0, 0, 0, 0, 0, 0}, 20)...)
+	config := writeConfig(t, fmt.Sprintf("market: {path: %q, benchmark: %q}\nmodels: {m: {use: formula, score: "+
+		"$benchmark}}",
+		writePrices(t, markettest.Random(1, 3, 140)),
+		filepath.Join(writePrices(t, markettest.Of(weekly)), "INDEX.csv")))
+	wantExit(t, t.TempDir(), 2, []string{"bt", "run", config}, "bars are longer than the market's")
 }
