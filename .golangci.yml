@@ -210,7 +210,9 @@ linters:
             - github.com/candlebench/candlebench/framework$
             - github.com/candlebench/candlebench/framework/part
             - github.com/candlebench/candlebench/framework/trade/measure
+            - github.com/candlebench/candlebench/framework/trade/optimise
             - github.com/candlebench/candlebench/framework/trade/portfolio
+            - github.com/candlebench/candlebench/framework/trade/risk
             - github.com/candlebench/candlebench/framework/judge/stats
     errcheck:
       # A failed write to a terminal or a buffer has nowhere better to be reported.

@@ -16,6 +16,7 @@ var All = part.Set[framework.Strategy]{
 	define("top-k", "long the k highest scores, whatever the threshold", TopK{K: 10}),
 	define("long-short", "long the highest scores and short the lowest, whatever the threshold",
 		LongShort{Quantile: 0.1}),
+	define("optimise", "expected return against risk and the run's own costs", Optimise{Risk: 0.05, IC: 0.02}),
 	define("weights", "the scores as they are, as shares of equity", Given{}),
 }
 

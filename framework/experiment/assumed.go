@@ -46,6 +46,7 @@ var idleReasons = [portfolio.Causes]string{
 	portfolio.SmallWeights: "the strategy's own weights",
 	portfolio.BannedShorts: "shorts that are not allowed",
 	portfolio.WeightCap:    "the cap on each name (strategy.max_weight)",
+	portfolio.Exposures:    "the limits by group and by beta",
 	portfolio.OtherLimits:  "the limits on volatility, net and gross",
 	portfolio.NoBar:        "symbols with no bar to fill in",
 	portfolio.WholeLots:    "rounding to whole lots (execution.lot_size)",

@@ -42,9 +42,9 @@ func (d *Data) following(
 // strategyFormulas compiles the groups, and then the strategy's own formulas.
 func (d *Data) strategyFormulas(setup portfolio.Setup) (read named, _ error) {
 	scope := d.config.Features.Scope
-	var groups []string
+	groups := setup.Groups()
 	if setup.Traits.Groups {
-		groups = d.config.Features.Groups
+		groups = append(groups, d.config.Features.Groups...)
 	}
 	for _, name := range groups {
 		group, err := scope.Group(name)

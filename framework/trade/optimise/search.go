@@ -19,8 +19,8 @@ func (s *Solver) beginSearch() {
 	s.tried = zeroed(s.tried, len(s.Names))
 }
 
-// advance moves the prices towards the dual's lowest point in the direction, and returns the share of it taken.
-func (s *Solver) advance() float64 {
+// advance moves the prices towards the dual's lowest point in the direction, unless they are there.
+func (s *Solver) advance() (moved bool) {
 	const mostTries, flatEnough = 60, 0.2
 	first := 0.0
 	for j, change := range s.direction {
@@ -28,7 +28,7 @@ func (s *Solver) advance() float64 {
 		first += slope * change
 	}
 	if !(first < 0) {
-		return 0
+		return false
 	}
 	for i := range s.Names {
 		s.charges[i] = s.charge(&s.Names[i], s.direction)
@@ -42,7 +42,7 @@ func (s *Solver) advance() float64 {
 		if falls && math.Abs(slope) <= -flatEnough*first || length == 1 && slope <= 0 || try == mostTries {
 			s.value = value
 			s.accept(length)
-			return length
+			return true
 		}
 		if slope < 0 {
 			near, nearSlope = length, slope

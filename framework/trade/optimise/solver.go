@@ -51,17 +51,12 @@ type Solver struct {
 func (s *Solver) Solve(p *Problem) Solution {
 	s.start(p)
 	steps := 0
-	for damping := 1e-4; steps < mostSteps && !s.solved(); steps++ {
+	for damping := 1e-3; steps < mostSteps && !s.solved(); steps++ {
 		s.findDirection(damping * s.give / float64(len(s.Names)))
-		length := s.advance()
-		if length == 0 {
+		if !s.advance() {
 			break
 		}
-		if length == 1 {
-			damping = max(damping/10, 1e-14*float64(len(s.Names)))
-		} else {
-			damping = min(damping/length, 1e-1)
-		}
+		damping = max(damping/4, 1e-14*float64(len(s.Names)))
 	}
 	solution := Solution{Weights: s.weights, Conflict: s.conflict(), Steps: steps}
 	solution.Variance = floats.Dot(s.sums[:s.Factors], s.sums[:s.Factors])
@@ -70,10 +65,13 @@ func (s *Solver) Solve(p *Problem) Solution {
 		solution.Variance += s.Names[i].Variance * active * active
 	}
 	if solution.Conflict != nil { // such prices are no start for another problem
-		clear(s.prices)
+		s.Forget()
 	}
 	return solution
 }
+
+// Forget makes the next problem start from no prices.
+func (s *Solver) Forget() { clear(s.prices) }
 
 // zeroed returns n zeros, in the same memory if there is room.
 func zeroed[T any](list []T, n int) []T {

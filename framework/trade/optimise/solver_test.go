@@ -126,7 +126,7 @@ func TestLimitsInConflictAreNamedAndTurnoverIsKept(t *testing.T) {
 		_, sums := sumsOf(p, solution.Weights)
 		if !slices.Equal(solution.Conflict, []string{"max_turnover", "net"}) || solution.Steps == mostSteps ||
 			math.Abs(sums[Turnover]-0.01) > 1e-7 || math.Abs(sums[2]-net-0.01) > 1e-7 {
-			t.Fatalf("seed %d: %+v, with the sums %v from a net of %v", seed, solution, sums, net)
+			t.Fatalf("seed %d: %v after %d steps; sums %v from a net of %v", seed, solution.Conflict, solution.Steps, sums, net)
 		}
 	}
 }

@@ -15,6 +15,7 @@ const (
 	SmallWeights              // or less than all the equity
 	BannedShorts
 	WeightCap
+	Exposures // the limits by group and by beta
 	OtherLimits
 	NoBar
 	WholeLots

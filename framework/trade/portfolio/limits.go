@@ -27,6 +27,9 @@ type limiter struct {
 	idle    idleSums
 	// named has the step after that of the latest decision to name each symbol.
 	named []int
+	// optimised says that the strategy keeps within the limits by itself.
+	optimised bool
+	exposures
 }
 
 func newLimiter(setup *Setup) limiter {
@@ -67,6 +70,7 @@ func (l *limiter) mayShort(symbol int) bool {
 
 // allow unmarks the short calls that could not be opened at the given time, so that they are given no capital.
 func (l *limiter) allow(scores []framework.Score, entry framework.Time) (allowed []framework.Score, hidden bool) {
+	l.universe = scores
 	l.active = l.active[:0]
 	for i, ban := range l.ShortBans {
 		if ban.Holds(entry) {
@@ -102,8 +106,25 @@ func (l *limiter) check(weights []framework.Weight, step int) error {
 	return nil
 }
 
-// apply limits a strategy's weights: shorts, volatility, each name, net, the hedge, and last gross.
+// apply limits a strategy's weights: shorts, volatility, each name, groups and beta, net, the hedge, and last gross.
 func (l *limiter) apply(weights []framework.Weight, step int) []framework.Weight {
+	if l.optimised && !l.Hedged() {
+		return weights
+	}
+	if !l.optimised {
+		l.restrict(weights, step)
+	}
+	weights = l.hedge(weights, step)
+	if !math.IsInf(l.maxGross, 1) {
+		if long, short := sides(weights); long+short > l.maxGross {
+			l.scale(weights, l.maxGross/(long+short))
+		}
+	}
+	return weights
+}
+
+// restrict applies the limits that come before the hedge.
+func (l *limiter) restrict(weights []framework.Weight, step int) {
 	restricted := l.LongOnly || len(l.active) > 0
 	largest := l.maxWeight
 	for i := range weights {
@@ -114,6 +135,9 @@ func (l *limiter) apply(weights []framework.Weight, step int) []framework.Weight
 		}
 	}
 	if l.TargetVolatility != nil {
+		if len(l.NeutralIn) > 0 { // the risk that is scaled is what neutrality leaves
+			l.limitExposures(weights, step, math.Inf(1))
+		}
 		l.scale(weights, l.volatilityScale(weights, step))
 	}
 	for i := range weights {
@@ -122,18 +146,12 @@ func (l *limiter) apply(weights []framework.Weight, step int) []framework.Weight
 			w.Weight = math.Copysign(largest, w.Weight)
 		}
 	}
+	l.limitExposures(weights, step, largest)
 	if l.MaxNet != nil {
 		before := gross(weights)
 		limitNet(weights, *l.MaxNet)
 		l.idle.Idle[OtherLimits] += before - gross(weights)
 	}
-	weights = l.hedge(weights, step)
-	if !math.IsInf(l.maxGross, 1) {
-		if long, short := sides(weights); long+short > l.maxGross {
-			l.scale(weights, l.maxGross/(long+short))
-		}
-	}
-	return weights
 }
 
 func (l *limiter) scale(weights []framework.Weight, by float64) {

@@ -56,22 +56,25 @@ type ShortBan struct {
 
 // Limits apply to any strategy, and sit beside its parameters in the config.
 type Limits struct {
-	LongOnly         bool     `json:"long_only" help:"ignore short calls"`
-	MaxWeight        *float64 `json:"max_weight" above:"0" help:"largest share of equity in one symbol; 0.1, or 1/N in a market of fewer than ten"`
-	MaxGross         *float64 `json:"max_gross" above:"0" help:"largest sum of the weights' sizes; with target_volatility, 2 by default"`
-	MaxNet           *float64 `json:"max_net" min:"0" help:"largest size of the weights' sum, before any hedge"`
-	TargetVolatility *float64 `json:"target_volatility" above:"0" max:"5" help:"scale weights to this yearly volatility, as a fraction"`
-	Hedge            string   `json:"hedge" choices:"none,net,beta" help:"offset the net weight, or the beta, with market.benchmark"`
-	RiskWindow       int      `json:"risk_window" min:"5" max:"5000" help:"bars from which volatility and beta are estimated"`
-	Rebalance        Cadence  `json:"rebalance" help:"bars from one decision to the next, or week, month or quarter"`
-	Smooth           *float64 `json:"smooth" above:"0" max:"5000" help:"average each symbol's scores, with this half-life in bars"`
-	Band             *float64 `json:"band" above:"0" max:"1" help:"a position stays until its score is this share of the symbols past the last that would enter"`
-	TradeShare       *float64 `json:"trade_share" above:"0" max:"1" help:"trade only this share of the way from the holdings to the target"`
-	MaxTurnover      *float64 `json:"max_turnover" above:"0" help:"the most bought and sold in one decision, as a share of equity"`
-	MinOrder         *float64 `json:"min_order" above:"0" help:"place no order for less money than this, unless it closes a position"`
-	StopLoss         *float64 `json:"stop_loss" above:"0" max:"10" help:"close a position that has lost this share of its entry price"`
-	TakeProfit       *float64 `json:"take_profit" above:"0" max:"100" help:"close a position that has gained this share of its entry price"`
-	TrailingStop     *float64 `json:"trailing_stop" above:"0" max:"10" help:"close a position that has lost this share of its best close"`
+	LongOnly         bool               `json:"long_only" help:"ignore short calls"`
+	MaxWeight        *float64           `json:"max_weight" above:"0" help:"largest share of equity in one symbol; 0.1, or 1/N in a market of fewer than ten"`
+	MaxGross         *float64           `json:"max_gross" above:"0" help:"largest sum of the weights' sizes; with target_volatility, 2 by default"`
+	MaxNet           *float64           `json:"max_net" min:"0" help:"largest size of the weights' sum, before any hedge"`
+	NeutralIn        []string           `json:"neutral" help:"groups, and beta, in which to have no net weight; with no shorts, the universe's"`
+	MaxGroup         map[string]float64 `json:"max_group" above:"0" help:"largest size of the net weight in any one group, such as {sector: 0.25}"`
+	MaxBeta          *float64           `json:"max_beta" min:"0" help:"largest size of the beta to the universe, before any hedge"`
+	TargetVolatility *float64           `json:"target_volatility" above:"0" max:"5" help:"scale weights to this yearly volatility, as a fraction"`
+	Hedge            string             `json:"hedge" choices:"none,net,beta" help:"offset the net weight, or the beta, with market.benchmark"`
+	RiskWindow       int                `json:"risk_window" min:"5" max:"5000" help:"bars from which volatility and beta are estimated"`
+	Rebalance        Cadence            `json:"rebalance" help:"bars from one decision to the next, or week, month or quarter"`
+	Smooth           *float64           `json:"smooth" above:"0" max:"5000" help:"average each symbol's scores, with this half-life in bars"`
+	Band             *float64           `json:"band" above:"0" max:"1" help:"a position stays until its score is this share of the symbols past the last that would enter"`
+	TradeShare       *float64           `json:"trade_share" above:"0" max:"1" help:"trade only this share of the way from the holdings to the target"`
+	MaxTurnover      *float64           `json:"max_turnover" above:"0" help:"the most bought and sold in one decision, as a share of equity"`
+	MinOrder         *float64           `json:"min_order" above:"0" help:"place no order for less money than this, unless it closes a position"`
+	StopLoss         *float64           `json:"stop_loss" above:"0" max:"10" help:"close a position that has lost this share of its entry price"`
+	TakeProfit       *float64           `json:"take_profit" above:"0" max:"100" help:"close a position that has gained this share of its entry price"`
+	TrailingStop     *float64           `json:"trailing_stop" above:"0" max:"10" help:"close a position that has lost this share of its best close"`
 }
 
 // DefaultLimits restrict nothing but the weight of a name.
@@ -221,7 +224,7 @@ func (s Setup) Check() error {
 			"give earlier rates, or start later",
 			s.Market.Calendar[s.First]))
 	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, s.checkGroups())...)
 }
 
 // ShareCountCaveat is the caveat of anything that counts shares, or "" if the market has them as traded.

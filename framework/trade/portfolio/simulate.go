@@ -85,6 +85,10 @@ func (s *simulation) engage(ctx context.Context) error {
 	idle := s.limiter.idle
 	s.limiter = newLimiter(s.Setup)
 	s.limiter.idle = idle
+	if optimiser, optimises := strategy.(Optimiser); optimises {
+		s.limiter.optimised = true
+		optimiser.KeepWithin(Bounds{&s.limiter})
+	}
 	s.enter, s.leave = s.Timing.Points(s.HoldingBars())
 	s.holdsOn = (s.Traits.Ranking || s.whole() || s.Rebalance.byCalendar()) && s.enter.Open == s.leave.Open
 	s.layers = s.overlap()
