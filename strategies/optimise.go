@@ -21,6 +21,7 @@ type Optimise struct {
 	bounds  portfolio.Bounds
 	returns optimise.Returns
 	costs   optimise.Costs
+	bias    risk.Bias
 	problem optimise.Problem
 	solver  optimise.Solver
 	// caution multiplies the aversion to risk, for as long as the risk would otherwise be too high.
@@ -30,8 +31,9 @@ type Optimise struct {
 	decided   bool
 
 	// held is by symbol, fixed by name of the problem, and benchmark in the order of the scores.
-	held, fixed []float64
-	benchmark   []framework.Weight
+	// active is the weights less the benchmark's.
+	held, fixed       []float64
+	benchmark, active []framework.Weight
 	// halted lists the names that cannot trade.
 	halted []int
 }
@@ -88,15 +90,21 @@ func (o *Optimise) Weights(day *framework.Decision, dst []framework.Weight) ([]f
 	}
 	o.addNames(day, step, model, holdings)
 	o.addLimits(step, invested)
-	solution := o.solveWithinRisk(len(day.Scores))
+	solution := o.solveWithinRisk(len(day.Scores), invested, o.bias.Measure(day.History, step))
 	if err := o.checkLimits(solution.Conflict); err != nil {
 		return nil, err
 	}
+	o.active = o.active[:0]
 	for i, weight := range o.withoutSmallOrders(solution, day.Account().Equity) {
+		name := &o.problem.Names[i]
 		if weight != 0 {
-			dst = append(dst, framework.Weight{Symbol: o.problem.Names[i].Symbol, Weight: weight})
+			dst = append(dst, framework.Weight{Symbol: name.Symbol, Weight: weight})
+		}
+		if weight != name.Benchmark {
+			o.active = append(o.active, framework.Weight{Symbol: name.Symbol, Weight: weight - name.Benchmark})
 		}
 	}
+	o.bias.Expect(o.active, model.Variance(o.active), step)
 	return dst, nil
 }
 
@@ -227,14 +235,15 @@ func (o *Optimise) addLimits(step int, invested float64) {
 
 // solveWithinRisk starts from the aversion at which a portfolio with no costs or limits would take all the risk
 // allowed, or less if the scores have proved worse than assumed. It raises that if the risk is still too high.
-func (o *Optimise) solveWithinRisk(names int) optimise.Solution {
+func (o *Optimise) solveWithinRisk(names int, invested, bias float64) optimise.Solution {
 	const mostTries, mostCaution, margin, easing = 8, 1000, 1.01, 0.95
 	most := o.perBar(o.Risk)
 	if target := o.setup.TargetVolatility; target != nil && !o.setup.LongOnly {
 		most = o.perBar(*target)
 	} else if target != nil { // the risk is for a whole portfolio, of which this is a multiple
-		most *= max(0.01, o.problem.Limits[optimise.Turnover+1].Max)
+		most *= max(0.01, invested)
 	}
+	most /= max(1, bias)
 	ratio := max(o.IC, o.returns.Correlation()) * math.Sqrt(float64(names)/float64(o.returns.Bars))
 	o.caution = max(1, easing*o.caution)
 	for try := 1; ; try++ {

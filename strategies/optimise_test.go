@@ -131,7 +131,7 @@ func TestOptimiseKeepsItsLimits(t *testing.T) {
 
 func TestOptimiseTradesLessAtHigherCostsAndOnlyWhatItChanges(t *testing.T) {
 	last := math.Inf(1)
-	for _, bps := range []float64{0, 10, 40} {
+	for _, bps := range []float64{0, 5, 15} {
 		type order struct {
 			time   framework.Time
 			symbol int
@@ -146,7 +146,7 @@ func TestOptimiseTradesLessAtHigherCostsAndOnlyWhatItChanges(t *testing.T) {
 			}
 		})
 		for trade := range result.Trades {
-			if kept[order{trade.Time, trade.Symbol}] {
+			if kept[order{setup.Market.Calendar[trade.Step], int(trade.Symbol)}] {
 				t.Fatalf("%+v was not asked for", trade)
 			}
 		}

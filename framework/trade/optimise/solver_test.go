@@ -118,7 +118,7 @@ func TestLimitsInConflictAreNamedAndTurnoverIsKept(t *testing.T) {
 		for i := range p.Names {
 			name := &p.Names[i]
 			name.Terms = name.Terms[:1]
-			name.Min, name.Max = -1, 1
+			name.Min, name.Max = -9, 9
 			net += name.Held
 		}
 		p.Limits[2] = Limit{Key: "net", Min: net + 0.5, Max: net + 0.5}

@@ -54,6 +54,7 @@ func fit(market *framework.Market, step int, groups []float64) *Model {
 	for _, members := range largestGroups(f.pasts, groups) {
 		f.addMean(members, groupSpread)
 	}
+	f.addMomentum()
 	f.addComponents()
 	return f.model(symbols, least)
 }
@@ -120,6 +121,40 @@ func (f *fitting) addMean(members []*past, spread float64) {
 		p.explain(factor, loading)
 		if p.witness && len(witnesses) > 1 {
 			p.absorbed = max(p.absorbed, 1/float64(len(witnesses)))
+		}
+	}
+}
+
+// addMomentum adds the return of past winners over past losers. Its loadings change from bar to bar, so principal
+// components miss it.
+func (f *fitting) addMomentum() {
+	const leastSymbols, mostLoading = 30, 3
+	if len(f.witnesses) < leastSymbols {
+		return
+	}
+	factor := make([]float64, len(f.factors[0]))
+	f.add(factor, f.witnesses)
+	// The residuals are weighted, so their sums count recent bars for more.
+	sums := make([]float64, len(f.pasts))
+	for t := range factor {
+		var products, squares, spread float64
+		for i, p := range f.pasts {
+			sums[i] += p.residual[t]
+			if loading := p.loadings[len(f.factors)-1]; p.witness {
+				products += loading * p.residual[t]
+				squares += loading * loading * p.has[t]
+				spread += sums[i] * sums[i] / float64(len(f.witnesses))
+			}
+		}
+		if squares > leastSymbols/2 {
+			factor[t] = products / squares
+		}
+		for i, p := range f.pasts {
+			loading := &p.loadings[len(f.factors)-1]
+			p.residual[t] -= p.has[t] * *loading * factor[t]
+			if spread > 0 {
+				*loading = min(max(sums[i]/math.Sqrt(spread), -mostLoading), mostLoading)
+			}
 		}
 	}
 }

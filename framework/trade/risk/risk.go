@@ -1,5 +1,5 @@
 // Package risk forecasts the risk of portfolios with a factor model of past returns. The factors are the market,
-// the groups, and the principal components of what those leave.
+// the groups, momentum, and the principal components of what those leave.
 package risk
 
 import (

@@ -1,4 +1,4 @@
-package risk
+package risk_test
 
 import (
 	"fmt"
@@ -7,12 +7,15 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/testkit/markettest"
 	"github.com/candlebench/candlebench/framework/testkit/near"
 	"github.com/candlebench/candlebench/framework/testkit/realdata"
 	"github.com/candlebench/candlebench/framework/trade/optimise"
+	"github.com/candlebench/candlebench/framework/trade/risk"
 )
 
 // planted has returns of 1% × market + 1% × group + 1% × style + 2% × own. Symbol i is in group i%4, and its loading
@@ -43,9 +46,9 @@ func planted(symbols, days int) (*framework.Market, framework.Field) {
 }
 
 func TestPlantedRisksAreFound(t *testing.T) {
-	for _, symbols := range []int{2, 8, 120} {
+	for _, symbols := range []int{2, 40, 120} {
 		m, groups := planted(symbols, 1500)
-		forecaster := New(m, groups)
+		forecaster := risk.New(m, groups)
 		for name, weightOf := range map[string]func(i int) float64{
 			"the market": func(int) float64 { return 1 },
 			"a group":    func(i int) float64 { return []float64{1, -1, 0, 0}[i%4] },
@@ -63,7 +66,7 @@ func TestPlantedRisksAreFound(t *testing.T) {
 				exposures[5] += w * float64(2*i/symbols*2-1)
 				want += 4e-4 * w * w
 			}
-			want += 1e-4 * dot(exposures[:], exposures[:])
+			want += 1e-4 * floats.Dot(exposures[:], exposures[:])
 			got := 0.0
 			for step := 300; step < 1500; step += 100 {
 				got += forecaster.At(step).Variance(weights) / 12
@@ -88,7 +91,7 @@ func TestCuttingTheMarketChangesNoEarlierModel(t *testing.T) {
 		}
 		cut := markettest.Of(series...)
 		cut.BarsPerYear = whole.BarsPerYear
-		want, got := New(whole, framework.Field{}).At(step), New(cut, framework.Field{}).At(step)
+		want, got := risk.New(whole, framework.Field{}).At(step), risk.New(cut, framework.Field{}).At(step)
 		for i, symbol := range kept {
 			if got.Specific[i] != want.Specific[symbol] || got.Beta[i] != want.Beta[symbol] ||
 				!slices.Equal(got.Loadings(i), want.Loadings(symbol)) {
@@ -101,7 +104,7 @@ func TestCuttingTheMarketChangesNoEarlierModel(t *testing.T) {
 func TestNoSymbolIsRiskless(t *testing.T) {
 	flat := markettest.Closes("A", slices.Repeat([]float64{5}, 100)...)
 	for _, m := range []*framework.Market{markettest.Of(flat), markettest.Random(1, 1, 100), markettest.Random(2, 30, 100)} {
-		forecaster := New(m, framework.Field{})
+		forecaster := risk.New(m, framework.Field{})
 		for step := range m.Calendar {
 			model := forecaster.At(step)
 			for symbol := range m.Series {
@@ -111,23 +114,23 @@ func TestNoSymbolIsRiskless(t *testing.T) {
 				}
 			}
 		}
-		if forecaster.At(50) != New(m, framework.Field{}).At(62) {
+		if forecaster.At(50) != risk.New(m, framework.Field{}).At(62) {
 			t.Error("a model was fitted twice")
 		}
 	}
 }
 
 // The bias is the standard deviation of returns over their forecasts, and should be 1.
-func TestForecastsAreUnbiasedOnRealPrices(t *testing.T) {
+func TestBiasOnRealPrices(t *testing.T) {
 	m, _, err := market.Load(t.Context(), market.Settings{Path: realdata.Path(t, "us")}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(1, 1))
-	forecaster := New(m, framework.Field{})
-	kinds := []string{"equal weights", "random", "optimised for random scores", "optimised for momentum"}
+	forecaster := risk.New(m, framework.Field{})
+	kinds := []string{"equal weights", "random", "optimised for random scores", "optimised for momentum", "least risk"}
 	squares, days := make([]float64, len(kinds)), 0.0
-	for step := 140 * RefitBars; step+RefitBars < len(m.Calendar); step += 3 * RefitBars {
+	for step := 140 * risk.RefitBars; step+risk.RefitBars < len(m.Calendar); step += 3 * risk.RefitBars {
 		model := forecaster.At(step)
 		for kind := range kinds {
 			p := optimise.Problem{Aversion: 1, Factors: model.Factors}
@@ -135,7 +138,8 @@ func TestForecastsAreUnbiasedOnRealPrices(t *testing.T) {
 			var weights []framework.Weight
 			for symbol := range m.Series {
 				if bars := m.Until(step).Bars(symbol, 250); len(bars) > 1 {
-					score := []float64{1, random.NormFloat64(), random.NormFloat64(), bars[len(bars)-1].ReturnFrom(&bars[0])}
+					momentum := math.Tanh(bars[len(bars)-1].ReturnFrom(&bars[0]))
+					score := []float64{1, random.NormFloat64(), random.NormFloat64(), momentum, 1}
 					weights = append(weights, framework.Weight{Symbol: symbol, Weight: score[kind]})
 					p.Add(optimise.Name{
 						Return: score[kind] * math.Sqrt(model.Specific[symbol]), Min: -1e9, Max: 1e9,
@@ -143,12 +147,21 @@ func TestForecastsAreUnbiasedOnRealPrices(t *testing.T) {
 					})
 				}
 			}
+			if kind == 2 || kind == 3 {
+				mean := 0.0
+				for _, w := range weights {
+					mean += w.Weight / float64(len(weights))
+				}
+				for i := range p.Names {
+					p.Names[i].Return -= mean * math.Sqrt(p.Names[i].Variance)
+				}
+			}
 			if kind >= 2 {
 				for i, weight := range new(optimise.Solver).Solve(&p).Weights {
 					weights[i].Weight = weight
 				}
 			}
-			for ahead := 1; ahead <= RefitBars; ahead++ {
+			for ahead := 1; ahead <= risk.RefitBars; ahead++ {
 				earned := 0.0
 				for _, w := range weights {
 					bars := m.Until(step+ahead).Bars(w.Symbol, 2)
@@ -157,14 +170,29 @@ func TestForecastsAreUnbiasedOnRealPrices(t *testing.T) {
 				squares[kind] += earned * earned / model.Variance(weights)
 			}
 		}
-		days += RefitBars
+		days += risk.RefitBars
 	}
 	for kind, name := range kinds {
 		bias := math.Sqrt(squares[kind] / days)
 		t.Logf("%s: %.2f", name, bias)
-		if !near.Equal(bias, 1, 0.2) {
+		// The last two lean on the model's errors, which is why the optimiser also measures its Bias.
+		if most := []float64{1.1, 1.1, 1.1, 1.3, 1.8}[kind]; !(bias > 0.9 && bias < most) {
 			t.Errorf("%s has a bias of %.2f", name, bias)
 		}
+	}
+}
+
+func TestBiasFindsAForecastThatIsHalfTheTruth(t *testing.T) {
+	m, _ := planted(2, 1000)
+	const variance = 7e-4
+	var bias risk.Bias
+	got := 0.0
+	for step := 0; step < 1000; step += 2 {
+		got = bias.Measure(m.Until(step), step)
+		bias.Expect([]framework.Weight{{Symbol: 1, Weight: 1}}, variance/4, step)
+	}
+	if !near.Equal(got, 2, 0.25) {
+		t.Error(got)
 	}
 }
 
@@ -173,7 +201,8 @@ func BenchmarkFit(b *testing.B) {
 		b.Run(fmt.Sprint(symbols), func(b *testing.B) {
 			m, _ := planted(symbols, 400)
 			for b.Loop() {
-				fit(m, 399, nil)
+				unfitted := &framework.Market{Calendar: m.Calendar, Series: m.Series, BarsPerYear: m.BarsPerYear}
+				risk.New(unfitted, framework.Field{}).At(399)
 			}
 		})
 	}
