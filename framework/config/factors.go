@@ -11,6 +11,7 @@ type Factors struct {
 	Quantiles int     `json:"quantiles" min:"2" max:"20" help:"how many equal parts each day's symbols are sorted into"`
 	Within    string  `json:"within" help:"the group within which factors are also studied, or none; by default the first of features.groups"`
 	Alike     float64 `json:"alike" above:"0" max:"1" help:"the correlation of ranks, of either sign, that puts two factors in one cluster"`
+	AllDates  bool    `json:"all_dates,omitempty" help:"study the dates from split.test_from on too, as --all-dates does"`
 }
 
 const maxHorizons = 8

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,9 +19,9 @@ import (
 
 // Factors studies the config's channels other than prices, and the scores of its models that are formulas.
 // It stops before the test period, unless it is to use all dates.
-func (d *Data) Factors(ctx context.Context, allDates bool) (*result.FactorStudy, error) {
+func (d *Data) Factors(ctx context.Context) (*result.FactorStudy, error) {
 	start := time.Now()
-	steps, testFrom, err := d.studiedSteps(allDates)
+	steps, testFrom, err := d.studiedSteps()
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +66,10 @@ func (d *Data) Factors(ctx context.Context, allDates bool) (*result.FactorStudy,
 	if err := d.markHindsight(ctx, study, formulas); err != nil {
 		return nil, err
 	}
+	if err := d.markTooGood(ctx, study, formulas, in); err != nil {
+		return nil, err
+	}
+	study.Backtest = d.backtestLines(study, formulas)
 	flattering := d.flatteringToFactors(study)
 	study.Verdict = factors.Judge(study, len(flattering) > 0)
 	caveats := append(flattering, factorCaveats(study)...)
@@ -73,9 +78,9 @@ func (d *Data) Factors(ctx context.Context, allDates bool) (*result.FactorStudy,
 }
 
 // studiedSteps counts the steps of a study, and gives the first date that it holds out, if any.
-func (d *Data) studiedSteps(allDates bool) (steps int, testFrom *framework.Time, err error) {
+func (d *Data) studiedSteps() (steps int, testFrom *framework.Time, err error) {
 	steps = len(d.market.Calendar)
-	if !allDates {
+	if !d.config.Factors.AllDates {
 		start, err := d.TestFrom()
 		if err != nil {
 			return 0, nil, err
@@ -197,7 +202,7 @@ func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, fo
 	add := func(name string, f formula.Formula, values []float32, stride int) {
 		formulas.Add(name, f)
 		studied = append(studied,
-			factors.Factor{Name: name, Values: values, Stride: stride, FromFiles: len(usersFields(f)) > 0})
+			factors.Factor{Name: name, Values: values, Stride: stride, FromFiles: len(usersFields(d.withFilter(f)...)) > 0})
 	}
 	compiled, err := d.config.Features.Compile()
 	if err != nil {
@@ -211,7 +216,8 @@ func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, fo
 		add(channel.Name, channel.Value, values[i:], len(names))
 	}
 	for _, m := range d.config.Models {
-		if m.Value.Score == nil {
+		isTheScore := func(f formula.Formula) bool { return f.ID() == m.Value.Score.ID() }
+		if m.Value.Score == nil || slices.ContainsFunc(formulas.Values(), isTheScore) {
 			continue
 		}
 		scores := make([]float32, d.grid.Len())
@@ -231,22 +237,64 @@ func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, fo
 	return studied, formulas, nil
 }
 
+// withFilter adds the formula that chose the symbols, on which every factor's results rest too.
+func (d *Data) withFilter(f formula.Formula) []formula.Formula {
+	if d.config.Where == nil {
+		return []formula.Formula{f}
+	}
+	return []formula.Formula{f, *d.config.Where}
+}
+
 // markHindsight marks the significant factors that may know which symbols will do well.
 func (d *Data) markHindsight(ctx context.Context, study *result.FactorStudy, formulas named) error {
-	var significant named
+	var asked named
 	for _, f := range study.Factors {
 		if f.Significant {
 			of, _ := formulas.Get(f.Name)
-			significant.Add(f.Name, of)
+			asked.Add(f.Name, of)
 		}
 	}
-	reasons, err := d.hindsight(ctx, significant)
+	significant := len(asked)
+	if significant > 0 && d.config.Where != nil {
+		asked.Add("market.where", *d.config.Where)
+	}
+	reasons, err := d.hindsight(ctx, asked)
 	if err != nil {
 		return err
 	}
+	ofFilter := cmp.Or(reasons[significant:]...)
 	for i, f := range study.Factors {
 		if f.Significant {
-			study.Factors[i].Hindsight, reasons = reasons[0], reasons[1:]
+			study.Factors[i].Hindsight = cmp.Or(reasons[0], ofFilter)
+			reasons = reasons[1:]
+		}
+	}
+	return nil
+}
+
+// markTooGood marks the significant factors that rest on a column which knows too much of later returns.
+func (d *Data) markTooGood(ctx context.Context, study *result.FactorStudy, formulas named, in factors.Input) error {
+	rows := d.grid.Rows(dataset.Range{To: in.Steps}).To
+	leaks := map[string]string{}
+	for i, f := range study.Factors {
+		if !f.Significant || f.TooGood != "" {
+			continue
+		}
+		of, _ := formulas.Get(f.Name)
+		for _, name := range usersFields(d.withFilter(of)...) {
+			if _, tried := leaks[name]; !tried {
+				values, categories, err := d.byRow(ctx, name, formula.Field(name), true)
+				if err != nil {
+					return err
+				}
+				leaks[name] = ""
+				if categories == nil {
+					leaks[name] = in.Implausible(values[:rows])
+				}
+			}
+			if leaks[name] != "" {
+				study.Factors[i].TooGood = fmt.Sprintf("the column %q knows too much: %s", name, leaks[name])
+			}
 		}
 	}
 	return nil

@@ -26,8 +26,8 @@ type inputs struct {
 	settings market.Settings
 	market   *framework.Market
 	observer Observer
-	// expected are the fields of the config's other formulas, which are read along with the first that is wanted.
-	expected []string
+	// expected are the config's other formulas, whose fields are read along with the first that is wanted.
+	expected named
 
 	lock sync.Mutex
 	read market.Fields
@@ -36,14 +36,16 @@ type inputs struct {
 }
 
 func newInputs(c *config.Config, m *framework.Market, observer Observer) *inputs {
-	var all []formula.Formula
+	var all named
 	for _, model := range c.Models {
-		all = append(all, model.Value.Inputs().Values()...)
+		all = append(all, withPrefix("models."+model.Name+": ", model.Value.Inputs())...)
 	}
 	if c.Target != nil {
-		all = append(all, c.Target.Value)
+		all.Add("label", c.Target.Value)
 	}
-	return &inputs{settings: c.Market, market: m, observer: observer, expected: formula.Fields(all...)}
+	in := &inputs{settings: c.Market, market: m, observer: observer, expected: all}
+	in.read.Hindsight = map[string]string{}
+	return in
 }
 
 // engine returns one that can compute the formulas. They may be text only if that is allowed.
@@ -67,16 +69,19 @@ func (in *inputs) readFields(ctx context.Context, formulas named) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	names := slices.DeleteFunc(slices.Concat(wanted, in.expected), isRead)
+	readers := slices.Concat(formulas, in.expected)
+	names := slices.DeleteFunc(formula.Fields(readers.Values()...), isRead)
 	fields, err := market.ReadFields(ctx, in.settings, in.market, names)
 	if err != nil {
-		return err
+		return explainUnknown(err, readers)
 	}
 	// An engine that is in use keeps the map that it has.
 	maps.Copy(fields.ByName, in.read.ByName)
 	in.read.ByName = fields.ByName
 	in.read.Caveats = appendNew(in.read.Caveats, fields.Caveats...)
-	in.read.Hindsight = append(in.read.Hindsight, fields.Hindsight...)
+	hindsight := maps.Clone(in.read.Hindsight)
+	maps.Copy(hindsight, fields.Hindsight)
+	in.read.Hindsight = hindsight
 	in.warn(fields.Warnings)
 	in.latest = nil
 	return nil
@@ -239,9 +244,8 @@ func (d *Data) hindsight(ctx context.Context, formulas named) ([]string, error) 
 				"use ratios or $amount, or set market.as_traded if they are not restated", entry.Name)
 		}
 		for _, field := range formula.Fields(entry.Value) {
-			if slices.Contains(foretelling, field) {
-				reasons[i] = fmt.Sprintf("%s reads $%s, whose table lacks the symbols that later leave",
-					entry.Name, field)
+			if why := foretelling[field]; why != "" {
+				reasons[i] = fmt.Sprintf("%s reads $%s, and %s", entry.Name, field, why)
 			}
 		}
 	}

@@ -20,11 +20,17 @@ type FactorStudy struct {
 	Years    []int            `json:"years"`
 	// Within names the group within which each factor is also studied, if any.
 	Within string `json:"within,omitempty"`
+	// Backtest is the lines of a config that trades the strongest factor on the dates held out, if any are.
+	Backtest []string `json:"backtest,omitempty"`
 	// Tests counts the p-values that the correction allows for.
 	Tests int `json:"tests"`
 	// Factors come with the strongest evidence first.
 	Factors []Factor `json:"factors"`
 }
+
+// BacktestAdvice introduces a study's Backtest.
+const BacktestAdvice = "To backtest on dates that this study did not see, save this as a second config, " +
+	"and give bt run both:"
 
 // Factor is what was found of one factor.
 type Factor struct {
@@ -56,7 +62,7 @@ type FactorTest struct {
 	RankIC   Measured `json:"rank_ic"`
 	ICIR     Figure   `json:"icir"`
 	RankICIR Figure   `json:"rank_icir"`
-	// ICByYear and RankICByYear go with the study's Years.
+	// ICByYear and RankICByYear go with the study's Years. A year with few dates has no figure.
 	ICByYear     []Figure `json:"ic_by_year"`
 	RankICByYear []Figure `json:"rank_ic_by_year"`
 	// Quantiles has each one's return over the horizon, less the universe's or the group's, from the lowest values up.

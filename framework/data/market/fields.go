@@ -16,8 +16,8 @@ type Fields struct {
 	// ByName has each field under the name that it was asked for by.
 	ByName            map[string]framework.Field
 	Warnings, Caveats []string
-	// Hindsight lists the names whose missing values foretell which symbols will end or leave the universe.
-	Hindsight []string
+	// Hindsight says, for each name whose values know the future, how they do and what would cure it.
+	Hindsight map[string]string
 }
 
 // ReadFields reads columns of the side tables or of the price files, each as it was known at every bar's close.
@@ -105,9 +105,15 @@ func locate(
 	return asked, rest
 }
 
-// unknownField says what there is, in place of a name that was not found.
+// UnknownFieldError is for a name that no file has.
+type UnknownFieldError struct {
+	Name string
+	// Lack says where it was looked for, and Known lists the names that were there.
+	Lack  string
+	Known []string
+}
+
 func unknownField(name string, s Settings, known []string) error {
-	const most = 40
 	lack := fmt.Sprintf("no file of %s has values under %q", s.Path, name)
 	if s.Synthetic != nil {
 		lack = fmt.Sprintf("a synthetic market has no column %q", name)
@@ -115,15 +121,22 @@ func unknownField(name string, s Settings, known []string) error {
 	if len(s.Tables) > 0 {
 		lack += ", and no table of market.tables has it"
 	}
-	switch nearest := suggest.Nearest(formulaName(name), known); {
+	return UnknownFieldError{name, lack, known}
+}
+
+// Error says what there is, in place of the name.
+func (e UnknownFieldError) Error() string {
+	const most = 40
+	known := e.Known
+	switch nearest := suggest.Nearest(formulaName(e.Name), known); {
 	case nearest != "":
-		return fmt.Errorf("%s; did you mean %q?", lack, nearest)
+		return fmt.Sprintf("%s; did you mean %q?", e.Lack, nearest)
 	case len(known) == 0:
-		return fmt.Errorf("%s; check the heading, or list a file that has it under market.tables", lack)
+		return e.Lack + "; check the heading, or list a file that has it under market.tables"
 	case len(known) > most:
 		known = append(known[:most:most], "and others that bt data check lists")
 	}
-	return fmt.Errorf("%s; choose from %s", lack, strings.Join(known, ", "))
+	return fmt.Sprintf("%s; choose from %s", e.Lack, strings.Join(known, ", "))
 }
 
 // blankValues has NaN for every symbol and bar.

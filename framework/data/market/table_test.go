@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -67,6 +68,11 @@ func spelt(field framework.Field) string {
 	return strings.Join(words[:len(words)-1], " ")
 }
 
+const (
+	reports = "symbol,period_end,filed,x\n"
+	mondays = "date,open,close,x\n2023-12-18,7,7,1\n2023-12-25,7,7,2\n2024-01-01,7,7,3\n2024-01-08,7,7,4\n"
+)
+
 func TestTablesAreJoinedAsOfTheDateKnown(t *testing.T) {
 	const both = "symbol,date,x\n"
 	for name, c := range map[string]struct{ text, keys, want string }{
@@ -107,10 +113,35 @@ func TestTablesAreJoinedAsOfTheDateKnown(t *testing.T) {
 		"spellings": {
 			both + "AAA,2024-01-10,\"a\nb\"\nBRK-B,2024-01-16,A B.\n", "", "a b a b a b a b a b | . . . . a b",
 		},
-		"full-width":  {both + "AAA,2024-01-16,１２\n", "", ". . . . 12 | . . . . ."},
-		"flags":       {"symbol,x\nAAA,True\nBRK-B,FALSE\n", "", "1 1 1 1 1 | 0 0 0 0 0"},
-		"all as text": {"symbol,x\nAAA,NA\nBRK-B,007\n", `"text":["x"]`, "NA NA NA NA NA | 007 007 007 007 007"},
-		"JSON":        {`[{"symbol":"AAA","filed":"2024-01-15","x":4}]`, "", ". . . 4 4 | . . . . ."},
+		"year and quarter": {
+			"symbol,year,quarter,x\nAAA,2023,3,1\nAAA,2023,Q4,2\n", `"lag":"12d"`, "1 1 2 2 2 | . . . . .",
+		},
+		"year and month":      {"year,month,x\n2023,Nov,1\n2023,12,2\n", `"lag":"12d"`, "1 1 2 2 2 | 1 1 2 2 2"},
+		"year, month and day": {"year,month,day,x\n2024,1,12,1\n", "", ". . 1 1 1 | . . 1 1 1"},
+		"a fiscal year ahead of the calendar": {
+			"symbol,filed,fyear,fqtr,x\nAAA,2024-01-11,2024,2,2\nAAA,2024-01-11,2024,1,1\n", "", ". 2 2 2 2 | . . . . .",
+		},
+		"dated by period_lag": {
+			reports + "AAA,2023-09-30,2024-01-11,1\nAAA,2023-12-31,1900-01-01,2\nAAA,2032-12-31,2024-01-10,3\n" +
+				"BRK-B,2023-12-31,,4\n", `"period_lag":"15d"`, ". 1 1 2 2 | . . . 4 4",
+		},
+		"a placeholder with no period": {"symbol,filed,x\nAAA,1900-01-01,a\n", "", ". . . . . | . . . . ."},
+		"forecasts": {
+			reports + "AAA,2024-01-12,2024-01-10,1\nAAA,2024-12-31,2024-01-10,7\nAAA,2024-12-31,2024-01-11,8\n" +
+				"AAA,2024-12-31,2024-01-15,9\n", `"forecasts":true`, "1 1 1 9 9 | . . . . .",
+		},
+		"weeks by their ends": {
+			"date,x\n2023-12-22,1\n2023-12-29,2\n2024-01-05,3\n2024-01-12,4\n", "", "3 3 4 4 4 | 3 3 4 4 4",
+		},
+		"weeks by their starts": {mondays, `"lag":"4d"`, "3 3 4 4 4 | 3 3 4 4 4"},
+		"dates that do not matter": {
+			"symbol,added,x\nAAA,2024-01-12,1\n", `"columns":{"date":""}`, "1 1 1 1 1 | . . . . .",
+		},
+		"codes that look like years": {"symbol,x\nAAA,2011\n", "", "2011 2011 2011 2011 2011 | . . . . ."},
+		"full-width":                 {both + "AAA,2024-01-16,１２\n", "", ". . . . 12 | . . . . ."},
+		"flags":                      {"symbol,x\nAAA,True\nBRK-B,FALSE\n", "", "1 1 1 1 1 | 0 0 0 0 0"},
+		"all as text":                {"symbol,x\nAAA,NA\nBRK-B,007\n", `"text":["x"]`, "NA NA NA NA NA | 007 007 007 007 007"},
+		"JSON":                       {`[{"symbol":"AAA","filed":"2024-01-15","x":4}]`, "", ". . . 4 4 | . . . . ."},
 	} {
 		files{"t.csv": c.text}.enter(t)
 		fields, err := ReadFields(t.Context(), tableSettings(t, c.keys), marketOfFiveDays(), []string{"x"})
@@ -134,6 +165,17 @@ func TestFaultyTablesAreRefusedWithTheCure(t *testing.T) {
 		{"symbol,x\nBRK.B,a\nBRK-B,b\n", "", `"a" on line 2 and "b" on line 3`},
 		{both + "AAA,2024-01-10,1\nAAA,2024-01-11,1.2.x\n", "", `t.csv:3: "x" has the text "1.2.x"`},
 		{both + "AAA,2024-13-45,1\n", "", "t.csv:2"},
+		{mondays, "", "its dates are Mondays"},
+		{"date,open,close,x\n2024-01-08,7,7,1\n2024-01-11,7,7,1\n2024-01-14,7,7,1\n2024-01-17,7,7,1\n", "", "lag: 3d"},
+		{reports + "AAA,2023-12-31,2023-12-31,1\n", "", "period_lag: 90d"},
+		{reports + "AAA,2023-06-30,2023-08-04,1\nAAA,2023-09-30,1900-01-01,1\n", "", "line 3 is dated 1900-01-01"},
+		{reports + "AAA,2032-09-30,2023-11-04,1\n", "", "forecasts: true"},
+		{reports + "AAA,2032Q3,2023-11-04,1\n", "", "before its period"},
+		{both + "AAA,2024-01-10,1\n", `"period_lag":"90d"`, "another of periods"},
+		{"symbol,last_updated,x\nAAA,2024-01-12,1\n", "", `columns: {date: "last_updated"}`},
+		{"symbol,last_updated,x\nAAA,20240112,1\n", "", `columns: {date: "last_updated"}`},
+		{"symbol,year,quarter,x\nAAA,2023,1,1\nAAA,2023,2,2\n", "", "lag: 90d"},
+		{"symbol,year,quarter,x\nAAA,2023,5,1\n", `"lag":"90d"`, `line 2: "5" under "quarter"`},
 		{"symbol,x\nAAA,1\n", `"lag":"1d"`, "need dates"},
 		{"symbol,x\nAAA,1\n", `"name":"y"`, "to rename a column"},
 		{"symbol,x\nAAA,1\n", `"text":["y"]`, `no column "y"`},
@@ -147,6 +189,68 @@ func TestFaultyTablesAreRefusedWithTheCure(t *testing.T) {
 		files{"t.csv": c.text}.enter(t)
 		_, err := ReadFields(t.Context(), tableSettings(t, c.keys), marketOfFiveDays(), []string{"x"})
 		wantRefusal(t, c.text, err, c.want)
+	}
+}
+
+func TestTablesThatKnowTheFutureAreHindsight(t *testing.T) {
+	// Of twelve symbols, the first four end early.
+	m := marketAt(framework.Date(2024, 1, 10), framework.Date(2024, 1, 11), framework.Date(2024, 3, 1))
+	m.Series = slices.Repeat(m.Series[:1], 12)
+	for i := range m.Series {
+		m.Series[i].Symbol = fmt.Sprint("S", i)
+		if i < 4 {
+			m.Series[i].Bars = m.Series[i].Bars[:1]
+		}
+	}
+	each := func(header, cells string) string {
+		words := strings.Fields(cells)
+		for i := range m.Series {
+			header += fmt.Sprintf("\nS%d,%s", i, words[i%len(words)])
+		}
+		return header + "\n"
+	}
+	quarter := each("symbol,period_end,x", "2023-09-30,1")
+	for _, c := range []struct{ text, keys, want string }{
+		{quarter, `"lag":"0d"`, "lag: 0d from the end"},
+		{quarter, `"lag":"1w"`, "lag: 1w from the end"},
+		{quarter, `"lag":"45d"`, ""},
+		{each("symbol,period_end,filed,x", "2023-12-31,,1"), `"period_lag":"1d"`, "period_lag: 1d"},
+		{each("symbol,report_date,x", "2023-11-08,1"), `"lag":"0d"`, ""},
+		{"date,x\n2023-10-31,1\n2023-11-30,2\n", `"lag":"0d"`, ""},
+		{mondays, `"lag":"0d"`, "before it is over"},
+		{mondays, `"lag":"4d"`, ""},
+		{each("symbol,x", "z z z z a b a b a b a b"), "", `"z" for 4 of the 4`},
+		{each("symbol,x", "0 0 0 0 1 2 1 2 1 2 1 2"), "", "0 for 4 of the 4"},
+		{each("symbol,x", "Unknown a b a a b a b a b a b"), "", "no value for 1 of the 4"},
+		{each("symbol,x", "a b"), "", ""},
+		{each("symbol,x", "10 20 30"), "", ""},
+		{each("symbol,x", "1.5 2.5"), "", "numbers with no dates"},
+		{each("symbol,x", "1 2 3 4 5 6 7 8 9"), "", "numbers with no dates"},
+		{each("symbol,x", "1 2 3 4 5 6 7 8 9"), `"text":["x"]`, ""},
+	} {
+		files{"t.csv": c.text}.enter(t)
+		fields, err := ReadFields(t.Context(), tableSettings(t, c.keys), m, []string{"x"})
+		got := fields.Hindsight["x"]
+		hasCaveat := strings.Contains(fmt.Sprint(fields.Caveats), "Hindsight")
+		if err != nil || !strings.Contains(got, c.want) || (got == "") != (c.want == "") || hasCaveat != (got != "") {
+			t.Errorf("%s%s: got %q, %q, %v; want %q", c.text, c.keys, got, fields.Caveats, err, c.want)
+		}
+	}
+}
+
+func TestBarsLongerThanAnIntradayMarketsNeedALag(t *testing.T) {
+	var times []framework.Time
+	for quarterHour := range framework.Time(5) {
+		times = append(times, framework.Date(2024, 1, 10)+(40+quarterHour)*framework.Day/96)
+	}
+	files{
+		"t.csv": "date,x\n2024-01-10 09:30,1\n2024-01-10 10:00,2\n2024-01-10 10:30,3\n2024-01-10 11:00,4\n",
+	}.enter(t)
+	_, err := ReadFields(t.Context(), tableSettings(t, ""), marketAt(times...), []string{"x"})
+	wantRefusal(t, "half hours", err, "lag: 30min")
+	fields, err := ReadFields(t.Context(), tableSettings(t, `"lag":"30min"`), marketAt(times...), []string{"x"})
+	if err != nil || spelt(fields.ByName["x"]) != "1 1 2 2 3 | 1 1 2 2 3" {
+		t.Errorf("got %v, %v", fields, err)
 	}
 }
 
@@ -362,7 +466,7 @@ func TestRealSectorsForetellDeparturesAndFactorsAreRead(t *testing.T) {
 	alcoa, _ := NewSymbols(m).Find("AA")
 	sector := fields.ByName["sector"]
 	got := fmt.Sprint(sector.Categories[int(sector.Values[alcoa][0])], fields.ByName["mom"].Values[alcoa][:2],
-		fields.ByName["mkt_rf"].Values[alcoa][:2], fields.Hindsight)
+		fields.ByName["mkt_rf"].Values[alcoa][:2], slices.Sorted(maps.Keys(fields.Hindsight)))
 	if want := "Materials[-0.36 0.49] [-0.3 -0.19] [sector]"; got != want {
 		t.Errorf("got %s; want %s", got, want)
 	}
@@ -370,6 +474,7 @@ func TestRealSectorsForetellDeparturesAndFactorsAreRead(t *testing.T) {
 
 func FuzzTables(f *testing.F) {
 	f.Add("symbol,period,filed,time,x\nAAA,2023Q4,2024-01-11,16:00,1\n")
+	f.Add("symbol,year,month,day,x\nAAA,2023,Nov,3,1\n")
 	f.Add("title\n,AAA,BRK.B\n202312,a,b\n")
 	f.Add("symbol;x\nAAA;1.234\nBRK-B;NA")
 	path := filepath.Join(f.TempDir(), "t.csv")

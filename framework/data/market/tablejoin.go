@@ -1,6 +1,7 @@
 package market
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,7 +19,7 @@ type joined struct {
 	framework.Field
 	name     string
 	warnings []string
-	// hindsight says how the symbols with no value differ from the rest, if they do.
+	// hindsight says how its values know the future, if they do, in words that follow the file's name.
 	hindsight string
 	err       error
 }
@@ -47,20 +48,23 @@ func (f *Fields) addRemarks(rows *tableRows, all []joined) {
 		f.Caveats = append(f.Caveats, fmt.Sprintf("The table %s has no dates, so its values are used at all times, "+
 			"though they may have changed, or been known only later.", file))
 	}
-	var foretelling []string
-	var how string
+	var reasons []string
+	names := map[string][]string{}
 	for _, j := range all {
 		f.Warnings = append(f.Warnings, j.warnings...)
-		if j.hindsight != "" {
-			foretelling = append(foretelling, j.name)
-			how = j.hindsight
+		if why := cmp.Or(rows.tooSoon, j.hindsight); why != "" {
+			if f.Hindsight == nil {
+				f.Hindsight = map[string]string{}
+			}
+			f.Hindsight[j.name] = file + " " + why
+			if names[why] == nil {
+				reasons = append(reasons, why)
+			}
+			names[why] = append(names[why], j.name)
 		}
 	}
-	if foretelling != nil {
-		f.Hindsight = append(f.Hindsight, foretelling...)
-		f.Caveats = append(f.Caveats, fmt.Sprintf("Hindsight: %s (%s) has no value for %s. "+
-			"A missing value thus foretells a symbol's fate, which flatters results; add those symbols to the table.",
-			file, examples(foretelling), how))
+	for _, why := range reasons {
+		f.Caveats = append(f.Caveats, fmt.Sprintf("Hindsight: %s (%s) %s.", file, examples(names[why]), why))
 	}
 }
 
@@ -121,7 +125,11 @@ func (r *tableRows) join(field tableField, column int) joined {
 		j.warnings = append(j.warnings, fmt.Sprintf("%s: %q has no value at any bar", r.Path, field.heading))
 	}
 	if r.symbol != 0 || r.wide != nil {
-		j.hindsight = hindsight(r.market, values)
+		j.hindsight = foretellsLeaving(r.market, j.Field)
+	}
+	if r.date == 0 && !c.isText() && areMeasures(field.name, values) {
+		j.hindsight = "has numbers with no dates, so the past is told what was measured later; " +
+			"give each its date, or if they are the codes of groups, list the column under text"
 	}
 	return j
 }
@@ -157,11 +165,10 @@ func (r *tableRows) withoutPlaceholders(values []float64) []float64 {
 	return values
 }
 
-// history appends a series' values in the order in which they became known. One that restates an earlier period
-// than the latest is left out.
+// history appends a series' values in the order in which they became known.
 func (r *tableRows) history(history []dated, c *contents, rows []int32, columns [][]float64) ([]dated, error) {
-	periods := r.table.Times(periodColumn)
-	latest := tabular.NullTime
+	dates, periods := r.table.Times(dateColumn), r.table.Times(periodColumn)
+	followed := tabular.NullTime
 	for _, row := range rows {
 		for _, cells := range columns {
 			value := cells[row]
@@ -169,10 +176,10 @@ func (r *tableRows) history(history []dated, c *contents, rows []int32, columns 
 				continue
 			}
 			if r.period != 0 && periods[row] != tabular.NullTime {
-				if periods[row] < latest {
+				if !r.follows(periods[row], followed, dates[row]) {
 					continue
 				}
-				latest = periods[row]
+				followed = periods[row]
 			}
 			if n := len(history); n == 0 || r.compare(history[n-1].row, row) != 0 {
 				history = append(history, dated{row, value})
@@ -183,6 +190,16 @@ func (r *tableRows) history(history []dated, c *contents, rows []int32, columns 
 		}
 	}
 	return history, nil
+}
+
+// follows reports whether a field takes up a row's period, given the one that it has followed up to the row's date.
+// Reports follow the latest period, and forecasts the nearest that has not ended.
+func (r *tableRows) follows(period, followed, date framework.Time) bool {
+	if r.Forecasts {
+		today := date - date%framework.Day
+		return period >= today && (followed < today || period <= followed)
+	}
+	return period >= followed
 }
 
 func (r *tableRows) conflict(values error, field tableField, symbol string) error {
@@ -293,35 +310,4 @@ func (r *tableRows) atOwnDates(cells [][][]float64) [][]float64 {
 
 func hasValue(values []float64) bool {
 	return slices.ContainsFunc(values, func(value float64) bool { return !math.IsNaN(value) })
-}
-
-// hindsight says so if the symbols that never have a value are, far more often than the rest, those that end early or
-// leave the universe. A table that was made from today's list of companies is like that.
-func hindsight(m *framework.Market, values [][]float64) string {
-	// A download can be a few days late for some symbols.
-	const lateness, leastShare = 14 * framework.Day, 0.1
-	var leavers, stayers struct{ all, lacking float64 }
-	for i, series := range m.Series {
-		last := len(series.Bars) - 1
-		for last >= 0 && series.Bars[last].Excluded {
-			last--
-		}
-		if last < 0 {
-			continue
-		}
-		group := &stayers
-		halted := series.Continues && last == len(series.Bars)-1
-		if !halted && series.Bars[last].Time < m.Calendar[len(m.Calendar)-1]-lateness {
-			group = &leavers
-		}
-		group.all++
-		if !hasValue(values[i]) {
-			group.lacking++
-		}
-	}
-	if share := leavers.lacking / leavers.all; !(share >= leastShare && share > 2*stayers.lacking/stayers.all) {
-		return ""
-	}
-	return fmt.Sprintf("%.0f of the %.0f symbols that end early or leave the universe, against %.0f of the other %.0f",
-		leavers.lacking, leavers.all, stayers.lacking, stayers.all)
 }

@@ -32,11 +32,13 @@ var (
 		"fiscal period end, fiscal date ending, fiscal date, fiscal quarter end, fiscal year end, quarter end, " +
 		"quarter ending, month end, year end, datadate, report period, reporting period, period of report, " +
 		"report date, calendardate, stat date, fpedats, end date, end, 报告期, 截止日期, 決算期, period, fiscal period, " +
-		"fiscal quarter, datafqtr, datacqtr, yyyymm, year month, month, quarter, qtr, fiscal, fiscal year, fyear, " +
-		"fy, year")
+		"fiscal quarter, datafqtr, datacqtr, yyyymm, year month, month, quarter, qtr, fiscal, " + yearList)
+	yearHeadings = foldList(yearList)
 	dateHeadings = slices.Concat(headingsOf(keyColumns(true)[dateColumn]),
 		foldList("dates, as of, as of date, observation date, effective date, effective, start date, start, from"))
 )
+
+const yearList = "fiscal year, fyear, fyearq, fy, calendar year, year, yr"
 
 func foldList(list string) []string { return foldAll(strings.Split(list, ", ")) }
 
@@ -75,6 +77,8 @@ type sideTable struct {
 	period int
 	// plainDate is the place of a date beside that of publication. No row is known before both.
 	plainDate int
+	// quarter, month and day are the places of the rest of a date or period whose own column has only the year.
+	quarter, month, day int
 	// wide lists the columns of symbols, in a table that has one for each.
 	wide   []int
 	fields []tableField
@@ -138,10 +142,17 @@ func (t *sideTable) arrange() error {
 		}
 	}
 	free, wide := t.takeKeys(given, free)
+	_, saysUndated := t.Columns["date"]
 	switch {
 	case t.symbol == 0 && t.date == 0:
 		return errors.New("found no column of symbols or of dates; " +
 			"name one with columns: {symbol: HEADING} or columns: {date: HEADING}")
+	case t.date == 0 && !saysUndated && len(t.strayDates(free)) > 0:
+		return fmt.Errorf("%q holds dates, of a kind that is not known. If each row became known then, "+
+			`set columns: {date: %[1]q}; if the rows hold for all time, set columns: {date: ""}`, t.strayDates(free)[0])
+	case (t.period == 0 || t.period == t.plainDate) && (t.PeriodLag != nil || t.Forecasts):
+		return errors.New("period_lag and forecasts need a column of dates and another of periods; " +
+			"remove them, or name the columns with columns: {date: HEADING, period: HEADING}")
 	case t.date == 0 && (t.Lag != nil || t.MaxAge != nil):
 		return errors.New("lag and max_age need dates, and none were found; " +
 			"remove them, or name the column with columns: {date: HEADING}")
@@ -208,6 +219,18 @@ func (t *sideTable) takeKeys(given map[string]int, free []int) (_ []int, wide bo
 	plain := slices.DeleteFunc(slices.Clone(dateHeadings), isPeriod)
 	_, isGiven := given["date"]
 	t.date = take("date", sure, publicationHeadings, plain, periodHeadings, []string{""})
+	takeRestOfYear := func(year int) {
+		if year == 0 || rankOf(t.heading(year), yearHeadings) < 0 {
+			return
+		}
+		t.month = take("month", free, foldList("month, mon, mth"))
+		if t.month != 0 {
+			t.day = take("day", free, []string{"day"})
+		} else {
+			t.quarter = take("quarter", free, foldList("quarter, qtr, fiscal quarter, fqtr, fq, fiscal period, period"))
+		}
+	}
+	takeRestOfYear(t.date)
 	// Among a wide table's headings, SYM and TIME are tickers.
 	wide = t.date != 0 && t.isWide(free)
 	if !wide {
@@ -222,6 +245,9 @@ func (t *sideTable) takeKeys(given map[string]int, free []int) (_ []int, wide bo
 			t.plainDate = take("", dated(), plain)
 		}
 		t.period = take("period", dated(), periodHeadings)
+		if t.month == 0 && t.quarter == 0 {
+			takeRestOfYear(t.period)
+		}
 		if _, hasPeriod := t.Columns["period"]; !hasPeriod {
 			t.period = cmp.Or(t.period, t.plainDate)
 		}
@@ -231,6 +257,19 @@ func (t *sideTable) takeKeys(given map[string]int, free []int) (_ []int, wide bo
 		ignored, isGiven := t.Columns[formulaName(heading)]
 		return heading == "" || isGiven && ignored == ""
 	}), wide
+}
+
+var dateWord = regexp.MustCompile(`(?i)date|time|stamp|day|period|as.?of|(\b|_)(dt|at|on)$`)
+
+// strayDates lists the headings of those columns that hold dates. An industry's code may look like a year.
+func (t *sideTable) strayDates(places []int) (headings []string) {
+	for _, place := range places {
+		heading := t.heading(place)
+		if t.outline.Dated[place-1] && (!t.outline.Numeric[place-1] || dateWord.MatchString(heading)) {
+			headings = append(headings, heading)
+		}
+	}
+	return headings
 }
 
 // best returns the place whose heading comes first in a list.

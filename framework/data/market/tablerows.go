@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,8 @@ import (
 const (
 	periodColumn = symbolColumn + 1 + iota
 	plainDateColumn
+	partOfYearColumn
+	dayColumn
 	firstFieldColumn
 )
 
@@ -30,6 +31,8 @@ type tableRows struct {
 	// known says when each row became known, in the time of the market's bars.
 	known    []framework.Time
 	warnings []string
+	// tooSoon says why the rows are taken as known before they can have been, if they are.
+	tooSoon string
 }
 
 // read parses the keys, and the columns of some fields.
@@ -40,6 +43,8 @@ func (t *sideTable) read(ctx context.Context, fields []tableField) (*tableRows, 
 		{Name: "symbol", Kind: tabular.Text, Place: t.symbol, MayBeEmpty: true},
 		{Name: "period", Kind: tabular.Time, Place: t.period, MayBeNull: true},
 		{Name: "plain date", Kind: tabular.Time, Place: t.plainDate, MayBeNull: true},
+		{Name: "part of year", Kind: tabular.Text, Place: cmp.Or(t.quarter, t.month), MayBeEmpty: true},
+		{Name: "day", Kind: tabular.Text, Place: t.day, MayBeEmpty: true},
 	}
 	r := &tableRows{sideTable: t}
 	if t.wide != nil {
@@ -67,11 +72,29 @@ func (t *sideTable) read(ctx context.Context, fields []tableField) (*tableRows, 
 	if r.table.Doubtful {
 		r.warn("its last row has no line end, and its last number is so small that it may be cut off")
 	}
-	r.findKnown(reader.Intraday)
-	if err := cmp.Or(r.checkLag(), r.group()); err != nil {
+	if err := r.order(reader.Intraday); err != nil {
 		return nil, framework.Inputf("market.tables: %s: %w", t.Path, err)
 	}
 	return r, nil
+}
+
+// order settles when each row became known, and gives each series its rows in that order.
+func (r *tableRows) order(intraday bool) error {
+	if r.date == 0 {
+		return r.group()
+	}
+	r.warnOfStrayDates()
+	if err := r.completeYears(); err != nil {
+		return err
+	}
+	if err := r.checkPublished(); err != nil {
+		return err
+	}
+	r.findKnown(intraday)
+	if err := r.group(); err != nil {
+		return err
+	}
+	return r.checkLag()
 }
 
 func fieldColumn(place int, allText bool) tabular.Column {
@@ -104,65 +127,6 @@ func (r *tableRows) addSymbolColumns(columns []tabular.Column) []tabular.Column 
 		}
 	}
 	return columns
-}
-
-var periodWord = regexp.MustCompile(`(?i)fiscal|period|quarter`)
-
-// checkLag refuses a table that is dated by period and has no lag, as its values would be seen before they were out.
-func (r *tableRows) checkLag() error {
-	if r.date == 0 || r.Lag != nil {
-		return nil
-	}
-	var sign string
-	switch heading := r.heading(r.date); {
-	case r.table.HasPeriods(dateColumn):
-		sign = "its dates are months, quarters or years"
-	case rankOf(heading, publicationHeadings) >= 0:
-		return nil
-	case rankOf(heading, periodHeadings) >= 0 || periodWord.MatchString(heading):
-		sign = fmt.Sprintf("its dates are headed %q", heading)
-	default:
-		sign = periodEdge(r.table.Times(dateColumn))
-	}
-	if sign == "" {
-		return nil
-	}
-	return fmt.Errorf("%s, so they seem to be the periods that the figures cover, which were published later. "+
-		"Say how long after its date a row was known, as {path: FILE, lag: 90d}; or lag: 0d if on that date; "+
-		"or name a column of publication dates with columns: {date: HEADING}", sign)
-}
-
-// periodEdge says so if nearly all dates are at the ends of months, or at their starts.
-func periodEdge(dates []framework.Time) string {
-	// A fiscal quarter may end on its last Saturday, and a month's trading may start after a long weekend.
-	const lastDays, firstDays, nearlyAll = 7, 4, 0.8
-	counts := map[framework.Time]int{}
-	for _, date := range dates {
-		counts[date]++
-	}
-	delete(counts, tabular.NullTime)
-	var all, ends, starts, quarterEnds float64
-	var distinct []framework.Time
-	for date, n := range counts {
-		distinct = append(distinct, date)
-		all += float64(n)
-		if date.UTC().Day() <= firstDays {
-			starts += float64(n)
-		}
-		if (date + lastDays*framework.Day).UTC().Day() <= lastDays {
-			ends += float64(n)
-		}
-		if next := (date + framework.Day).UTC(); next.Day() == 1 && next.Month()%3 == 1 {
-			quarterEnds += float64(n)
-		}
-	}
-	switch spansMonths := all > 0 && slices.Max(distinct)-slices.Min(distinct) >= 3*week; {
-	case spansMonths && ends >= nearlyAll*all, all > 0 && quarterEnds == all:
-		return "nearly all its dates are at the ends of months"
-	case spansMonths && starts >= nearlyAll*all:
-		return "nearly all its dates are at the starts of months"
-	}
-	return ""
 }
 
 // group gives each series its rows.

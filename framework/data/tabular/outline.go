@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +16,8 @@ type Outline struct {
 	Headings []string
 	// Dated says of each column whether its first cells are mostly dates or periods.
 	Dated []bool
+	// Numeric says that one of them is a plain number, which may only look like a date.
+	Numeric []bool
 }
 
 // ReadOutline reads no further than the first rows of a file's only table. See Reader.IsKey.
@@ -36,7 +39,7 @@ func ReadOutline(ctx context.Context, path string, format Format, isKey func(int
 
 func (r *Reader) outline() Outline {
 	h := r.header
-	o := Outline{Headings: h.cells, Dated: make([]bool, len(h.cells))}
+	o := Outline{Headings: h.cells, Dated: make([]bool, len(h.cells)), Numeric: make([]bool, len(h.cells))}
 	for line := range h.first - 1 {
 		o.Title += strings.Join(h.top.row(line), " ") + "\n"
 	}
@@ -44,6 +47,9 @@ func (r *Reader) outline() Outline {
 	for line := h.first; line < min(h.top.size, h.first+sampleRows); line++ {
 		row := h.top.row(line)
 		for place, cell := range row[:min(len(row), len(leads))] {
+			if _, err := strconv.ParseFloat(cell, 64); err == nil && !IsNull(cell) {
+				o.Numeric[place] = true
+			}
 			switch {
 			case IsNull(cell) || countFilled(row) < 2:
 			case r.isDateOrPeriod(cell):

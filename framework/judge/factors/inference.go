@@ -144,14 +144,22 @@ func (s series) ratio() result.Figure {
 	return stats.Ratio(stat.MeanStdDev(s.values, nil))
 }
 
+// byYear leaves undefined a year with under a third of the dates of the fullest, as its noise would stand out.
 func (s *study) byYear(of series) []result.Figure {
 	means := make([]mean, len(s.years))
 	for i, value := range of.values {
 		means[s.yearOf[of.steps[i]]].add(value)
 	}
+	fullest := 0.0
+	for _, m := range means {
+		fullest = max(fullest, m.count)
+	}
 	figures := make([]result.Figure, len(means))
 	for i, m := range means {
-		figures[i] = result.Figure(m.value())
+		figures[i] = result.Undefined()
+		if 3*m.count >= fullest {
+			figures[i] = result.Figure(m.value())
+		}
 	}
 	return figures
 }

@@ -28,8 +28,13 @@ func (s *study) tooGood(factor Factor, found result.Factor) string {
 	for row := range values {
 		values[row] = float64(factor.Values[row*factor.Stride])
 	}
-	for _, horizon := range s.Horizons {
-		why, leaks := evidence.ImplausibleColumn(values, horizon.Returns, s.Grid.Steps, s.Grid.Symbols, horizon.Bars)
+	return s.Implausible(values)
+}
+
+// Implausible says how a value for each studied row knows too much of later returns, or is "".
+func (in Input) Implausible(values []float64) string {
+	for _, horizon := range in.Horizons {
+		why, leaks := evidence.ImplausibleColumn(values, horizon.Returns, in.Grid.Steps, in.Grid.Symbols, horizon.Bars)
 		if leaks {
 			return why
 		}

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -96,6 +97,9 @@ var prices = map[string]*node{
 	"factor":     factor,
 	"benchmark":  instrument(theBenchmark, multiply(rawClose, factor)),
 }
+
+// Prices lists the names after $ that every market has.
+func Prices() []string { return slices.Sorted(maps.Keys(prices)) }
 
 // dollar is what $name stands for.
 func dollar(name string) *node {

@@ -50,9 +50,9 @@ func (s factorStudy) page() *page {
 		Verdict: s.Verdict,
 		Tiles:   s.tiles(),
 	}
-	if s.TestFrom != nil {
-		p.InCash = []string{fmt.Sprintf("To backtest a factor on dates that this study did not see, "+
-			"add to its config: split: {test_from: %v}", *s.TestFrom)}
+	if s.Backtest != nil {
+		p.InCash = []string{result.BacktestAdvice}
+		p.ToPaste = strings.Join(s.Backtest, "\n")
 	}
 	intro := which + " at its clearest horizon, which follows its name in bars."
 	if s.Within != "" {
@@ -85,12 +85,26 @@ func (s factorStudy) tiles() []tile {
 	}
 	first := s.charted[0]
 	best := first.Best()
-	return []tile{
+	tiles := []tile{
 		{"Significant factors", framework.Commas(significant), "of " + framework.Commas(tested) + " tested"},
 		thousandths.tile(fmt.Sprintf("Rank IC of %s, over %s", first.Name, s.describe(best)), best.RankIC),
 		tenths.tile("Its top less its bottom, bp", best.Spread),
-		{"Its break-even cost, bp a side", tenths(best.BreakEven), "at a turnover of " + percent(best.Turnover)},
 	}
+	// The luckiest of many has a break-even too.
+	if first.Finding() == "significant" {
+		tiles = append(tiles, tenths.tile("Its break-even cost, bp a side", breakEven(best)))
+	}
+	return tiles
+}
+
+// breakEven has the spread's interval, in the direction of the rank IC.
+func breakEven(t result.FactorTest) result.Measured {
+	low, high := t.Spread.Interval[0], t.Spread.Interval[1]
+	if t.RankIC.Value < 0 {
+		low, high = -high, -low
+	}
+	trades := 4 * t.Turnover
+	return result.Measured{Value: t.BreakEven, Interval: result.Interval{max(0, low) / trades, max(0, high) / trades}}
 }
 
 func (s factorStudy) describe(t result.FactorTest) string {
@@ -141,7 +155,7 @@ func (s factorStudy) grid(
 	unit string, columns []string, write format, row func(result.Factor) (string, []result.Figure),
 ) func() *chart {
 	return func() *chart {
-		const mostWritten, mostLabelled = 7, 8
+		const mostWritten, mostLabelled = 6, 8
 		h := heat{columns: slices.Clone(columns)}
 		if len(columns) <= mostWritten {
 			h.write = write
@@ -209,22 +223,21 @@ func (s factorStudy) byTime() []*figure {
 	for _, year := range s.Years {
 		years = append(years, strconv.Itoa(year))
 	}
-	help := "In hundredths. A factor whose IC fades soon must be traded often."
+	help := "A factor whose IC fades soon must be traded often."
 	if s.Within != "" {
 		help += " One that fades within each " + s.Within + " (*) is a bet on the groups."
 	}
-	inHundredths := func(f result.Figure) string { return tenths(100 * f) }
 	return []*figure{
 		newFigure("horizons", "Rank IC by horizon", help,
-			s.grid("bars", horizons, inHundredths, func(f result.Factor) (_ string, ics []result.Figure) {
+			s.grid("bars", horizons, thousandths, func(f result.Factor) (_ string, ics []result.Figure) {
 				for _, t := range f.Tests {
 					ics = append(ics, t.RankIC.Value)
 				}
 				return f.Name, ics
 			})),
 		newFigure("years", "Rank IC by year",
-			"In hundredths, where there is room for figures. A sound factor keeps its colour from year to year.",
-			s.grid("year", years, inHundredths, func(f result.Factor) (string, []result.Figure) {
+			"A sound factor keeps its colour from year to year. A year with few dates is blank.",
+			s.grid("year", years, thousandths, func(f result.Factor) (string, []result.Figure) {
 				return bestLabel(f), f.Best().RankICByYear
 			})),
 	}

@@ -25,11 +25,13 @@ type page struct {
 	Scope string
 	// Assumptions and Changed go before the verdict, and InCash after its figures.
 	Assumptions, Changed, InCash []string
-	Verdict                      result.Verdict
-	Tiles                        []tile
-	Markets                      []marketLink
-	Failed                       result.Failures
-	Sections                     []*section
+	// ToPaste is lines of a config, which follow InCash.
+	ToPaste  string
+	Verdict  result.Verdict
+	Tiles    []tile
+	Markets  []marketLink
+	Failed   result.Failures
+	Sections []*section
 }
 
 // tile is a headline figure.

@@ -27,11 +27,12 @@ func factorsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		c.Factors.AllDates = c.Factors.AllDates || *allDates // The saved config then repeats the study.
 		data, err := experiment.Open(ctx, c, j.env)
 		if err != nil {
 			return err
 		}
-		study, err := data.Factors(ctx, *allDates)
+		study, err := data.Factors(ctx)
 		if err != nil {
 			return err
 		}

@@ -14,8 +14,8 @@ import (
 
 // page is what can be checked of a Markdown file. A synopsis is a usage line, or a command named in a sentence.
 type page struct {
-	path                                        string
-	commands, synopses, configs, links, anchors []string
+	path                                                string
+	commands, synopses, configs, tables, links, anchors []string
 }
 
 func (p page) name() string { return filepath.Base(p.path) }
@@ -48,6 +48,9 @@ func readPage(path, text string) page {
 		language, code := block[1], block[2]+block[3]
 		if language == "yaml" {
 			p.configs = append(p.configs, code)
+		}
+		if language == "csv" {
+			p.tables = append(p.tables, code)
 		}
 		if block[3] == "" && !slices.Contains([]string{"sh", "bash", "shell"}, language) {
 			continue

@@ -78,7 +78,7 @@ func TestTheManualsCommandsRunAndItsConfigsAreValid(t *testing.T) {
 		t.Run(p.name(), func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t)
-			for _, text := range p.configs {
+			for _, text := range slices.Concat(p.configs, p.tables) {
 				if name := namedConfig.FindStringSubmatch(text); name != nil {
 					d.write(name[1], text)
 				}
@@ -94,7 +94,7 @@ func TestTheManualsCommandsRunAndItsConfigsAreValid(t *testing.T) {
 }
 
 // A block that opens with a file's name in a comment is that file, to the page's commands.
-var namedConfig = regexp.MustCompile(`^# ([\w-]+\.yaml)\n`)
+var namedConfig = regexp.MustCompile(`^# ([\w-]+\.(?:yaml|csv))\n`)
 
 // desk is a folder with the files that the manual takes its reader to have.
 type desk struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/result"
@@ -25,9 +26,10 @@ func PrintFactors(w io.Writer, study *result.FactorStudy) {
 	}
 	fmt.Fprintln(w)
 	PrintProse(w, "", study.Verdict.Headline+" "+study.Verdict.Detail)
-	if study.TestFrom != nil {
-		fmt.Fprintln(w, "\nTo backtest a factor on dates that this study did not see, add to its config:")
-		fmt.Fprintf(w, "\n  split: {test_from: %v}\n", *study.TestFrom)
+	if study.Backtest != nil {
+		fmt.Fprintln(w)
+		PrintProse(w, "", result.BacktestAdvice)
+		fmt.Fprintf(w, "\n  %s\n", strings.Join(study.Backtest, "\n  "))
 	}
 }
 

@@ -53,8 +53,9 @@ func studyRandomFormulas(t *testing.T, m fairMarket, seed uint64, ic float64, se
 	sets = append(sets,
 		"market.path="+writeWithHints(t, m.draw(seed), random, ic),
 		"models.m.use=test/flips",
+		"factors.all_dates=true",
 		"features={encoding: none, window: 1, formulas: {"+strings.Join(formulas, ", ")+"}}")
-	return must(withCoinFlips.Open(t, sets...).Factors(t.Context(), true))
+	return must(withCoinFlips.Open(t, sets...).Factors(t.Context()))
 }
 
 // writeWithHints saves prices with the columns hint and sector.
@@ -164,9 +165,9 @@ func TestABounceIsNoFactorWhetherOpensRepeatByCopyOrByChance(t *testing.T) {
 	for _, kind := range []string{"stale opens", "thin volume"} {
 		m := nullMarkets[kind]
 		m.symbols, m.bars = 150, 750
-		data := withCoinFlips.Open(t, "market.path="+m.write(t, 1),
+		data := withCoinFlips.Open(t, "market.path="+m.write(t, 1), "factors.all_dates=true",
 			`models.m={use: formula, score: "$close / Ref($close, 1)"}`)
-		if f := must(data.Factors(t.Context(), true)).Factors[0]; f.Finding() != "no evidence" {
+		if f := must(data.Factors(t.Context())).Factors[0]; f.Finding() != "no evidence" {
 			t.Errorf("%s: %s, with z = %.1f", kind, f.Finding(), f.Best().Z)
 		}
 	}
