@@ -190,6 +190,14 @@ func TestAgainstAPlainVersion(t *testing.T) {
 	}
 }
 
+func TestAYearOfFewDatesHasNoFigure(t *testing.T) {
+	s := study{years: []int{2020, 2021}, yearOf: []int{0, 1, 1, 1, 1}}
+	got := s.byYear(series{steps: []int32{0, 1, 2, 3, 4}, values: []float64{9, 1, 2, 3, 4}})
+	if got[0].Defined() || got[1] != 2.5 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestSortingWithOutliers(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	var r ranker

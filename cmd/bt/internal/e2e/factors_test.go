@@ -70,6 +70,13 @@ func TestAColumnThatLeaksIsTooGoodAFactor(t *testing.T) {
 	if f := study.Factors[0]; f.Name != "leak" || f.TooGood == "" || study.Verdict.Level != result.Flattered {
 		t.Errorf("%s is %s: %+v", f.Name, f.Finding(), study.Verdict)
 	}
+	// The filter keeps the bars whose next return has the sign of their own.
+	study = studyFactors(t, bttest.WriteFile(t, "recipe.yaml", "features: {formulas: {last: $close / $open}}"),
+		"market.path="+bttest.WriteFile(t, "prices.csv", string(text)),
+		"market.where=($tomorrow - 1) * ($close / $open - 1) > -0.00005")
+	if f := study.Factors[0]; f.TooGood == "" || study.Verdict.Level != result.Flattered {
+		t.Errorf("with a filter that leaks, %s is %s", f.Name, f.Finding())
+	}
 }
 
 func TestParquetAndCSVHoldTheSameFeatures(t *testing.T) {
