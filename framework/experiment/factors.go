@@ -201,8 +201,8 @@ func (d *Data) studiedGroups(ctx context.Context) (name string, groups []float64
 func (d *Data) studiedFactors(ctx context.Context) (studied []factors.Factor, formulas named, err error) {
 	add := func(name string, f formula.Formula, values []float32, stride int) {
 		formulas.Add(name, f)
-		studied = append(studied,
-			factors.Factor{Name: name, Values: values, Stride: stride, FromFiles: len(usersFields(d.withFilter(f)...)) > 0})
+		fromFiles := len(usersFields(d.withFilter(f)...)) > 0
+		studied = append(studied, factors.Factor{Name: name, Values: values, Stride: stride, FromFiles: fromFiles})
 	}
 	compiled, err := d.config.Features.Compile()
 	if err != nil {

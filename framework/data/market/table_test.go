@@ -119,7 +119,8 @@ func TestTablesAreJoinedAsOfTheDateKnown(t *testing.T) {
 		"year and month":      {"year,month,x\n2023,Nov,1\n2023,12,2\n", `"lag":"12d"`, "1 1 2 2 2 | 1 1 2 2 2"},
 		"year, month and day": {"year,month,day,x\n2024,1,12,1\n", "", ". . 1 1 1 | . . 1 1 1"},
 		"a fiscal year ahead of the calendar": {
-			"symbol,filed,fyear,fqtr,x\nAAA,2024-01-11,2024,2,2\nAAA,2024-01-11,2024,1,1\n", "", ". 2 2 2 2 | . . . . .",
+			"symbol,filed,fyear,fqtr,x\nAAA,2024-01-11,2024,2,2\nAAA,2024-01-11,2024,1,1\n", "",
+			". 2 2 2 2 | . . . . .",
 		},
 		"dated by period_lag": {
 			reports + "AAA,2023-09-30,2024-01-11,1\nAAA,2023-12-31,1900-01-01,2\nAAA,2032-12-31,2024-01-10,3\n" +
