@@ -173,7 +173,7 @@ func (d *Data) studiedGroups(ctx context.Context) (name string, groups []float64
 	if err != nil {
 		return "", nil, framework.Inputf("factors.within: %w", err)
 	}
-	groups, _, err = d.byRow(ctx, name, group, true)
+	groups, _, err = d.byRow(ctx, name, group)
 	if err != nil {
 		return "", nil, fmt.Errorf("factors.within: %w", err)
 	}
@@ -283,7 +283,7 @@ func (d *Data) markTooGood(ctx context.Context, study *result.FactorStudy, formu
 		of, _ := formulas.Get(f.Name)
 		for _, name := range usersFields(d.withFilter(of)...) {
 			if _, tried := leaks[name]; !tried {
-				values, categories, err := d.byRow(ctx, name, formula.Field(name), true)
+				values, categories, err := d.byRow(ctx, name, formula.Field(name))
 				if err != nil {
 					return err
 				}

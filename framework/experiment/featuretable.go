@@ -58,7 +58,7 @@ func (d *Data) Features(ctx context.Context, model string, withLabel bool) (*Fea
 		t.Columns = append(t.Columns, FeatureColumn{Name: name, At: at, Bits: 32})
 	}
 	for _, extra := range compiled.Extras {
-		values, texts, err := d.byRow(ctx, "features: "+extra.Name, extra.Value, true)
+		values, texts, err := d.byRow(ctx, "features: "+extra.Name, extra.Value)
 		if err != nil {
 			return nil, err
 		}

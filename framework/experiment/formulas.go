@@ -199,11 +199,9 @@ func (d *Data) channelValues(
 }
 
 // byRow gives a formula's value in each row of the grid, NaN where it is missing or infinite. Its name begins any
-// message. There are categories if it is text, which is an error unless that is allowed.
-func (d *Data) byRow(
-	ctx context.Context, name string, f formula.Formula, allowText bool,
-) ([]float64, framework.Categories, error) {
-	engine, err := d.inputs.engine(ctx, named{{Name: name, Value: f}}, allowText)
+// message. There are categories if it is text.
+func (d *Data) byRow(ctx context.Context, name string, f formula.Formula) ([]float64, framework.Categories, error) {
+	engine, err := d.inputs.engine(ctx, named{{Name: name, Value: f}}, true)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -35,7 +35,7 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 		inputs = append(inputs, e.inputsOf(m).Values()...)
 	}
 	for _, name := range usersFields(inputs...) {
-		values, categories, err := e.byRow(ctx, name, formula.Field(name), true)
+		values, categories, err := e.byRow(ctx, name, formula.Field(name))
 		if err != nil {
 			return err
 		}
