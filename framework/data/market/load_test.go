@@ -217,8 +217,8 @@ func TestSettingsDeclareTheirKeys(t *testing.T) {
 		names = append(names, p.Name)
 	}
 	if got := strings.Join(names, " "); got != "name path from to symbols columns date_format decimal timezone "+
-		"charset rows year_offset volume_unit clean actions membership aliases min_price min_traded "+
-		"benchmark risk_free tables synthetic actions_format membership_format" {
+		"charset rows year_offset volume_unit clean actions membership aliases min_price min_traded where "+
+		"as_traded benchmark risk_free tables synthetic actions_format membership_format" {
 		t.Error(got)
 	}
 }
