@@ -81,7 +81,7 @@ func open(ctx context.Context, configs []*config.Config, env experiment.Env) (ma
 			return nil, fmt.Errorf("market %s: %w", name, err)
 		}
 		markets = append(markets, data)
-		if c.Trains() {
+		if c.Learns() {
 			from, err := data.TestFrom()
 			if err != nil {
 				return nil, fmt.Errorf("market %s: %w", name, err)
@@ -92,7 +92,7 @@ func open(ctx context.Context, configs []*config.Config, env experiment.Env) (ma
 		}
 	}
 	for _, c := range configs {
-		if c.Trains() {
+		if c.Learns() {
 			err = errors.Join(err, c.SetTestFrom(testFrom))
 		}
 	}

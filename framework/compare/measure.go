@@ -53,7 +53,7 @@ func measure(run *experiment.Result, common result.Period) (models []performance
 		from := min(steps.From-run.First, len(excess))
 		to := min(max(steps.From, steps.To-1)-run.First, len(excess))
 		auc := run.Outcomes(i, steps).AUC()
-		meanBPS := stats.Mean(earned, at, run.Trading.HoldingBars())
+		meanBPS := stats.Mean(earned, at, run.TradingOf(i).LongestHolding())
 		sharpe := stats.SharpeEstimate(excess[from:to], steps.From+1, run.Market.BarsPerYear)
 		if account.Ruined && !account.Additive {
 			sharpe.Value = result.Undefined()

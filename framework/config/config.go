@@ -29,12 +29,14 @@ type Config struct {
 	Ensemble  *Part[Members]         `json:"ensemble"`
 	Threshold signal.Threshold       `json:"threshold"`
 	Strategy  Part[portfolio.Limits] `json:"strategy"`
-	Execution portfolio.Execution    `json:"execution"`
-	Costs     framework.Named[Cost]  `json:"costs"`
-	Compare   Compare                `json:"compare,omitzero"`
-	Factors   Factors                `json:"factors"`
-	Searched  *Searched              `json:"searched"`
-	Report    Report                 `json:"report"`
+	// Strategies are compared with Strategy, on the same scores.
+	Strategies framework.Named[Part[portfolio.Limits]] `json:"strategies,omitempty"`
+	Execution  portfolio.Execution                     `json:"execution"`
+	Costs      framework.Named[Cost]                   `json:"costs"`
+	Compare    Compare                                 `json:"compare,omitzero"`
+	Factors    Factors                                 `json:"factors"`
+	Searched   *Searched                               `json:"searched"`
+	Report     Report                                  `json:"report"`
 	// Templates are the user's own candlestick patterns.
 	Templates map[string]candle.Template  `json:"templates"`
 	Plugins   map[string]framework.Plugin `json:"plugins"`
@@ -104,6 +106,8 @@ type Fitting struct {
 // Members is the harness's settings for an ensemble.
 type Members struct {
 	Of []string `json:"of" help:"the models to combine; by default all"`
+	// Search varies the strategy, or is nil.
+	Search *Search `json:"-"`
 }
 
 // The names that a config gives a meaning of their own.
@@ -135,7 +139,22 @@ func (m Model) Trained() bool { return !m.Outside() && m.Score == nil }
 func (m Model) Ref() framework.ModelRef { return framework.ModelRef{Use: m.Use, Params: m.Params} }
 
 // Design is the model's parameters and features as written, before any search.
-func (m Model) Design() Design { return Design{Params: m.Params, Features: m.Harness.Features} }
+func (m Model) Design() Design {
+	return Design{Params: m.Params, Features: m.Harness.Features, Score: m.Score}
+}
+
+// Designs lists a search's candidates that differ in their scores, or else the one design.
+func (m Model) Designs() (designs []Design) {
+	if m.Search == nil {
+		return []Design{m.Design()}
+	}
+	for i, design := range m.Search.Candidates {
+		if design.Fit == i {
+			designs = append(designs, design)
+		}
+	}
+	return designs
+}
 
 // Output is the meaning of the model's scores.
 func (m Model) Output() framework.Output { return m.Info.OutputWith(m.Params) }
@@ -143,10 +162,23 @@ func (m Model) Output() framework.Output { return m.Info.OutputWith(m.Params) }
 // Trains reports whether any model is fitted.
 func (c *Config) Trains() bool { return slices.ContainsFunc(c.Models.Values(), Model.Trained) }
 
-// Searches reports whether any model has a search.
+// Searches reports whether any model, or the ensemble, has a search.
 func (c *Config) Searches() bool {
-	return slices.ContainsFunc(c.Models, func(m framework.Entry[Model]) bool { return m.Value.Search != nil })
+	searches := func(m Model) bool { return m.Search != nil }
+	return slices.ContainsFunc(c.Models.Values(), searches) || c.SearchOf(EnsembleName) != nil
 }
+
+// SearchOf is the search of a model or of the ensemble, or nil.
+func (c *Config) SearchOf(name string) *Search {
+	if name == EnsembleName && c.Ensemble != nil {
+		return c.Ensemble.Harness.Search
+	}
+	model, _ := c.Models.Get(name)
+	return model.Search
+}
+
+// Learns reports whether anything is fitted or chosen on earlier dates, so that the test needs folds.
+func (c *Config) Learns() bool { return c.Trains() || c.Searches() }
 
 // Sources returns the models that a model's scores come from: itself, or the ensemble's members.
 func (c *Config) Sources(name string) (models []Model) {

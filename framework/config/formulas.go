@@ -83,21 +83,54 @@ func (d *Document) compile(c *Config, k key, text string) *formula.Formula {
 
 func (d *Document) formulaModel(c *Config, k key, values map[string]any) (model Model, ok bool) {
 	model.Info = FormulaInfo
-	model.Part, ok = withParams(d, k, values, FormulaInfo.Spec, nil, Fitting{})
-	var params FormulaScore
-	if ok && json.Unmarshal(model.Params, &params) == nil {
-		model.Score = d.compile(c, k.child("score"), params.Score)
+	search, _ := values["search"].(map[string]any)
+	// A list of scores to search needs no other.
+	if scores, _ := search["score"].([]any); values["score"] == nil && len(scores) > 0 {
+		values["score"] = scores[0]
 	}
-	return model, model.Score != nil
+	model.Part, ok = withParams(d, k, values, FormulaInfo.Spec, nil, Fitting{}, "search")
+	if ok {
+		model.Score = d.score(c, k.child("score"), model.Params)
+	}
+	if model.Score == nil || values["search"] == nil {
+		return model, model.Score != nil
+	}
+	k = k.child("search")
+	model.Search = d.search(c, k, values["search"], FormulaInfo.Params, model.Design())
+	if model.Search == nil {
+		return model, false
+	}
+	candidates := model.Search.Candidates
+	for i := range candidates {
+		design := &candidates[i]
+		design.Score = candidates[design.Fit].Score
+		if design.Fit == i {
+			design.Score = d.score(c, k.child("score"), design.Params)
+		}
+		ok = ok && design.Score != nil
+	}
+	return model, ok
+}
+
+// score compiles the parameters of `use: formula`. It is nil after a problem.
+func (d *Document) score(c *Config, k key, params json.RawMessage) *formula.Formula {
+	var written FormulaScore
+	d.decode(k, params, &written)
+	return d.compile(c, k, written.Score)
 }
 
 // label takes the timing and horizon from a formula, where they are not written.
 func (d *Document) label(c *Config, value any) {
 	k := key{"label"}
-	if !section(d, k, value, &c.Label) || c.Label.IsPlain() {
-		return
+	if section(d, k, value, &c.Label) {
+		written, _ := value.(map[string]any)
+		d.shapeLabel(c, k, written)
 	}
-	if c.Label.Formula != "" && !d.timeLabel(c, value.(map[string]any)) {
+}
+
+// shapeLabel compiles a label that is not plain.
+func (d *Document) shapeLabel(c *Config, k key, written map[string]any) {
+	if c.Label.IsPlain() || c.Label.Formula != "" && !d.timeLabel(c, k.child("formula"), written) {
 		return
 	}
 	target, err := c.Label.Compile(c.Features.Scope)
@@ -105,8 +138,7 @@ func (d *Document) label(c *Config, value any) {
 	c.Target = &target
 }
 
-func (d *Document) timeLabel(c *Config, written map[string]any) bool {
-	k := key{"label", "formula"}
+func (d *Document) timeLabel(c *Config, k key, written map[string]any) bool {
 	f, err := c.Features.Scope.CompileLabel(c.Label.Formula)
 	switch {
 	case err != nil:
@@ -132,18 +164,16 @@ func (d *Document) timeLabel(c *Config, written map[string]any) bool {
 
 // Inputs lists the formulas that a model's scores rest on, in any of its designs, each named by its place.
 func (m Model) Inputs() (inputs framework.Named[formula.Formula]) {
-	if m.Score != nil {
-		inputs.Add("score", *m.Score)
+	for _, design := range m.Designs() {
+		if design.Score != nil {
+			inputs = append(inputs, framework.Entry[formula.Formula]{Name: "score", Value: *design.Score})
+		}
 	}
 	if !m.Trained() || m.Broken != nil {
 		return inputs
 	}
-	designs := []Design{m.Design()}
-	if m.Search != nil {
-		designs = m.Search.Candidates
-	}
 	seen := map[formula.ID]bool{}
-	for _, design := range designs {
+	for _, design := range m.Designs() {
 		compiled, _ := design.Features.Compile() // Resolve has done so once.
 		for _, entry := range compiled.All() {
 			if !seen[entry.Value.ID()] {

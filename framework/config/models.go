@@ -75,7 +75,10 @@ func (d *Document) model(
 		if d.scoresAreWeights {
 			model.Info.Params = part.Params(ScoresFile{Output: framework.Return})
 		}
-		model.Part, ok = withParams(d, k, values, model.Info.Spec, nil, Fitting{})
+		model.Part, ok = withParams(d, k, values, model.Info.Spec, nil, Fitting{}, "search")
+		if ok && values["search"] != nil {
+			model.Search = d.search(c, k.child("search"), values["search"], nil, model.Design())
+		}
 		return model, ok, nil
 	}
 	if strings.EqualFold(use, UseFormula) {
@@ -126,12 +129,12 @@ func (d *Document) model(
 	if values["search"] == nil {
 		return model, true, checkDesign(ctx, runner, model.Use, model.Design())
 	}
-	seed := framework.Seed(c.Seed, "search", k)
-	model.Search = d.search(k.child("search"), values["search"], spec, model.Design(), seed)
+	model.Search = d.search(c, k.child("search"), values["search"], searchable(spec), model.Design(),
+		inFeatures, inLabel)
 	if model.Search == nil {
 		return model, false, nil
 	}
-	for _, design := range model.Search.Candidates {
+	for _, design := range model.Designs() {
 		if err := checkDesign(ctx, runner, model.Use, design); err != nil {
 			return model, false, fmt.Errorf("search: the trial %v: %w", design, err)
 		}
@@ -173,9 +176,17 @@ func (d *Document) ensemble(c *Config, value, models any) {
 	k := key{EnsembleName}
 	written, _ := models.(map[string]any)
 	names := d.names(key{"models"}, written)
+	var search any
+	if settings, isMap := value.(map[string]any); isMap {
+		search = settings["search"]
+		delete(settings, "search")
+	}
 	ensemble, built := usePart(d, k, value, signal.Ensembles, usualEnsemble, Members{Of: slices.Clone(names)})
 	if built == nil {
 		return
+	}
+	if search != nil {
+		ensemble.Harness.Search = d.search(c, k.child("search"), search, nil, Design{})
 	}
 	c.Ensemble = &ensemble
 	k = k.child("of")

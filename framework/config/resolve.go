@@ -25,8 +25,8 @@ type Registry struct {
 }
 
 var sections = []string{
-	"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "execution", "costs",
-	"report", "compare", "factors", "searched", "templates", "plugins",
+	"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "strategies", "execution",
+	"costs", "report", "compare", "factors", "searched", "templates", "plugins",
 }
 
 var defaultUses = map[string]string{"split": usualSplit, "strategy": usualStrategy, EnsembleName: usualEnsemble}
@@ -37,7 +37,7 @@ func harnessKeys(k key, use string) []string {
 	switch {
 	case k[0] == "split":
 		harness = split.Holdout{}
-	case k[0] == "strategy":
+	case k[0] == "strategy" || k[0] == "strategies":
 		harness = portfolio.Limits{}
 	case k[0] == EnsembleName:
 		harness = Members{}
@@ -111,16 +111,14 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if c.Market.Where != "" {
 		c.Where = d.compile(c, key{"market", "where"}, c.Market.Where)
 	}
-	var strategy framework.Strategy
-	c.Strategy, strategy = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, usualStrategy,
-		portfolio.DefaultLimits)
-	d.scoresAreWeights = framework.TraitsOf(strategy).Literal
+	d.strategies(c, values, registry)
+	d.label(c, values["label"])
 	if !withModels {
 		delete(values, "ensemble")
 	} else if err := d.models(ctx, c, values["models"], registry.Runner); err != nil {
 		return nil, err
 	}
-	d.label(c, values["label"])
+	d.countAccounts(c)
 	if !c.Trains() && c.Label.Boundary == dataset.Median {
 		// There are no training returns to take a median of.
 		c.Label.Boundary = dataset.Zero
@@ -226,6 +224,9 @@ func (d *Document) needValidation(c *Config) {
 		if model.Value.Search != nil {
 			d.problem(key{"models", model.Name, "search"}, "a search "+cure)
 		}
+	}
+	if c.SearchOf(EnsembleName) != nil {
+		d.problem(key{EnsembleName, "search"}, "a search "+cure)
 	}
 	if c.Ensemble != nil && c.Ensemble.Use == "weighted" {
 		d.problem(key{EnsembleName, "use"}, "fitting weights "+cure)

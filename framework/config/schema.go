@@ -25,9 +25,9 @@ func Schema(registry Registry, families map[string][]framework.ModelInfo) ([]byt
 	limits := func(framework.Spec) []framework.Param { return part.Params(portfolio.DefaultLimits) }
 	strategy := defined.add(defined.parts(registry.Strategies.Specs(), usualStrategy, limits))
 	splits := defined.parts(split.Parts.Specs(), usualSplit, func(framework.Spec) []framework.Param { return nil })
-	models := defined.models(c, families)
-	members := func(framework.Spec) []framework.Param { return part.Params(Members{}) }
-	ensembles := defined.parts(signal.Ensembles.Specs(), usualEnsemble, members)
+	searchedStrategy := defined.add(strategyDimensions(registry))
+	models := defined.models(c, families, searchedStrategy)
+	ensembles := defined.ensembles(searchedStrategy)
 	costs := defined.parts(registry.Costs.Specs(), "", CostDates)
 	report := properties(part.Params(c.Report.ReportSettings))
 	report["beside"] = described(strategy, "a second strategy for the cost sweep")
@@ -39,22 +39,23 @@ func Schema(registry Registry, families map[string][]framework.ModelInfo) ([]byt
 		Elem: &framework.Param{Kind: framework.Path},
 	}))
 	maps.Copy(top, node{
-		"market":    described(settings(c.Market), "the prices, read or generated"),
-		"features":  described(settings(c.Features), "what a model is shown"),
-		"label":     described(settings(c.Label), "what a model is to predict"),
-		"split":     described(splits, "the training and test periods"),
-		"models":    described(each(models), "the models, each under a name of your choice"),
-		"ensemble":  described(ensembles, "a combination of the models"),
-		"threshold": described(settings(c.Threshold), "which scores are calls"),
-		"strategy":  described(strategy, "how scores become positions"),
-		"execution": described(settings(c.Execution), "the account, and how its orders are filled"),
-		"costs":     described(each(costs), "the costs, each under a name of your choice"),
-		"report":    described(closed(report), "what is reported; it changes no result"),
-		"compare":   described(settings(c.Compare), "settings of bt compare"),
-		"factors":   described(settings(c.Factors), "settings of bt factors"),
-		"searched":  described(settings(Searched{}), "the search that these settings came from"),
-		"templates": described(each(settings(candle.Template{})), "candlestick patterns of your own"),
-		"plugins":   described(each(settings(framework.Plugin{})), "how to start each family's plugin"),
+		"market":     described(settings(c.Market), "the prices, read or generated"),
+		"features":   described(settings(c.Features), "what a model is shown"),
+		"label":      described(settings(c.Label), "what a model is to predict"),
+		"split":      described(splits, "the training and test periods"),
+		"models":     described(each(models), "the models, each under a name of your choice"),
+		"ensemble":   described(ensembles, "a combination of the models"),
+		"threshold":  described(settings(c.Threshold), "which scores are calls"),
+		"strategy":   described(strategy, "how scores become positions"),
+		"strategies": described(each(strategy), "strategies to compare, each under a name of your choice"),
+		"execution":  described(settings(c.Execution), "the account, and how its orders are filled"),
+		"costs":      described(each(costs), "the costs, each under a name of your choice"),
+		"report":     described(closed(report), "what is reported; it changes no result"),
+		"compare":    described(settings(c.Compare), "settings of bt compare"),
+		"factors":    described(settings(c.Factors), "settings of bt factors"),
+		"searched":   described(settings(Searched{}), "the search that these settings came from"),
+		"templates":  described(each(settings(candle.Template{})), "candlestick patterns of your own"),
+		"plugins":    described(each(settings(framework.Plugin{})), "how to start each family's plugin"),
 	})
 	root := closed(top)
 	root["$schema"] = "http://json-schema.org/draft-07/schema#"
@@ -109,23 +110,51 @@ func (d definitions) byUse(choices []choice, usual string, otherUses ...node) no
 
 func usesOne(use node) node { return node{"required": []string{"use"}, "properties": node{"use": use}} }
 
-func (d definitions) models(c *Config, families map[string][]framework.ModelInfo) node {
-	choices := []choice{
-		{UseScores, ScoresInfo.Help, properties(ScoresInfo.Params)},
-		{UseFormula, FormulaInfo.Help, properties(FormulaInfo.Params)},
+// searchOf allows a search of a part's own parameters, and of some sections.
+func searchOf(params []framework.Param, sections node) node {
+	search := maps.Clone(sections)
+	maps.Copy(search, dimensions(params))
+	maps.Copy(search, properties(part.Params(usualSearch)))
+	return described(closed(search), "values to try, as a list or a range for each parameter")
+}
+
+// strategyDimensions is open, since the strategy that a search varies may be named in another file.
+func strategyDimensions(registry Registry) node {
+	params := part.Params(portfolio.DefaultLimits)
+	for _, spec := range registry.Strategies.Specs() {
+		params = append(params, spec.Params...)
 	}
+	return node{"type": mapTypes, "properties": dimensions(params)}
+}
+
+func (d definitions) ensembles(searchedStrategy node) node {
+	var choices []choice
+	for _, spec := range signal.Ensembles.Specs() {
+		keys := properties(slices.Concat(spec.Params, part.Params(Members{})))
+		keys["search"] = searchOf(nil, node{inStrategy: searchedStrategy})
+		choices = append(choices, choice{spec.Name, spec.Help, keys})
+	}
+	return d.byUse(choices, usualEnsemble)
+}
+
+func (d definitions) models(c *Config, families map[string][]framework.ModelInfo, searchedStrategy node) node {
+	scores, formula := properties(ScoresInfo.Params), properties(FormulaInfo.Params)
+	scores["search"] = searchOf(nil, node{inStrategy: searchedStrategy})
+	formula["search"] = searchOf(FormulaInfo.Params, node{inStrategy: searchedStrategy})
+	choices := []choice{{UseScores, ScoresInfo.Help, scores}, {UseFormula, FormulaInfo.Help, formula}}
 	ownFeatures := d.add(properties(part.Params(c.fitting(framework.ModelInfo{})))["features"].(node))
-	searchedFeatures := d.add(closed(dimensions(part.Params(c.Features))))
+	sections := node{
+		inFeatures: d.add(closed(dimensions(part.Params(c.Features)))),
+		inLabel:    d.add(closed(dimensions(part.Params(c.Label)))),
+		inStrategy: searchedStrategy,
+	}
 	var known []string
 	for _, family := range slices.Sorted(maps.Keys(families)) {
 		known = append(known, regexp.QuoteMeta(family))
 		for _, info := range families[family] {
-			search := dimensions(searchable(info.Spec))
-			maps.Copy(search, properties(part.Params(usualSearch)))
-			search["features"] = searchedFeatures
 			keys := properties(slices.Concat(info.Params, part.Params(c.fitting(info))))
 			keys["features"] = ownFeatures
-			keys["search"] = described(closed(search), "values to try, as a list or a range for each parameter")
+			keys["search"] = searchOf(searchable(info.Spec), sections)
 			choices = append(choices, choice{family + "/" + info.Name, info.Help, keys})
 		}
 	}

@@ -9,14 +9,31 @@ import (
 	"strconv"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
+	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/part"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
-const maxTrials = 1000
+const (
+	maxTrials = 1000
+	// maxLabels bounds the memory, since each label is kept for every bar.
+	maxLabels = 50
+)
 
-// Search is a model's `search`.
+// BySharpe is the metric that trades each candidate on the validation part.
+const BySharpe = "sharpe"
+
+// The sections that a search may vary, beside a model's own parameters.
+const (
+	inFeatures = "features"
+	inLabel    = "label"
+	inStrategy = "strategy"
+)
+
+// Search is the `search` of a model or of the ensemble.
 type Search struct {
 	SearchSettings
 	// Candidates are the designs to try.
@@ -29,15 +46,28 @@ type Search struct {
 type SearchSettings struct {
 	Method string `json:"method" choices:"grid,random" help:"grid, unless trials is set or a range has no steps"`
 	Trials int    `json:"trials" min:"1" max:"1000" help:"candidates in a random search"`
-	Metric string `json:"metric" choices:"auc,accuracy,rank_ic,mean_bps" help:"what candidates are judged by, on the validation part"`
+	Metric string `json:"metric" choices:"auc,accuracy,rank_ic,mean_bps,sharpe" help:"what candidates are judged by, on the validation part"`
 }
 
-// Design is a model's parameters and features.
+// Design is a model's parameters and features, and whatever else a search chose.
 type Design struct {
 	Params   json.RawMessage
 	Features features.Settings
+	// Score is set for `use: formula`.
+	Score *formula.Formula
+	// Label and Strategy are nil unless they are searched.
+	Label    *Labelling
+	Strategy *Part[portfolio.Limits]
+	// Fit is the place of the first candidate with the same scores: one that differs at most in its strategy.
+	Fit int
 	// Searched lists the values that a search chose.
 	Searched framework.Named[any]
+}
+
+// Labelling is a label, with its formulas unless it is plain.
+type Labelling struct {
+	dataset.Label
+	Target *dataset.Target
 }
 
 // String gives the values that a search chose.
@@ -59,10 +89,10 @@ type span struct {
 
 // dimension is one searched parameter: a list of values, or a continuous range.
 type dimension struct {
-	name    string
-	feature bool
-	values  []any
-	at      func(share float64) any
+	// section is "" for the model's own.
+	section, name string
+	values        []any
+	at            func(share float64) any
 }
 
 var usualSearch = SearchSettings{Trials: 20, Metric: "auc"}
@@ -75,20 +105,42 @@ func searchable(spec framework.Spec) []framework.Param {
 	})
 }
 
-func (d *Document) search(k key, value any, spec framework.Spec, base Design, seed uint64) *Search {
+// search is given the part's own parameters, and the sections that it may vary besides the strategy.
+// It returns nil after a problem.
+func (d *Document) search(
+	c *Config, k key, value any, params []framework.Param, base Design, sections ...string,
+) *Search {
 	before := d.faults
+	seed := framework.Seed(c.Seed, "search", k[:len(k)-1])
+	// A model's own parameter keeps its name.
+	sections = slices.DeleteFunc(append(sections, inStrategy), func(name string) bool {
+		return slices.Contains(paramNames(params), name)
+	})
 	s := &Search{SearchSettings: usualSearch}
 	values, _ := d.asMap(k, value)
-	params := searchable(spec)
-	section(d, k, values, &s.SearchSettings, append(paramNames(params), "features")...)
+	variesStrategy := slices.Contains(sections, inStrategy) && values[inStrategy] != nil
+	if variesStrategy {
+		s.Metric = BySharpe
+	}
+	section(d, k, values, &s.SearchSettings, slices.Concat(paramNames(params), sections)...)
+	if variesStrategy && d.strategy.build == nil {
+		return nil // The strategy's own problem has been reported.
+	}
+	declared := map[string][]framework.Param{
+		inFeatures: part.Params(base.Features),
+		inLabel:    part.Params(c.Label),
+		inStrategy: d.strategy.params,
+	}
 	var space []dimension
-	s.written, space = d.dimensions(k, values, params, false)
-	nested, _ := d.asMap(k.child("features"), values["features"])
-	if nested != nil {
-		declared := part.Params(base.Features)
-		d.object(k.child("features"), nested, nil, paramNames(declared)...)
-		written, more := d.dimensions(k.child("features"), nested, declared, true)
-		s.written.Add("features", written)
+	s.written, space = d.dimensions(k, values, params, "")
+	for _, name := range sections {
+		nested, _ := d.asMap(k.child(name), values[name])
+		if nested == nil {
+			continue
+		}
+		d.object(k.child(name), nested, nil, paramNames(declared[name])...)
+		written, more := d.dimensions(k.child(name), nested, declared[name], name)
+		s.written.Add(name, written)
 		space = append(space, more...)
 	}
 	if d.faults > before {
@@ -107,10 +159,14 @@ func (d *Document) search(k key, value any, spec framework.Spec, base Design, se
 	}
 	switch {
 	case len(space) == 0:
-		d.problem(k, "list values or a range for a parameter, as in search: {filters: [4, 8, 16]}")
+		d.problem(k, "list values or a range for a parameter, as in search: {filters: [4, 8, 16]} "+
+			"or search: {strategy: {rebalance: [1, 5]}}")
+	case variesStrategy && s.Metric != BySharpe:
+		d.problem(k.child("metric"), "%s is the same for every strategy; use %s, or remove search.strategy",
+			s.Metric, BySharpe)
 	case s.Method == "random":
 		s.written.Add("trials", s.Trials)
-		s.Candidates = d.designs(k, base, space, randomPoints(space, s.Trials, seed))
+		s.Candidates = d.designs(c, k, base, space, randomPoints(space, s.Trials, seed))
 	case combinations == 0:
 		d.problem(k, "a grid needs steps in each range; add them, or set method: random")
 	case combinations > maxTrials:
@@ -118,15 +174,18 @@ func (d *Document) search(k key, value any, spec framework.Spec, base Design, se
 			"the grid has %.0f points and the limit is %d; list fewer values, or set trials for a random search",
 			combinations, maxTrials)
 	default:
-		s.Candidates = d.designs(k, base, space, gridPoints(space))
+		s.Candidates = d.designs(c, k, base, space, gridPoints(space))
 	}
 	s.written.Add("method", s.Method)
 	s.written.Add("metric", s.Metric)
+	if d.faults > before {
+		return nil
+	}
 	return s
 }
 
 func (d *Document) dimensions(
-	k key, values map[string]any, params []framework.Param, feature bool,
+	k key, values map[string]any, params []framework.Param, within string,
 ) (written framework.Named[any], space []dimension) {
 	for _, p := range params {
 		value, searched := values[p.Name]
@@ -134,7 +193,7 @@ func (d *Document) dimensions(
 			continue
 		}
 		k := k.child(p.Name)
-		dim := dimension{name: p.Name, feature: feature}
+		dim := dimension{section: within, name: p.Name}
 		if _, isMap := value.(map[string]any); isMap && (p.Kind == framework.Int || p.Kind == framework.Float) {
 			var r span
 			if section(d, k, value, &r) {
@@ -216,27 +275,4 @@ func distinct(points [][]any, most int) (kept [][]any) {
 		}
 	}
 	return kept
-}
-
-func (d *Document) designs(k key, base Design, space []dimension, points [][]any) []Design {
-	designs := make([]Design, len(points))
-	for i, point := range points {
-		var params map[string]any
-		settings := map[string]any{}
-		d.decode(k, base.Params, &params)
-		for j, dim := range space {
-			into, name := params, dim.name
-			if dim.feature {
-				into, name = settings, "features."+name
-			}
-			into[dim.name] = point[j]
-			designs[i].Searched.Add(name, point[j])
-		}
-		d.decode(k, params, &designs[i].Params)
-		// Decoding into a copy's lists would write over the base's own.
-		d.decode(k, base.Features, &designs[i].Features)
-		d.decode(k, settings, &designs[i].Features)
-		designs[i].Features.Scope = base.Features.Scope
-	}
-	return designs
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/candlebench/candlebench/framework"
 )
 
 // YAML returns the config as one file with absolute paths, which gives the same numbers when run again.
@@ -73,16 +71,26 @@ func (p Part[H]) MarshalJSON() ([]byte, error) {
 
 // MarshalJSON leaves out the settings for training where nothing is trained.
 func (m Model) MarshalJSON() ([]byte, error) {
+	type searched struct {
+		Search *Search `json:"search,omitempty"`
+	}
 	if !m.Trained() || m.Broken != nil {
-		return json.Marshal(Part[struct{}]{Use: m.Use, Params: m.Params})
+		return json.Marshal(Part[searched]{m.Use, m.Params, searched{m.Search}})
 	}
 	type harness struct {
 		Fitting
-		Search framework.Named[any] `json:"search,omitempty"`
+		searched
 	}
-	written := Part[harness]{m.Use, m.Params, harness{Fitting: m.Harness}}
-	if m.Search != nil {
-		written.Harness.Search = m.Search.written
-	}
-	return json.Marshal(written)
+	return json.Marshal(Part[harness]{m.Use, m.Params, harness{m.Harness, searched{m.Search}}})
 }
+
+// MarshalJSON adds the search, which is not a declared parameter.
+func (m Members) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Of     []string `json:"of"`
+		Search *Search  `json:"search,omitempty"`
+	}(m))
+}
+
+// MarshalJSON writes the search as a config gives it.
+func (s *Search) MarshalJSON() ([]byte, error) { return json.Marshal(s.written) }

@@ -36,6 +36,9 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 		return err
 	}
 	m.summary.Portfolio = e.describeAccount(m.account, breakEven)
+	if e.rival != "" {
+		return nil
+	}
 	m.summary.Breakdown, err = e.breakDown(ctx, m, setup)
 	return err
 }

@@ -112,7 +112,7 @@ func (e *evaluator) sides(m *evaluated) (sides framework.Named[result.Side]) {
 	}
 	add("long", portfolio.Long, e.tally(m.calls, 1, e.setup.Timing))
 	add("short", portfolio.Short, e.tally(m.calls, -1, e.setup.Timing))
-	if e.setup.Hedged() {
+	if e.setup.EverHedged() {
 		add("hedge", portfolio.Hedge, e.tally(nil, 0, e.setup.Timing))
 	}
 	return sides

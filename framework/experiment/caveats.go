@@ -9,10 +9,12 @@ import (
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
-// flattering names what makes a profit no evidence of an edge, and says of each model whether any of it applies.
-func (e *evaluator) flattering(models []*evaluated) (caveats []string, flattered []bool) {
+// flattering names what makes a profit no evidence of an edge, and marks each model to which any of it applies.
+func (e *evaluator) flattering(models []*evaluated) (caveats []string) {
 	caveats = e.flatteringSettings(models)
-	flattered = slices.Repeat([]bool{len(caveats) > 0}, len(models))
+	for _, m := range models {
+		m.flattered = len(caveats) > 0
+	}
 	// Each check is given every account, and names the worst.
 	for _, check := range []struct {
 		measure func(*portfolio.Result) float64
@@ -37,9 +39,9 @@ func (e *evaluator) flattering(models []*evaluated) (caveats []string, flattered
 		}},
 	} {
 		worst := check.limit
-		for i, m := range models {
+		for _, m := range models {
 			if value := check.measure(m.account); value > check.limit {
-				flattered[i] = true
+				m.flattered = true
 				worst = max(worst, value)
 			}
 		}
@@ -47,17 +49,17 @@ func (e *evaluator) flattering(models []*evaluated) (caveats []string, flattered
 			caveats = append(caveats, check.caveat(worst))
 		}
 	}
-	for i, m := range models {
+	for _, m := range models {
 		if m.tooGood != "" {
-			flattered[i] = true
+			m.flattered = true
 			caveats = append(caveats, fmt.Sprintf("%s is too good to be true: %s.", m.Name, m.tooGood))
 		}
 		if m.hindsight != "" {
-			flattered[i] = true
+			m.flattered = true
 			caveats = append(caveats, fmt.Sprintf("%s may have hindsight: %s.", m.Name, m.hindsight))
 		}
 	}
-	return caveats, flattered
+	return caveats
 }
 
 // flatteringSettings names what flatters every model alike.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -27,10 +26,9 @@ type Data struct {
 	// loadTime is how long the market took to read. openTime adds the time taken to choose each model's device.
 	loadTime, openTime time.Duration
 	grid               *dataset.Grid
-	// labels are the returns that models are judged on, and targets what they learn. Often they are the same.
-	labels, targets *dataset.Labels
-	// relative is targets with the boundary day-median, made on first use.
-	relative func() *dataset.Labels
+	labelling
+	// searchedLabels holds those of a search's trials, by their settings.
+	searchedLabels map[string]labelling
 	// sets holds the samples of each features setting that has been used.
 	sets   map[string]sampleSets
 	inputs *inputs
@@ -64,16 +62,11 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if err := c.PlaceTimes(loaded.Intraday()); err != nil {
 		return nil, err
 	}
-	if enter, _ := c.Label.Timing.Points(1); enter.Open && loaded.CloseOnly {
-		return nil, framework.Inputf("label.timing: %s needs opening prices, and the data has only closes; "+
-			"use same-close or next-close", c.Label.Timing)
-	}
 	relative := slices.ContainsFunc(c.Models, func(m framework.Entry[config.Model]) bool {
 		return m.Value.Harness.Relative
 	})
-	if (relative || c.Label.Boundary == dataset.DayMedian) && len(loaded.Series) < 2 {
-		return nil, framework.Inputf("label.boundary: day-median and relative: true compare symbols, " +
-			"and the market has one; remove them")
+	if err := checkLabel(loaded, c.Label, relative); err != nil {
+		return nil, err
 	}
 	d := &Data{Env: env, config: c, report: report, placement: placed}
 	d.loadTime = time.Since(start)
@@ -92,7 +85,7 @@ func (d *Data) Config() *config.Config { return d.config }
 func (d *Data) Altered(ctx context.Context, alter func(symbol string, bars []framework.Bar)) (*Data, error) {
 	c := *d.config
 	c.Market.Alter = alter
-	if c.Trains() {
+	if c.Learns() {
 		start, err := d.TestFrom()
 		if err == nil {
 			err = c.SetTestFrom(start)
@@ -118,18 +111,11 @@ func (d *Data) with(ctx context.Context, in *inputs) (*Data, error) {
 	other.market = in.market
 	other.grid = dataset.NewGrid(in.market)
 	other.dropSamples()
-	other.labels = dataset.NewLabels(other.grid, d.config.Label, d.config.Seed)
-	other.targets = other.labels
-	if target := d.config.Target; target != nil {
-		engine, err := in.engine(ctx, named{{Name: "label", Value: target.Value}}, false)
-		if err == nil {
-			other.targets, err = other.labels.Shaped(ctx, engine, *target)
-		}
-		if err != nil {
-			return nil, err
-		}
+	var err error
+	other.labelling, err = other.label(ctx, config.Labelling{Label: d.config.Label, Target: d.config.Target})
+	if err != nil {
+		return nil, err
 	}
-	other.relative = sync.OnceValue(other.targets.Relative)
 	return &other, other.scoreFormulas(ctx)
 }
 
@@ -140,8 +126,11 @@ func (d *Data) Labelled(label string) *Data {
 	return &other
 }
 
-// dropSamples frees the memory of all features.
-func (d *Data) dropSamples() { d.sets = map[string]sampleSets{} }
+// dropSamples frees the memory of all features, and of the labels that were searched.
+func (d *Data) dropSamples() {
+	d.sets = map[string]sampleSets{}
+	d.searchedLabels = map[string]labelling{}
+}
 
 func (d *Data) splitter() (split.Splitter, error) {
 	return split.Parts.New(d.config.Split.Use, d.config.Split.Params)
@@ -186,16 +175,16 @@ func (d *Data) samples(ctx context.Context, settings features.Settings, before f
 }
 
 // examples returns the samples of a purged range of steps whose labels are known in time.
-func (d *Data) examples(sets sampleSets, steps dataset.Range) dataset.Set {
-	return sets.labelled.Within(d.grid.Rows(steps)).Where(d.targets.KnownWithin(steps))
+func (d *Data) examples(samples dataset.Set, targets *dataset.Labels, steps dataset.Range) dataset.Set {
+	return samples.Within(d.grid.Rows(steps)).Where(targets.KnownWithin(steps))
 }
 
 // exampleRows lists the labelled rows of some steps that the config's own window allows. They set the class
 // boundary, so that all models have the same classes.
-func (d *Data) exampleRows(steps dataset.Range) []int32 {
+func (d *Data) exampleRows(targets *dataset.Labels, steps dataset.Range) []int32 {
 	within := d.grid.Rows(steps)
 	rows := make([]int32, 0, within.Len())
-	known := d.targets.KnownWithin(steps)
+	known := targets.KnownWithin(steps)
 	reach := d.config.Features.Reach()
 	for row := within.From; row < within.To; row++ {
 		if known(row) && d.grid.HasWindow(row, reach) {

@@ -85,11 +85,7 @@ func listProbes(c *config.Config) (probes []framework.Probe, owners []string) {
 		if !m.Info.GPU {
 			continue
 		}
-		designs := []config.Design{m.Design()}
-		if m.Search != nil {
-			designs = m.Search.Candidates
-		}
-		for _, design := range designs {
+		for _, design := range m.Designs() {
 			probe := framework.Probe{
 				Model:  framework.ModelRef{Use: m.Use, Params: design.Params},
 				Layout: design.Features.Layout(),

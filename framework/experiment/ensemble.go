@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/learn/signal"
 )
 
-// weighsMembers says that the ensemble needs its members' validation scores.
-func (p *predictor) weighsMembers() bool {
+// validatesMembers says that the ensemble needs its members' validation scores.
+func (p *predictor) validatesMembers() bool {
 	_, weighs := p.ensemble.(signal.Weigher)
-	return weighs
+	return weighs || p.config.SearchOf(config.EnsembleName) != nil
 }
 
 // combine fills in an ensemble's test scores for a fold, and returns its others.
@@ -19,9 +20,12 @@ func (p *predictor) combine(ensemble *model, fold int, scores map[*model]*foldSc
 	testRows := p.grid.Rows(f.Test)
 	members := func(use purpose) (columns []signal.Column) {
 		for _, member := range ensemble.members {
-			if use == forTest {
+			switch {
+			case use == forTest:
 				columns = append(columns, member.Test.Within(testRows))
-			} else {
+			case member.Outside:
+				columns = append(columns, member.given[fold].Within(p.grid.Rows(f.Validation)))
+			default:
 				columns = append(columns, scores[member][use])
 			}
 		}
@@ -34,10 +38,14 @@ func (p *predictor) combine(ensemble *model, fold int, scores map[*model]*foldSc
 		return p.ensemble.Combine(members(use), p.grid.Steps, ensemble.Folds[fold].Weights)
 	}
 	copy(ensemble.Test.Within(testRows).Scores, combine(forTest).Scores)
-	if ensemble.Outside {
-		return nil
+	combined := new(foldScores)
+	if ensemble.config.Search != nil {
+		combined[forValidation] = combine(forValidation)
 	}
-	return &foldScores{forThreshold: combine(forThreshold), inSample: combine(inSample)}
+	if !ensemble.Outside {
+		combined[forThreshold], combined[inSample] = combine(forThreshold), combine(inSample)
+	}
+	return combined
 }
 
 // validationTarget gives what a perfect score would be on each validation row, or NaN if that is not known in time.

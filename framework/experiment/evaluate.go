@@ -24,16 +24,22 @@ type evaluator struct {
 	scores *Scores
 	log    *runLog
 	// universe is the symbols held in equal weights, which is the benchmark too unless the market has a usable one.
-	universe portfolio.Benchmark
+	universe, benchmark portfolio.Benchmark
 	// traded has the return that a call on each tested row would earn at the fills, and tradedBars that of one bar.
 	traded, tradedBars *dataset.Labels
 	// trustedBars is tradedBars if stale opens were filled, or nil if there are none.
 	trustedBars func() *dataset.Labels
+	// rival names the strategy, unless it is the run's own.
+	rival string
 }
 
 // evaluated is what one model's scores came to.
 type evaluated struct {
 	*ModelScores
+	// by is the evaluator with the strategy that traded it.
+	by *evaluator
+	// flattered says that its profit can be no evidence of an edge.
+	flattered   bool
 	summary     result.Model
 	diagnostics Diagnostics
 	account     *portfolio.Result
@@ -52,35 +58,54 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 	if err != nil {
 		return nil, err
 	}
-	models := make([]*evaluated, len(scores.Models))
-	progress := e.log.progress(slices.Repeat([]int{1}, len(models)), 0, 1)
-	err = parallel.Try(ctx, len(models), func(i int) (err error) {
-		defer progress(i, 1)
-		models[i], err = e.evaluate(ctx, scores.Models[i])
-		return err
-	})
+	models, flattering, err := e.evaluateAll(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range models {
 		e.warnOfAccount(m)
 	}
-	if err := e.findTooGood(ctx, models); err != nil {
+	caveats := slices.Concat(e.caveats, flattering, e.doubtsAboutData(models), scores.Caveats)
+	rivals, caveats, err := e.evaluateRivals(ctx, caveats)
+	if err != nil {
 		return nil, err
 	}
-	if err := e.findHindsight(ctx, models); err != nil {
-		return nil, err
-	}
-	flattering, flattered := e.flattering(models)
-	findings, err := e.weigh(ctx, models, flattered)
+	findings, err := e.weigh(ctx, slices.Concat(models, rivals))
 	if err != nil {
 		return nil, err
 	}
 	run := e.gather(models)
+	e.gatherStrategies(run, models, rivals)
 	run.Summary.Findings = findings
-	caveats := slices.Concat(e.caveats, flattering, e.doubtsAboutData(models), scores.Caveats)
 	run.Summary.Header = d.header(c.Name, caveats, e.log.warnings, time.Since(start))
 	return run, nil
+}
+
+// evaluateAll trades every model's scores with the evaluator's strategy, and names what flatters the accounts.
+func (e *evaluator) evaluateAll(ctx context.Context) (models []*evaluated, caveats []string, err error) {
+	models = make([]*evaluated, len(e.scores.Models))
+	progress := e.log.progress(slices.Repeat([]int{1}, len(models)), 0, 1)
+	err = parallel.Try(ctx, len(models), func(i int) (err error) {
+		defer progress(i, 1)
+		by, scores := e, e.scores.Models[i]
+		if scores.Choices != nil {
+			by, err = e.under(ctx, e.config, scores.Choices)
+		}
+		if err == nil {
+			models[i], err = by.evaluate(ctx, scores)
+		}
+		return err
+	})
+	if err == nil {
+		err = e.findTooGood(ctx, models)
+	}
+	if err == nil {
+		err = e.findHindsight(ctx, models)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return models, e.flattering(models), nil
 }
 
 func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*evaluator, error) {
@@ -91,24 +116,33 @@ func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config
 	e := &evaluator{Data: d, trading: trading, config: c, scores: scores, log: newRunLog(d.Observer, scores.Warnings)}
 	e.log.warnAll(trading.warnings)
 	d.Observer.Stage("Simulating")
+	return e, e.setStandards(ctx)
+}
+
+// setStandards finds what the accounts are measured against. It is all traded when the strategy would be.
+func (e *evaluator) setStandards(ctx context.Context) (err error) {
 	e.universe, err = portfolio.NewUniverse(ctx, e.setup)
+	e.benchmark = e.universe
+	if e.trading.benchmark.Equity != nil {
+		e.benchmark = e.trading.benchmark
+	}
+	e.labelFills()
+	return err
+}
+
+// under is the same evaluator with another config's strategy, or with a search's choices.
+func (e *evaluator) under(ctx context.Context, c *config.Config, choices []Choice) (_ *evaluator, err error) {
+	other := *e
+	other.config = c
+	other.trading, err = e.trading.under(ctx, c, choices)
 	if err != nil {
 		return nil, err
 	}
-	if e.benchmark.Equity == nil {
-		e.benchmark = e.universe
-	}
-	for i, m := range scores.Models {
-		if spacing := e.spacing(m); i == 0 || spacing < e.setup.Spacing {
-			e.setup.Spacing = spacing
-		}
-	}
-	e.labelFills()
-	return e, nil
+	return &other, other.setStandards(ctx)
 }
 
 func (e *evaluator) evaluate(ctx context.Context, scores *ModelScores) (*evaluated, error) {
-	m := &evaluated{ModelScores: scores}
+	m := &evaluated{ModelScores: scores, by: e}
 	m.summary = result.Model{
 		Use:           scores.Use,
 		Output:        scores.Output,
@@ -140,34 +174,40 @@ func (e *evaluator) warnOfAccount(m *evaluated) {
 }
 
 // weigh says how much of the models' results could be luck, and adds each one's evidence to its summary.
-func (e *evaluator) weigh(ctx context.Context, models []*evaluated, flattered []bool) (result.Findings, error) {
+func (e *evaluator) weigh(ctx context.Context, models []*evaluated) (result.Findings, error) {
 	test := evidence.Test{
-		Market:      e.market,
-		First:       e.tested.From,
-		HoldingBars: e.setup.HoldingBars(),
-		Benchmark:   e.benchmark,
-		Universe:    e.universe,
-		Trials:      e.scores.Trials,
-		Seed:        e.config.Seed,
+		Market:    e.market,
+		First:     e.tested.From,
+		Benchmark: e.benchmark,
+		Universe:  e.universe,
+		Trials:    e.scores.Trials,
+		Seed:      e.config.Seed,
 	}
+	// Each model, failed or not, was tried with each strategy.
+	_, rivals := e.config.Rivals()
+	test.Trials += len(rivals) * (len(e.scores.Models) + len(e.scores.Failed))
 	var subjects []evidence.Subject
-	for i, m := range models {
+	for _, m := range models {
+		test.HoldingBars = max(test.HoldingBars, m.by.setup.LongestHolding())
 		subjects = append(subjects, evidence.Subject{
 			Name:      m.Name,
 			Ensemble:  m.Ensemble,
+			Benchmark: &m.by.benchmark,
+			Universe:  &m.by.universe,
 			Account:   m.account,
 			Portfolio: m.summary.Portfolio,
 			Traded:    *m.summary.Traded,
 			MeanBPS:   m.summary.Calls.MeanBPS,
 			AUC:       m.diagnostics.AUC,
 			Skill:     m.diagnostics.Skill,
-			Flattered: flattered[i],
+			Flattered: m.flattered,
+			Rival:     m.by.rival != "",
 			Earned: func(steps dataset.Range) ([]float64, []int32) {
-				return earned(m.calls, steps, &e.setup, e.grid)
+				return earned(m.calls, steps, &m.by.setup, e.grid)
 			},
 			Setup: func() portfolio.Setup {
 				e.Observer.Stage("Trading placebos of " + m.Name)
-				return e.simulationOf(m.ModelScores, e.scores.Folds)
+				return m.by.simulationOf(m.ModelScores, e.scores.Folds)
 			},
 		})
 	}
@@ -197,6 +237,7 @@ func (e *evaluator) gather(models []*evaluated) *Result {
 	for _, m := range models {
 		run.Summary.Models.Add(m.Name, m.summary)
 		run.Accounts.Add(m.Name, m.account)
+		run.tradings = append(run.tradings, &m.by.setup)
 		run.Calls = append(run.Calls, m.calls)
 		run.Diagnostics = append(run.Diagnostics, m.diagnostics)
 		if m.tooGood != "" {

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
+	"github.com/candlebench/candlebench/framework/learn/split"
 )
 
 // Transfer says what a run's models take from other markets. With its zero value they learn on their own.
@@ -32,8 +34,8 @@ func (p *predictor) featuresIn(d *Data, settings features.Settings) features.Set
 
 // trainingKey identifies one training set, which models with the same needs share.
 type trainingKey struct {
-	fold     int
-	features string
+	fold            int
+	features, label string
 	// most is the size of a subsample, or 0 for all.
 	most     int
 	relative bool
@@ -59,7 +61,9 @@ type marketExamples struct {
 	until framework.Time
 }
 
-func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings features.Settings) (trainingSet, error) {
+func (p *predictor) trainingSet(ctx context.Context, key trainingKey, design config.Design) (trainingSet, error) {
+	settings := design.Features
+	key.label = labelKey(design.Label)
 	key.features = settingsKey(settings)
 	key.scale = settings.Scale
 	set, made := p.trainingSets[key]
@@ -72,7 +76,7 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings f
 	}
 	var markets []marketExamples
 	for _, source := range sources {
-		examples, err := p.examplesIn(ctx, source, key, settings)
+		examples, err := p.examplesIn(ctx, source, key, design)
 		if err != nil {
 			return set, err
 		}
@@ -81,7 +85,7 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings f
 	}
 	f := &p.Folds[key.fold]
 	if set.available == 0 {
-		return set, p.nothingToTrainOn(f.Start, settings)
+		return set, nothingToTrainOn(f.Start, settings, markets[0].labels)
 	}
 	var train, validation []framework.Examples
 	for _, m := range markets {
@@ -109,33 +113,44 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, settings f
 }
 
 func (p *predictor) examplesIn(
-	ctx context.Context, source *Data, key trainingKey, settings features.Settings,
+	ctx context.Context, source *Data, key trainingKey, design config.Design,
 ) (marketExamples, error) {
-	sets, err := source.samples(ctx, p.featuresIn(source, settings), p.lastStart())
+	sets, err := source.samples(ctx, p.featuresIn(source, design.Features), p.lastStart())
+	if err != nil {
+		return marketExamples{}, err
+	}
+	l, err := source.labellingOf(ctx, design.Label)
 	if err != nil {
 		return marketExamples{}, err
 	}
 	f := p.Folds[key.fold]
-	if p.transfer.Sources != nil {
-		splitter, err := p.splitter()
+	ownPeriods := p.transfer.Sources != nil || design.Label != nil
+	if ownPeriods {
+		start := f.Start
+		if p.transfer.Sources != nil {
+			start -= marketGap
+		}
+		f.Fold, err = p.foldBefore(source.market, start, l.targets)
 		if err != nil {
 			return marketExamples{}, err
 		}
-		f.Fold = splitter.Before(source.market, f.Start-marketGap, source.targets.Reach())
-		f.Boundary = source.labels.FitBoundary(source.exampleRows(f.Train))
+	}
+	labelled := sets.labelled
+	if design.Label != nil {
+		labelled = sets.all
 	}
 	m := marketExamples{
-		train:      source.examples(sets, f.Train),
-		validation: source.examples(sets, f.Validation),
-		labels:     source.targets,
+		train:      source.examples(labelled, l.targets, f.Train),
+		validation: source.examples(labelled, l.targets, f.Validation),
+		labels:     l.targets,
 		boundary:   f.Boundary,
 		until:      source.market.Calendar[max(0, f.Train.To-1)],
 	}
-	if source.targets != source.labels {
-		m.boundary = source.targets.FitBoundary(source.exampleRows(f.Train))
+	if ownPeriods || l.targets != l.labels {
+		m.boundary = l.targets.FitBoundary(source.exampleRows(l.targets, f.Train))
 	}
 	if key.relative {
-		m.labels, m.boundary = source.relative(), 0
+		m.labels, m.boundary = l.relative(), 0
 	}
 	if key.heldOut != [2]framework.Time{} {
 		m.train = m.train.Where(func(row int) bool {
@@ -144,6 +159,15 @@ func (p *predictor) examplesIn(
 		})
 	}
 	return m, nil
+}
+
+// foldBefore gives training and validation parts that are purged for a label.
+func (p *predictor) foldBefore(m *framework.Market, start framework.Time, label *dataset.Labels) (split.Fold, error) {
+	splitter, err := p.splitter()
+	if err != nil {
+		return split.Fold{}, err
+	}
+	return splitter.Before(m, start, label.Reach()), nil
 }
 
 func (p *predictor) subsampleSeed(f *Fold) uint64 {

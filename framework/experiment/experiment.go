@@ -65,7 +65,7 @@ func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, 
 		return nil, err
 	}
 	// A trading rule that the market has no data for must not waste the time that training takes.
-	if _, err := newTrading(ctx, d, d.config, schedule.Tested); err != nil {
+	if err := d.checkTrading(ctx, schedule.Tested); err != nil {
 		return nil, err
 	}
 	return Predict(ctx, d, schedule, transfer)
@@ -96,6 +96,11 @@ func (d *Data) Signals(ctx context.Context) (Signals, error) {
 	log := newRunLog(d.Observer, scores.Warnings)
 	log.warnAll(trading.warnings)
 	last := scores.Models[len(scores.Models)-1]
+	if last.Choices != nil {
+		if err := trading.follow(ctx, d.config, last.Choices); err != nil {
+			return Signals{}, err
+		}
+	}
 	return Signals{
 		Setup:        trading.simulationOf(last, scores.Folds),
 		Output:       last.Output,

@@ -89,21 +89,6 @@ func (d *Data) studiedSteps(allDates bool) (steps int, testFrom *framework.Time,
 	return steps, testFrom, nil
 }
 
-// marketBefore is the market's first steps, with the same numbers for symbols and bars. Some series may be empty.
-func marketBefore(m *framework.Market, steps int) *framework.Market {
-	cut := &framework.Market{Calendar: m.Calendar[:steps], Series: slices.Clone(m.Series), CloseOnly: m.CloseOnly}
-	for i := range cut.Series {
-		series := &cut.Series[i]
-		bars, _ := series.Search(steps)
-		if bars < len(series.Bars) || series.Unconfirmed != nil && series.Unconfirmed.Time > cut.Calendar[steps-1] {
-			series.Bars = series.Bars[:bars]
-			series.Continues = true
-			series.Delisted, series.Unconfirmed = nil, nil
-		}
-	}
-	return cut
-}
-
 // studiedHorizons gives the returns that orders would get, none of which reaches past the end of the setup's market.
 func (d *Data) studiedHorizons(setup portfolio.Setup) (horizons []factors.Horizon) {
 	earned := d.earnings(setup)

@@ -61,10 +61,7 @@ const (
 func (p *predictor) checkFitCount() error {
 	fits := 0
 	for _, m := range p.models {
-		plans := 1
-		if m.config.Search != nil {
-			plans = len(m.config.Search.Candidates)
-		}
+		plans := len(m.config.Designs())
 		if p.config.Threshold.From == signal.FromCV {
 			plans += cvBlocks
 		}
@@ -86,7 +83,7 @@ func (p *predictor) newFitPlan(
 	if len(design.Features.Formulas) > 0 {
 		key.missing = m.config.Info.Missing
 	}
-	if p.config.Label.Weights != (dataset.Weights{}) {
+	if p.labelOf(design).Weights != (dataset.Weights{}) {
 		key.weighted = m.config.Info.Weighted
 		if !key.weighted {
 			p.log.warn("%s: takes no weights, so its examples are drawn by them, and it is fitted on fewer.", m.Name)
@@ -96,7 +93,7 @@ func (p *predictor) newFitPlan(
 	if err != nil {
 		return nil, sets, fmt.Errorf("models.%s: %w", m.Name, err)
 	}
-	examples, err := p.trainingSet(ctx, key, design.Features)
+	examples, err := p.trainingSet(ctx, key, design)
 	if err != nil {
 		return nil, sets, fmt.Errorf("models.%s: %w", m.Name, err)
 	}
@@ -106,6 +103,14 @@ func (p *predictor) newFitPlan(
 	}
 	table := p.scaled(sets.all.Table, examples.Train.Scaling)
 	return &fitPlan{table: table, model: m, fold: key.fold, design: design, data: examples.Training}, sets, nil
+}
+
+// labelOf is the label that a design learns.
+func (p *predictor) labelOf(design config.Design) dataset.Label {
+	if design.Label != nil {
+		return design.Label.Label
+	}
+	return p.config.Label
 }
 
 // planFits lists the fits of every fold and trained model.
@@ -131,10 +136,7 @@ func (p *predictor) planFold(
 	ctx context.Context, m *model, fold int, inSamples map[trainingKey]dataset.Set,
 ) ([]*fitPlan, error) {
 	f := &p.Folds[fold]
-	design := m.config.Design()
-	if trial := m.Folds[fold].Trial; trial != nil {
-		design = m.config.Search.Candidates[*trial]
-	}
+	design := m.design(fold)
 	main, sets, err := p.newFitPlan(ctx, m, design, trainingKey{fold: fold})
 	if err != nil {
 		return nil, err
@@ -149,10 +151,10 @@ func (p *predictor) planFold(
 	}
 	draw.most = min(draw.most, main.data.Train.Len())
 	if _, drawn := inSamples[draw]; !drawn {
-		inSamples[draw] = p.examples(sets, f.Train).Subsample(draw.most, p.subsampleSeed(f))
+		inSamples[draw] = p.examples(sets.labelled, p.targets, f.Train).Subsample(draw.most, p.subsampleSeed(f))
 	}
 	main.toScore[inSample] = inSamples[draw]
-	if p.weighsMembers() {
+	if p.validatesMembers() {
 		main.toScore[forValidation] = sets.all.Within(p.grid.Rows(f.Validation))
 	}
 
@@ -161,7 +163,11 @@ func (p *predictor) planFold(
 		main.toScore[forThreshold] = sets.all.Within(p.referenceRows(f))
 		return plans, nil
 	}
-	for i, block := range split.Blocks(f.Train, cvBlocks, p.targets.Reach(), design.Features.Reach()-1) {
+	l, err := p.labellingOf(ctx, design.Label)
+	if err != nil {
+		return nil, err
+	}
+	for i, block := range split.Blocks(f.Train, cvBlocks, l.targets.Reach(), design.Features.Reach()-1) {
 		if block.Test.Len() == 0 {
 			continue
 		}

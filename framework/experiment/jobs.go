@@ -70,12 +70,17 @@ func (s scoredSet) mean() []float64 {
 	return mean
 }
 
-// outcomesOf sets a score for each of a set's samples beside their labels.
-func (p *predictor) outcomesOf(set scoredSet, scores []float64) outcomes {
-	rows := set.rows()
+// column places a score for each of the set's samples on the grid.
+func (s scoredSet) column(scores []float64) signal.Column {
+	rows := s.rows()
 	column := signal.NewColumn(dataset.Range{From: int(rows[0]), To: int(rows[len(rows)-1]) + 1})
 	column.Set(rows, scores)
-	return join(p.grid, p.labels, column, set.plan.model.Output, p.Folds[set.plan.fold].Boundary)
+	return column
+}
+
+// outcomesOf sets a score for each of a set's samples beside their labels.
+func (p *predictor) outcomesOf(set scoredSet, scores []float64) outcomes {
+	return join(p.grid, p.labels, set.column(scores), set.plan.model.Output, p.Folds[set.plan.fold].Boundary)
 }
 
 // score runs one fold's fits on their samples, as one list of jobs. It leaves out the plans that fail.

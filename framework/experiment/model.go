@@ -20,12 +20,24 @@ type model struct {
 	members []*model
 	// searched has the fits of each fold's chosen trial.
 	searched [][]framework.Fitted
+	// trials has how each candidate did, by fold.
+	trials [][]candidate
+	// given has, for a model that is not trained, all the scores of each fold's design.
+	given []signal.Column
 	// trainRight of trainCount training examples were classified rightly.
 	trainRight, trainCount int
 	err                    error
 }
 
 func (m *model) trained() bool { return !m.Ensemble && !m.Outside }
+
+// design is the one that a fold uses.
+func (m *model) design(fold int) config.Design {
+	if trial := m.Folds[fold].Trial; trial != nil {
+		return m.config.Search.Candidates[*trial]
+	}
+	return m.config.Design()
+}
 
 // recordError fails the model, unless the error is nil. The first error is kept.
 func (m *model) recordError(err error) {
@@ -57,7 +69,9 @@ func (p *predictor) addModel(name, use string, output framework.Output) *model {
 	m.Cuts = make([]signal.Cut, p.Tested.Len())
 	m.Folds = make([]result.ModelFold, len(p.Folds))
 	m.Test, m.Outside = p.Outside[name]
-	if !m.Outside {
+	if m.Outside {
+		m.given = slices.Repeat([]signal.Column{m.Test}, len(p.Folds))
+	} else {
 		m.Test = signal.NewColumn(p.grid.Rows(p.Tested))
 	}
 	p.models = append(p.models, m)
@@ -77,6 +91,7 @@ func (p *predictor) addEnsemble(settings config.Part[config.Members]) (err error
 	m := p.addModel(config.EnsembleName, settings.Use, p.ensemble.Output(members[0].Output))
 	m.members = members
 	m.Ensemble = true
+	m.config.Search = settings.Harness.Search
 	m.Outside = slices.ContainsFunc(members, func(member *model) bool { return member.Outside })
 	return nil
 }

@@ -24,6 +24,7 @@ type predictor struct {
 	trainingSets map[trainingKey]trainingSet
 	pools        map[string]*dataset.Pool
 	scaledTables map[scaledKey]*framework.Table
+	rehearsals   rehearsals
 }
 
 // Predict fits the config's models in each fold, and scores the test periods. A model that fails is not an error.
@@ -57,6 +58,7 @@ func Predict(ctx context.Context, d *Data, schedule *Schedule, transfer Transfer
 	scores := &Scores{Folds: p.Folds, Tested: p.Tested, Trials: p.countTrials(), Caveats: p.modelCaveats()}
 	for _, m := range p.working() {
 		p.finishThreshold(m)
+		m.Choices = p.choices(m)
 		scores.Models = append(scores.Models, m.finish())
 	}
 	for _, m := range p.models {
@@ -93,7 +95,7 @@ func (p *predictor) modelCaveats() (caveats []string) {
 		const text = "Outside scores (%s) were made elsewhere and cannot be checked for look-ahead."
 		caveats = append(caveats, fmt.Sprintf(text, strings.Join(outside, ", ")))
 	}
-	if !p.config.Trains() && len(outside) < len(p.config.Models) && !p.config.SetsTestFrom() {
+	if !p.config.Learns() && len(outside) < len(p.config.Models) && !p.config.SetsTestFrom() {
 		caveats = append(caveats, "Formulas are tested on all the data, so any years in which they were chosen "+
 			"count too; to leave those out, set split.test_from.")
 	}
@@ -116,7 +118,7 @@ func (p *predictor) fitAndScore(ctx context.Context) error {
 	var checks []spotCheck
 	for fold := 0; fold < len(p.Folds) && ctx.Err() == nil; fold++ {
 		scores, planned := p.scoreFold(ctx, fold, plans)
-		p.finishFold(fold, scores)
+		p.finishFold(ctx, fold, scores)
 		checks = append(checks, planned...)
 	}
 	p.runSpotChecks(ctx, checks)
@@ -158,7 +160,7 @@ func (p *predictor) newFoldScores(m *model, f *Fold) *foldScores {
 		forThreshold: signal.NewColumn(p.referenceRows(f)),
 		inSample:     signal.NewColumn(p.grid.Rows(f.Train)),
 	}
-	if p.weighsMembers() {
+	if p.validatesMembers() {
 		scores[forValidation] = signal.NewColumn(p.grid.Rows(f.Validation))
 	}
 	return scores
@@ -180,12 +182,13 @@ func (p *predictor) describeFits(plan *fitPlan) {
 }
 
 // finishFold takes what is wanted from a fold's training and validation scores, which are then dropped.
-func (p *predictor) finishFold(fold int, scores map[*model]*foldScores) {
+func (p *predictor) finishFold(ctx context.Context, fold int, scores map[*model]*foldScores) {
 	f := &p.Folds[fold]
 	models := p.working()
 	for _, m := range models {
 		if m.Ensemble {
 			scores[m] = p.combine(m, fold, scores)
+			p.searchEnsemble(ctx, m, fold, scores[m][forValidation])
 		}
 	}
 	parallel.Each(len(models), func(i int) {

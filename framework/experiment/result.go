@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"math"
-	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
@@ -25,8 +24,11 @@ type Result struct {
 	// Accounts has each model's simulation, which runs from the step First to the end of the calendar.
 	Accounts framework.Named[*portfolio.Result]
 	First    int
-	// Trading is how every model was simulated, but for its scores.
-	Trading portfolio.Setup
+	// StrategyAccounts has the account of each of the summary's Strategies.
+	StrategyAccounts []stats.Account
+	// Trading is the config's simulation, but for its scores. A search may change it for a model: see TradingOf.
+	Trading  portfolio.Setup
+	tradings []*portfolio.Setup
 	// Calls has each model's calls, in order of time.
 	Calls [][]Call
 	// Universe is the symbols held in equal weights, and Benchmark too unless the market has its own.
@@ -86,9 +88,17 @@ func (r *Result) Outcomes(model int, steps dataset.Range) *stats.Outcomes {
 	return joinFolds(p.Grid, p.Labels, scores, r.Scores.Models[model].Output, r.Scores.Folds).Outcomes
 }
 
+// TradingOf is how a model was simulated, but for its scores.
+func (r *Result) TradingOf(model int) *portfolio.Setup {
+	if model >= len(r.tradings) {
+		return &r.Trading
+	}
+	return r.tradings[model]
+}
+
 // Earned returns the signed return of each of a model's calls in some steps, in basis points, with its step.
 func (r *Result) Earned(model int, steps dataset.Range) (bps []float64, at []int32) {
-	return earned(r.Calls[model], steps, &r.Trading, r.Predictions.Grid)
+	return earned(r.Calls[model], steps, r.TradingOf(model), r.Predictions.Grid)
 }
 
 func earned(
@@ -102,28 +112,4 @@ func earned(
 		}
 	}
 	return bps, at
-}
-
-// Winner returns the run's config with each search replaced by its winner, and a record of what they saw.
-func (r *Result) Winner() *config.Config {
-	c := *r.Config
-	c.Models = slices.Clone(c.Models)
-	c.Searched = new(config.Searched)
-	if r.Config.Searched != nil {
-		*c.Searched = *r.Config.Searched
-	}
-	for i := range c.Models {
-		scores := r.Scores.Model(c.Models[i].Name)
-		if scores == nil || scores.Search == nil {
-			continue
-		}
-		model := &c.Models[i].Value
-		design := model.Search.Candidates[scores.Search.Winner]
-		model.Params = design.Params
-		model.Harness.Features = design.Features
-		model.Search = nil
-		c.Searched.Until = max(c.Searched.Until, scores.Search.Until)
-		c.Searched.Trials += len(scores.Search.Trials)
-	}
-	return &c
 }

@@ -19,7 +19,7 @@ type Schedule struct {
 	// Tested is the steps of all test periods together.
 	Tested dataset.Range
 	// Outside has the scores that need no training, from files and formulas, by model.
-	// If nothing is trained, they set the test period.
+	// If nothing is trained or searched, they set the test period.
 	Outside  map[string]signal.Column
 	Warnings []string
 }
@@ -41,7 +41,7 @@ func Plan(d *Data) (*Schedule, error) {
 	}
 	maps.Copy(outside, d.formulaScores)
 	s := &Schedule{Outside: outside}
-	if d.config.Trains() {
+	if d.config.Learns() {
 		s.Folds, err = d.trainingFolds()
 	} else {
 		s.Folds, err = d.scoredPeriod(outside, log)
@@ -81,26 +81,30 @@ func (d *Data) trainingFolds() ([]Fold, error) {
 }
 
 func (d *Data) newFold(periods split.Fold) (Fold, error) {
-	train := d.exampleRows(periods.Train)
+	if !d.config.Trains() { // Only a search needs the fold.
+		periods.Train = dataset.Range{}
+		return Fold{Fold: periods, ValidationSamples: len(d.exampleRows(d.targets, periods.Validation))}, nil
+	}
+	train := d.exampleRows(d.targets, periods.Train)
 	if len(train) == 0 {
-		return Fold{}, d.nothingToTrainOn(periods.Start, d.config.Features)
+		return Fold{}, nothingToTrainOn(periods.Start, d.config.Features, d.targets)
 	}
 	return Fold{
 		Fold:              periods,
 		Boundary:          d.labels.FitBoundary(train),
 		TrainSamples:      len(train),
-		ValidationSamples: len(d.exampleRows(periods.Validation)),
+		ValidationSamples: len(d.exampleRows(d.targets, periods.Validation)),
 	}, nil
 }
 
-func (d *Data) nothingToTrainOn(before framework.Time, settings features.Settings) error {
+func nothingToTrainOn(before framework.Time, settings features.Settings, targets *dataset.Labels) error {
 	return framework.Inputf("there is nothing to train on before %v: a sample must be in the universe, "+
 		"with %d bars for its window and %d more for its label; "+
 		"move split.test_from later, lengthen split.train, or shorten features.window",
-		before, settings.Reach(), d.targets.Reach())
+		before, settings.Reach(), targets.Reach())
 }
 
-// scoredPeriod is the one fold of a config that trains nothing. All from the first score on is tested, or from
+// scoredPeriod is the one fold of a config that learns nothing. All from the first score on is tested, or from
 // split.test_from if that is given and a model is a formula.
 func (d *Data) scoredPeriod(outside map[string]signal.Column, log *runLog) ([]Fold, error) {
 	test := dataset.Range{From: len(d.market.Calendar), To: len(d.market.Calendar)}

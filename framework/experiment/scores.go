@@ -2,11 +2,13 @@ package experiment
 
 import (
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
 // Scores is what Predict gives and Evaluate takes.
@@ -34,6 +36,9 @@ type ModelScores struct {
 	// they are from a file or a formula.
 	Ensemble, Outside bool
 
+	// Choices has one for each fold, if a search varied the strategy or the label.
+	Choices []Choice
+
 	Folds         []result.ModelFold
 	Search        *result.Search
 	Parameters    int
@@ -41,6 +46,14 @@ type ModelScores struct {
 	Seconds       result.ModelSeconds
 	// LastFit is the first seed's fit in the last fold.
 	LastFit framework.Fitted
+}
+
+// Choice is what a search chose for one fold's trading.
+type Choice struct {
+	// Step is the fold's first, and Foreseen the horizon of its label.
+	Step, Foreseen int
+	// Strategy takes the place of the config's own, unless it is nil.
+	Strategy *config.Part[portfolio.Limits]
 }
 
 // Model is nil for a model that failed.

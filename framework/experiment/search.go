@@ -5,40 +5,79 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/judge/stats"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/result"
 )
 
-// candidate is how one trial did on validation data.
+// candidate is how one trial did on one fold's validation part.
 type candidate struct {
 	stats.Estimate
 	parameters int
+	fits       []framework.Fitted
+	err        error
 }
 
 // search chooses each searched model's design for each fold, from that fold's validation part alone.
+// The ensemble's search must wait for its members' scores.
 func (p *predictor) search(ctx context.Context) error {
 	if p.transfer.Designs != nil {
 		p.copyDesigns(p.transfer.Designs)
+	} else if err := p.tryDesigns(ctx); err != nil {
+		return err
+	}
+	for _, m := range p.working() {
+		if m.config.Score != nil && m.config.Search != nil {
+			if err := p.joinFormulas(ctx, m); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (p *predictor) tryDesigns(ctx context.Context) error {
+	searched := slices.DeleteFunc(p.working(), func(m *model) bool { return m.config.Search == nil })
+	if len(searched) == 0 {
 		return nil
 	}
-	trials, plans, err := p.planSearch(ctx)
-	if err != nil || len(plans) == 0 {
+	if err := p.prepareRehearsals(ctx, searched); err != nil {
 		return err
+	}
+	var plans []*fitPlan
+	for _, m := range searched {
+		m.trials = make([][]candidate, len(p.Folds))
+		for fold := range m.trials {
+			untried := candidate{Estimate: stats.Estimate{Value: result.Undefined()}}
+			m.trials[fold] = slices.Repeat([]candidate{untried}, len(m.config.Search.Candidates))
+		}
+		planned, err := p.planSearch(ctx, m)
+		if err != nil {
+			return err
+		}
+		plans = append(plans, planned...)
 	}
 	p.fit(ctx, "Searching", plans)
 	p.Observer.Stage("Judging the trials")
-	results := map[*fitPlan]candidate{}
-	for fold := 0; fold < len(p.Folds) && ctx.Err() == nil; fold++ {
-		for _, scored := range p.score(ctx, fold, plans) {
-			results[scored.plan] = candidate{p.metric(scored), scored.plan.fits[0].Parameters}
+	p.tryFits(ctx, plans)
+	for _, m := range searched {
+		if m.Ensemble {
+			continue
 		}
-	}
-	for _, m := range p.models {
-		if trials[m] != nil && ctx.Err() == nil {
-			p.choose(m, trials[m], results)
+		if m.Outside {
+			if err := p.tryGiven(ctx, m); err != nil {
+				return err
+			}
+		}
+		if ctx.Err() == nil {
+			p.choose(m)
 		}
 	}
 	return ctx.Err()
@@ -64,85 +103,135 @@ func (p *predictor) copyDesigns(other *Result) {
 	}
 }
 
-// planSearch returns each model's plans by fold and then trial, and all of them in one list.
-func (p *predictor) planSearch(ctx context.Context) (trials map[*model][][]*fitPlan, all []*fitPlan, err error) {
-	trials = map[*model][][]*fitPlan{}
-	for _, m := range p.models {
-		if m.config.Search == nil {
-			continue
-		}
-		for fold, f := range p.Folds {
-			var plans []*fitPlan
-			for _, design := range m.config.Search.Candidates {
-				plan, sets, err := p.newFitPlan(ctx, m, design, trainingKey{fold: fold})
-				if err != nil {
-					return nil, nil, err
-				}
-				plan.toScore[forValidation] = p.examples(sets, f.Validation)
-				plans = append(plans, plan)
+// planSearch lists a model's fits. Candidates that differ only in their strategy share one.
+func (p *predictor) planSearch(ctx context.Context, m *model) (plans []*fitPlan, _ error) {
+	for fold := 0; m.trained() && fold < len(p.Folds); fold++ {
+		validation := p.Folds[fold].Validation
+		for _, design := range m.config.Designs() {
+			plan, sets, err := p.newFitPlan(ctx, m, design, trainingKey{fold: fold})
+			if err != nil {
+				return nil, err
 			}
-			trials[m] = append(trials[m], plans)
-			all = append(all, plans...)
+			plan.toScore[forValidation] = p.examples(sets.labelled, p.targets, validation)
+			if m.config.Search.Metric == config.BySharpe { // An account cannot know which samples will have a label.
+				plan.toScore[forValidation] = sets.all.Within(p.grid.Rows(validation))
+			}
+			plans = append(plans, plan)
 		}
 	}
-	return trials, all, nil
+	return plans, nil
 }
 
-// metric is undefined for a trial that collapsed to one score, which must not win by being small.
-func (p *predictor) metric(scored scoredSet) stats.Estimate {
-	m := scored.plan.model
-	scores := signal.Column{Scores: scored.mean()}
-	if scores.Constant() {
-		return stats.Estimate{Value: result.Undefined()}
+// tryFits judges the trials of the models that are trained.
+func (p *predictor) tryFits(ctx context.Context, plans []*fitPlan) {
+	for fold := 0; fold < len(p.Folds) && ctx.Err() == nil; fold++ {
+		sets := p.score(ctx, fold, plans)
+		parallel.Each(len(sets), func(i int) {
+			plan := sets[i].plan
+			p.try(ctx, plan.model, fold, plan.design.Fit, sets[i].column(sets[i].mean()))
+		})
 	}
-	switch m.config.Search.Metric {
-	case "accuracy":
-		return p.outcomesOf(scored, scores.Scores).Accuracy()
-	case "rank_ic":
-		return p.outcomesOf(scored, scores.Scores).RankIC()
-	case "auc":
-		return p.outcomesOf(scored, scores.Scores).AUC()
-	}
-	var cut signal.Cut
-	if t := p.config.Threshold; t.Keep != nil {
-		cut = signal.Keep(scores, m.Output, *t.Keep)
-	} else {
-		cut.Alpha = *t.Alpha
-	}
-	// At the label's timing, since the fold was purged for no other.
-	var earned []float64
-	var steps []int32
-	for i, row := range scored.rows() {
-		if side := cut.Call(scores.Scores[i], m.Output); side != 0 {
-			earned = append(earned, 1e4*float64(side)*p.labels.Returns[row])
-			steps = append(steps, p.grid.Steps[row])
+	for _, plan := range plans {
+		for _, trial := range plan.model.sharing(plan.design.Fit) {
+			c := &plan.model.trials[plan.fold][trial]
+			c.fits, c.parameters = plan.fits, plan.fits[0].Parameters
+			c.err = cmp.Or(plan.err, c.err)
 		}
 	}
-	return stats.Mean(earned, steps, p.labels.Horizon)
+}
+
+// tryGiven judges the trials of a formula or a file. Only one formula's scores are in memory at a time.
+func (p *predictor) tryGiven(ctx context.Context, m *model) error {
+	for _, design := range m.config.Designs() {
+		scores, err := p.givenScores(ctx, m, design)
+		if err != nil {
+			return err
+		}
+		for fold, f := range p.Folds {
+			p.try(ctx, m, fold, design.Fit, scores.Within(p.grid.Rows(f.Validation)))
+		}
+	}
+	return nil
+}
+
+func (p *predictor) givenScores(ctx context.Context, m *model, design config.Design) (signal.Column, error) {
+	if design.Score == nil || design.Score.ID() == m.config.Score.ID() {
+		return p.Outside[m.Name], nil
+	}
+	scores, _, err := p.byRow(ctx, "models."+m.Name+".search.score", *design.Score, false)
+	return signal.Column{Rows: dataset.Range{To: p.grid.Len()}, Scores: scores}, err
+}
+
+// joinFormulas gives each fold the scores of the formula that it chose.
+func (p *predictor) joinFormulas(ctx context.Context, m *model) (err error) {
+	m.Test = signal.NewColumn(p.grid.Rows(p.Tested))
+	byFit := map[int]signal.Column{}
+	for fold, f := range p.Folds {
+		design := m.design(fold)
+		if _, made := byFit[design.Fit]; !made {
+			byFit[design.Fit], err = p.givenScores(ctx, m, design)
+			if err != nil {
+				return err
+			}
+		}
+		m.given[fold] = byFit[design.Fit]
+		rows := p.grid.Rows(f.Test)
+		copy(m.Test.Within(rows).Scores, m.given[fold].Within(rows).Scores)
+	}
+	return nil
+}
+
+// searchEnsemble judges the ensemble's strategies in one fold, and after the last makes its choices.
+func (p *predictor) searchEnsemble(ctx context.Context, m *model, fold int, validation signal.Column) {
+	if m.trials == nil {
+		return
+	}
+	p.try(ctx, m, fold, 0, validation)
+	if fold == len(p.Folds)-1 {
+		p.choose(m)
+	}
+}
+
+// sharing lists the trials that have the scores of one fit.
+func (m *model) sharing(fit int) (trials []int) {
+	for trial, design := range m.config.Search.Candidates {
+		if design.Fit == fit {
+			trials = append(trials, trial)
+		}
+	}
+	return trials
+}
+
+// choices says how each fold is to be traded. It is nil unless the search can change that.
+func (p *predictor) choices(m *model) (choices []Choice) {
+	if design := m.design(0); design.Label == nil && design.Strategy == nil {
+		return nil
+	}
+	for fold, f := range p.Folds {
+		design := m.design(fold)
+		choices = append(choices, Choice{f.Test.From, p.labelOf(design).Horizon, design.Strategy})
+	}
+	return choices
 }
 
 // choose picks each fold's trial, and the one that does best over all the folds.
-func (p *predictor) choose(m *model, folds [][]*fitPlan, results map[*fitPlan]candidate) {
+func (p *predictor) choose(m *model) {
+	folds := m.trials
+	m.trials = nil
 	lastSeen := p.Folds[len(p.Folds)-1].Test.From - 1
 	search := &result.Search{Metric: m.config.Search.Metric, Until: p.market.Calendar[lastSeen]}
 	for _, design := range m.config.Search.Candidates {
 		search.Trials = append(search.Trials, result.Trial{Settings: design.Searched})
 	}
 	pooled := make([]candidate, len(search.Trials))
-	for fold, plans := range folds {
-		candidates := make([]candidate, len(plans))
+	for fold, candidates := range folds {
 		var failure error
-		for i, plan := range plans {
-			c, scored := results[plan]
-			if !scored {
-				c.Value = result.Undefined()
+		for i, c := range candidates {
+			if c.err != nil {
+				failure = cmp.Or(failure, c.err)
+				search.Trials[i].Error = c.err.Error()
+				p.log.warn("%s: a trial failed, and was passed over: %v", m.Name, c.err)
 			}
-			if plan.err != nil {
-				failure = cmp.Or(failure, plan.err)
-				search.Trials[i].Error = plan.err.Error()
-				p.log.warn("%s: a trial failed, and was passed over: %v", m.Name, plan.err)
-			}
-			candidates[i] = c
 			pooled[i].Estimate = pooled[i].Plus(1/float64(len(folds)), c.Estimate)
 			pooled[i].parameters = max(pooled[i].parameters, c.parameters)
 			search.Trials[i].Folds = append(search.Trials[i].Folds, c.Value)
@@ -151,11 +240,11 @@ func (p *predictor) choose(m *model, folds [][]*fitPlan, results map[*fitPlan]ca
 		if winner < 0 {
 			m.recordError(failure)
 			m.recordError(fmt.Errorf("no trial has a %s on the validation part before %v: "+
-				"they collapsed, or it is too short", search.Metric, p.Folds[fold].Start))
+				"they collapsed or made no calls, or it is too short", search.Metric, p.Folds[fold].Start))
 			return
 		}
 		m.Folds[fold].Trial = &winner
-		m.searched[fold] = plans[winner].fits
+		m.searched[fold] = candidates[winner].fits
 		search.Trials[winner].Chosen++
 	}
 	winner, behind := simplestOfTheBest(pooled)

@@ -3,6 +3,7 @@ package experiment
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/candlebench/candlebench/framework"
@@ -45,10 +46,15 @@ func (e *evaluator) measureScores(m *evaluated) {
 
 // labelFills labels the tested rows with what a call on each would earn at the fills: in all, and in its first bar.
 func (e *evaluator) labelFills() {
+	for i, m := range e.scores.Models {
+		if spacing := e.spacingOf(m); i == 0 || spacing < e.setup.Spacing {
+			e.setup.Spacing = spacing
+		}
+	}
 	setup := e.setup
 	setup.RepeatedOpenCost = evidence.RepeatedOpenCost(e.market, e.tested.From)
 	if enter, _ := setup.Timing.Points(1); enter.Open && setup.RepeatedOpenCost > 0 {
-		e.caveats = append(e.caveats, fmt.Sprintf("Many opens repeat the close before, "+
+		e.caveats = appendNew(slices.Clip(e.caveats), fmt.Sprintf("Many opens repeat the close before, "+
 			"and prices bounce across a spread of at least %.0f bp. "+
 			"The account is filled at those opens, which no order could get; add that spread to the costs.",
 			2e4*setup.RepeatedOpenCost))
@@ -56,7 +62,8 @@ func (e *evaluator) labelFills() {
 	e.traded = e.earnedBy(setup)
 	e.tradedBars = e.traded
 	oneBar := setup
-	if oneBar.HoldingBars() > 1 {
+	if oneBar.LongestHolding() > 1 {
+		oneBar.Changes = nil
 		oneBar.Horizon, oneBar.Rebalance = 1, 1
 		oneBar.Spacing = 1
 		if oneBar.Timing == framework.OpenToClose { // a longer holding spans the nights too
@@ -73,7 +80,7 @@ func (e *evaluator) labelFills() {
 }
 
 func (e *evaluator) earnedBy(setup portfolio.Setup) *dataset.Labels {
-	label := dataset.Label{Horizon: setup.HoldingBars(), Timing: setup.Timing, Boundary: e.config.Label.Boundary}
+	label := dataset.Label{Horizon: setup.LongestHolding(), Timing: setup.Timing, Boundary: e.config.Label.Boundary}
 	return dataset.LabelsOf(e.grid, label, e.config.Seed, func(symbol, bar int) float64 {
 		if int(e.market.Series[symbol].Bars[bar].Step) < e.tested.From {
 			return math.NaN()
@@ -94,14 +101,17 @@ func (e *evaluator) skillByBar(m *evaluated, returns *dataset.Labels) stats.Esti
 		sum    float64
 	}
 	rows := e.grid.Rows(e.tested)
-	holding := int32(e.setup.HoldingBars())
+	holdings := make([]int32, e.tested.Len())
+	for i := range holdings {
+		holdings[i] = int32(new(e.setup.At(e.tested.From + i)).HoldingBars())
+	}
 	outcomes := stats.NewOutcomes(rows.Len(), 1)
 	symbols := make([]int32, 0, rows.Len())
 	held := make([]window, len(e.market.Series))
 	for i, score := range m.Test.Within(rows).Scores {
 		row := rows.From + i
 		step, w := e.grid.Steps[row], &held[e.grid.Symbols[row]]
-		for len(w.scores) > 0 && w.scores[0].step <= step-holding {
+		for len(w.scores) > 0 && w.scores[0].step <= step-holdings[int(step)-e.tested.From] {
 			w.sum -= w.scores[0].score
 			w.scores = w.scores[1:]
 		}

@@ -22,6 +22,8 @@ func (d *Data) following(
 	}
 	setup.Traits = framework.TraitsOf(strategy)
 	switch {
+	case setup.OwnHold != nil:
+		setup.Horizon = *setup.OwnHold
 	case setup.Hold != nil:
 		setup.Horizon = *setup.Hold
 	case setup.Traits.Whole:

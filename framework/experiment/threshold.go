@@ -35,14 +35,31 @@ func (p *predictor) finishThreshold(m *model) {
 	case t.From == signal.FromTest:
 		p.setCut(m, p.Tested, signal.Keep(m.Test.Within(p.grid.Rows(p.Tested)), m.Output, *t.Keep))
 	case m.Outside:
-		first := int(p.grid.Steps[m.Test.Rows.From])
-		periods := make([]signal.Column, p.Tested.To-first)
-		for i := range periods {
-			periods[i] = m.Test.Within(p.grid.Rows(dataset.Range{From: first + i, To: first + i + 1}))
-		}
-		copy(m.Cuts, signal.KeepEarlier(periods, m.Output, *t.Keep)[p.Tested.From-first:])
+		p.keepEarlier(m)
 	}
 	p.reportThreshold(m)
+}
+
+// keepEarlier sets each date's cut from the scores before it. Formulas differ in scale, so each that a search chose
+// is set against its own past.
+func (p *predictor) keepEarlier(m *model) {
+	var cuts []signal.Cut
+	var first int
+	for fold, f := range p.Folds {
+		if fold == 0 || m.design(fold).Fit != m.design(fold-1).Fit {
+			scores := m.Test
+			if m.given != nil {
+				scores = m.given[fold]
+			}
+			first = int(p.grid.Steps[scores.Rows.From])
+			periods := make([]signal.Column, p.Tested.To-first)
+			for i := range periods {
+				periods[i] = scores.Within(p.grid.Rows(dataset.Range{From: first + i, To: first + i + 1}))
+			}
+			cuts = signal.KeepEarlier(periods, m.Output, *p.config.Threshold.Keep)
+		}
+		copy(p.cutsOf(m, f.Test), cuts[f.Test.From-first:])
+	}
 }
 
 // reportThreshold takes the calls from a model where it collapsed, and warns of thresholds that rest on little.

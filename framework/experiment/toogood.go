@@ -21,8 +21,8 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 	steps := e.grid.Steps[rows.From:rows.To]
 	symbols := e.grid.Symbols[rows.From:rows.To]
 	// A leak may know the return that is labelled, or the one that is traded.
-	onEither := func(test func(returns []float64, horizon int) (string, bool)) string {
-		for _, labels := range []*dataset.Labels{e.labels, e.traded} {
+	onEither := func(by *evaluator, test func(returns []float64, horizon int) (string, bool)) string {
+		for _, labels := range []*dataset.Labels{e.labels, by.traded} {
 			if why, found := test(labels.Returns[rows.From:rows.To], labels.Horizon); found {
 				return why
 			}
@@ -42,7 +42,7 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 		if categories != nil {
 			continue
 		}
-		why := onEither(func(returns []float64, horizon int) (string, bool) {
+		why := onEither(e, func(returns []float64, horizon int) (string, bool) {
 			return evidence.ImplausibleColumn(values[rows.From:rows.To], returns, steps, symbols, horizon)
 		})
 		if why != "" {
@@ -66,10 +66,10 @@ func (e *evaluator) findTooGood(ctx context.Context, models []*evaluated) error 
 			reasons = append(reasons, columns[name])
 		}
 		reasons = append(reasons,
-			onEither(func(returns []float64, horizon int) (string, bool) {
+			onEither(m.by, func(returns []float64, horizon int) (string, bool) {
 				return evidence.Implausible(scores, returns, steps, horizon)
 			}),
-			onEither(func(returns []float64, horizon int) (string, bool) {
+			onEither(m.by, func(returns []float64, horizon int) (string, bool) {
 				return evidence.ImplausibleCalls(sides, returns, steps, horizon)
 			}),
 		)
@@ -106,5 +106,5 @@ func (e *evaluator) findHindsight(ctx context.Context, models []*evaluated) erro
 
 // inputsOf lists the formulas that a model's account rests on.
 func (e *evaluator) inputsOf(m *evaluated) named {
-	return slices.Concat(e.Data.config.InputsOf(m.Name), e.read)
+	return slices.Concat(e.Data.config.InputsOf(m.Name), m.by.read)
 }

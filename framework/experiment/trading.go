@@ -10,6 +10,7 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
+	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -34,17 +35,68 @@ func newTrading(ctx context.Context, d *Data, c *config.Config, tested dataset.R
 	t.setup = portfolio.Setup{Market: d.market, First: tested.From, Foreseen: c.Label.Horizon, Execution: c.Execution}
 	costsErr := t.addCosts(c.Costs)
 	t.setup.Planned = t.setup.Costs
-	var err error
-	t.setup, t.read, err = d.following(ctx, t.setup, c.Strategy)
-	if err == nil && c.Report.Beside != nil {
-		t.beside = new(portfolio.Setup)
-		*t.beside, _, err = d.following(ctx, t.setup, *c.Report.Beside)
-	}
+	err := t.follow(ctx, c, nil)
 	if c.Execution.LotSize > 0 {
 		t.caveats = appendNew(t.caveats, portfolio.ShareCountCaveat(d.market))
 	}
 	t.checkShortBans()
 	return t, errors.Join(err, costsErr, t.findBenchmark())
+}
+
+// follow takes up a config's strategies, as a search's choices change them from fold to fold.
+func (t *trading) follow(ctx context.Context, c *config.Config, choices []Choice) (err error) {
+	if choices == nil {
+		choices = []Choice{{Step: t.tested.From, Foreseen: c.Label.Horizon}}
+	}
+	t.setup, t.read, err = t.changing(ctx, c.Strategy, choices)
+	t.beside = nil
+	if err == nil && c.Report.Beside != nil {
+		t.beside = new(portfolio.Setup)
+		*t.beside, _, err = t.changing(ctx, *c.Report.Beside, choices)
+	}
+	return err
+}
+
+// under is the same trading with another config's strategy, or with a search's choices.
+func (t *trading) under(ctx context.Context, c *config.Config, choices []Choice) (*trading, error) {
+	other := *t
+	if err := other.follow(ctx, c, choices); err != nil {
+		return nil, err
+	}
+	if other.setup.EverHedged() && !t.coversTest() {
+		return nil, t.errNoHedge()
+	}
+	return &other, nil
+}
+
+// changing gives a simulation that changes wherever the choices do. A search varied only the strategy of the config
+// that made the scores, so any other keeps its parameters.
+func (t *trading) changing(
+	ctx context.Context, strategy config.Part[portfolio.Limits], choices []Choice,
+) (setup portfolio.Setup, read named, _ error) {
+	wasSearched := strategy.Same(t.data.config.Strategy)
+	for i, choice := range choices {
+		before := strategy
+		if wasSearched && choice.Strategy != nil {
+			strategy = *choice.Strategy
+		}
+		if i > 0 && strategy.Same(before) && choice.Foreseen == choices[i-1].Foreseen {
+			continue
+		}
+		next := t.setup
+		next.Foreseen, next.Changes = choice.Foreseen, nil
+		next, formulas, err := t.data.following(ctx, next, strategy)
+		if err != nil {
+			return next, nil, err
+		}
+		read = append(read, formulas...)
+		if i == 0 {
+			setup = next
+		} else {
+			setup.Changes = append(setup.Changes, next.ChangeAt(choice.Step))
+		}
+	}
+	return setup, read, nil
 }
 
 func (t *trading) addCosts(costs framework.Named[config.Cost]) error {
@@ -90,17 +142,17 @@ func (t *trading) checkShortBans() {
 
 // findBenchmark takes the market's own benchmark, and says if it falls short of the test.
 func (t *trading) findBenchmark() error {
-	const holidays = 5 // steps that it may lack at the two ends
 	b, usable := portfolio.NewBenchmark(t.setup)
-	t.benchmark = b
-	if t.data.market.Benchmark == nil || usable && len(b.Equity) >= t.tested.Len()-holidays {
+	if usable {
+		t.benchmark = b
+	}
+	if t.data.market.Benchmark == nil || t.coversTest() {
 		return nil
 	}
-	covered := t.data.period(t.tested)
 	if t.setup.Hedged() {
-		return framework.Inputf("strategy.hedge needs a benchmark for the whole test, from %v to %v; "+
-			"give a longer one, or shorten the test", covered[0], covered[1])
+		return t.errNoHedge()
 	}
+	covered := t.data.period(t.tested)
 	name := portfolio.UniverseName
 	if usable {
 		name = b.Name
@@ -111,12 +163,24 @@ func (t *trading) findBenchmark() error {
 	return nil
 }
 
+// coversTest reports whether the benchmark has prices throughout.
+func (t *trading) coversTest() bool {
+	const holidays = 5 // steps that it may lack at the two ends
+	return t.benchmark.Equity != nil && len(t.benchmark.Equity) >= t.tested.Len()-holidays
+}
+
+func (t *trading) errNoHedge() error {
+	test := t.data.period(t.tested)
+	return framework.Inputf("strategy.hedge needs a benchmark for the whole test, from %v to %v; "+
+		"give a longer one, or shorten the test", test[0], test[1])
+}
+
 // simulationOf is the setup with a model's scores.
 func (t *trading) simulationOf(m *ModelScores, folds []Fold) portfolio.Setup {
 	setup := t.setup
 	setup.Scores = t.byStep(m, folds)
 	setup.Neutral = m.Output.Neutral()
-	setup.Spacing = t.spacing(m)
+	setup.Spacing = t.spacingOf(m)
 	return setup
 }
 
@@ -147,22 +211,26 @@ func (t *trading) byStep(m *ModelScores, folds []Fold) [][]framework.Score {
 	return byStep
 }
 
-// spacing is the median number of steps between a model's scores, if the strategy holds on from one to the next.
-func (t *trading) spacing(m *ModelScores) int {
-	if !t.setup.Traits.Ranking || !m.Outside || t.setup.Timing == framework.OpenToClose {
+func (t *trading) spacingOf(m *ModelScores) int {
+	return t.data.spacing(&t.setup, m.Outside, m.Test.Within(t.data.grid.Rows(t.tested)))
+}
+
+// spacing is the median number of steps between outside scores, if the strategy holds on from one to the next.
+func (d *Data) spacing(setup *portfolio.Setup, outside bool, scores signal.Column) int {
+	if !setup.Traits.Ranking || !outside || setup.Timing == framework.OpenToClose {
 		return 1
 	}
 	var gaps []int
 	last := -1
-	for row := range m.Test.Within(t.data.grid.Rows(t.tested)).All {
-		step := int(t.data.grid.Steps[row])
+	for row := range scores.All {
+		step := int(d.grid.Steps[row])
 		if last >= 0 && step > last {
 			gaps = append(gaps, step-last)
 		}
 		last = step
 	}
 	if len(gaps) == 0 { // one date's scores are held to the end
-		return max(1, t.setup.Horizon)
+		return max(1, setup.Horizon)
 	}
 	slices.Sort(gaps)
 	return gaps[(len(gaps)-1)/2]

@@ -20,6 +20,8 @@ type Details struct {
 	// Featured has the verdict's model first. Any ensemble, and the models with the highest Sharpe ratios, follow
 	// in the config's order.
 	Featured []Featured `json:"featured"`
+	// Strategies has the equity of the verdict's model under each, if there are several.
+	Strategies framework.Named[Series] `json:"strategies,omitempty"`
 	// LastFits has an entry for each model. Its key is the one that existing run folders have.
 	LastFits []LastFit `json:"lessons"`
 	Repairs  Repairs   `json:"repairs"`

@@ -3,7 +3,8 @@ package result
 // Findings is what a run shows as a whole.
 type Findings struct {
 	Verdict Verdict `json:"verdict"`
-	// Trials counts the models, and the candidates of this run's searches and of any that its config came from.
+	// Trials counts each model under each strategy, and the candidates of this run's searches and of any
+	// that its config came from.
 	Trials int `json:"trials"`
 	// Overfitting is the probability of backtest overfitting: that the model which did best in half the test is
 	// no better than the median in the rest.
@@ -45,6 +46,8 @@ type Pair struct {
 
 // Evidence is how sure one model's results are. Intervals are 95%, from a stationary bootstrap.
 type Evidence struct {
+	// Level is the verdict on this account alone. It is given only where strategies are compared.
+	Level        Level    `json:"verdict,omitempty"`
 	Sharpe       Measured `json:"sharpe"`
 	CAGR         Measured `json:"cagr"`
 	MeanBPS      Measured `json:"mean_bps"`

@@ -47,7 +47,9 @@ type Summary struct {
 	Folds     []Fold                 `json:"folds"`
 	Benchmark Benchmark              `json:"benchmark"`
 	Models    framework.Named[Model] `json:"models"`
-	Failed    Failures               `json:"failed,omitempty"`
+	// Strategies is empty unless the config has more than one.
+	Strategies []Strategy `json:"strategies,omitempty"`
+	Failed     Failures   `json:"failed,omitempty"`
 }
 
 // Assumed is what a run's figures rest on.

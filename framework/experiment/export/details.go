@@ -32,6 +32,11 @@ func (r run) details() result.Details {
 	featured := r.featured()
 	d.Featured = make([]result.Featured, len(featured))
 	parallel.Each(len(featured), func(i int) { d.Featured[i] = r.follow(featured[i], t) })
+	for i, account := range r.StrategyAccounts {
+		if s := r.Summary.Strategies[i]; s.Model == r.Summary.Verdict.Model {
+			d.Strategies.Add(s.Label(), t.equity(account))
+		}
+	}
 	for _, model := range r.Scores.Models {
 		d.LastFits = append(d.LastFits, lastFit(model.Name, model.LastFit))
 	}

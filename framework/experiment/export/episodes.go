@@ -9,10 +9,11 @@ import (
 )
 
 // extremes returns the calls that made most, or with a sign of -1 lost most. One move is shown only once.
-func (r run) extremes(calls []experiment.Call, earned []float64, sign float64) (episodes []result.Episode) {
+func (r run) extremes(model int, earned []float64, sign float64) (episodes []result.Episode) {
 	const count = 3
 	grid := r.Predictions.Grid
-	horizon := int32(r.Trading.HoldingBars())
+	calls, trading := r.Calls[model], r.TradingOf(model)
+	horizon := int32(trading.LongestHolding())
 	var taken []int32
 	shown := func(row int32) bool {
 		for _, other := range taken {
@@ -34,18 +35,19 @@ func (r run) extremes(calls []experiment.Call, earned []float64, sign float64) (
 			break
 		}
 		taken = append(taken, calls[best].Row)
-		episodes = append(episodes, r.episode(calls[best], earned[best]))
+		then := trading.At(int(grid.Steps[calls[best].Row]))
+		episodes = append(episodes, r.episode(calls[best], earned[best], then.HoldingBars()))
 	}
 	return episodes
 }
 
-func (r run) episode(call experiment.Call, earned float64) result.Episode {
+func (r run) episode(call experiment.Call, earned float64, holding int) result.Episode {
 	const before, after, mostCandles = 15, 3, 30
 	grid := r.Predictions.Grid
 	series := r.Market.Series[grid.Symbols[call.Row]]
 	at := int(grid.Bars[call.Row])
 	signal := series.Bars[at]
-	enter, leave := r.Config.Execution.Timing.Points(r.Trading.HoldingBars())
+	enter, leave := r.Config.Execution.Timing.Points(holding)
 	from := max(0, at-before)
 	bars := series.Bars[from:min(len(series.Bars), at+leave.Ahead+after+1)]
 	group := (len(bars) + mostCandles - 1) / mostCandles

@@ -64,14 +64,14 @@ func (r run) follow(model int, t timeline) result.Featured {
 		} else {
 			sells[at]++
 		}
-		earned[i] = call.Earned(&r.Trading, grid)
+		earned[i] = call.Earned(r.TradingOf(model), grid)
 		if !math.IsNaN(earned[i]) {
 			profit[at] += earned[i]
 		}
 	}
 	return result.Featured{
 		Name:     r.Accounts[model].Name,
-		Equity:   t.thin(floats.ScaleTo(column(), 1/account.Capital, account.Equity), last),
+		Equity:   t.equity(account.Account),
 		Profit:   t.thin(floats.CumSum(profit, profit), last),
 		Drawdown: t.thin(drawdowns(account.Account), slices.Max),
 		Buys:     t.thin(buys, slices.Max),
@@ -90,9 +90,14 @@ func (r run) follow(model int, t timeline) result.Featured {
 			func(n, sum, _ float64) float64 { return sum / n }),
 		Months: r.months(account.Account),
 		Bands:  r.Diagnostics[model].Bands,
-		Best:   r.extremes(r.Calls[model], earned, 1),
-		Worst:  r.extremes(r.Calls[model], earned, -1),
+		Best:   r.extremes(model, earned, 1),
+		Worst:  r.extremes(model, earned, -1),
 	}
+}
+
+// equity is in multiples of the starting capital.
+func (t timeline) equity(a stats.Account) result.Series {
+	return t.thin(floats.ScaleTo(make([]float64, len(a.Equity)), 1/a.Capital, a.Equity), last)
 }
 
 func drawdowns(a stats.Account) []float64 {

@@ -39,13 +39,18 @@ type Test struct {
 	Seed   int64
 }
 
-// Subject is one model.
+// Subject is one model, under one strategy.
 type Subject struct {
 	Name string
 	// Ensemble says that it is the recipe's own answer, so that it is considered first.
-	Ensemble  bool
-	Account   *portfolio.Result
-	Portfolio result.Portfolio
+	Ensemble bool
+	// Rival says that it is a model under a strategy other than the run's own. It counts in every correction, and gets
+	// a level of its own, but is never the subject of the run's verdict.
+	Rival bool
+	// Benchmark and Universe, unless nil, replace the test's: a strategy is set against symbols held at its own pace.
+	Benchmark, Universe *portfolio.Benchmark
+	Account             *portfolio.Result
+	Portfolio           result.Portfolio
 	// Traded is how well its scores classify the returns that its fills earn, and MeanBPS the mean that a call earns.
 	Traded  result.Classification
 	MeanBPS result.Figure
@@ -83,15 +88,16 @@ func Weigh(ctx context.Context, test Test, subjects []Subject) (result.Findings,
 	parallel.Each(n, func(i int) {
 		subject := &subjects[i]
 		evidence := &w.evidence[i]
+		own := w.testOf(i)
 		tracks[i] = w.track(subject.Account)
 		returns[i] = padded(subject.Account.Excess(), w.periods)
-		ours, theirs := test.Benchmark.Align(returns[i], test.First)
+		ours, theirs := own.Benchmark.Align(returns[i], test.First)
 		relative[i] = grouped(floats.SubTo(make([]float64, len(ours)), ours, theirs))
-		alpha := stats.Alpha(test.Universe.Align(returns[i], test.First))
+		alpha := stats.Alpha(own.Universe.Align(returns[i], test.First))
 		evidence.UniverseAlpha = alpha.Value * result.Figure(test.Market.BarsPerYear)
 		evidence.SkillZ = new(subject.Skill.Z(0))
 		skillPs[i] = subject.Skill.Above(0)
-		alphaPs[i] = w.alphaP(subject.Account)
+		alphaPs[i] = w.alphaP(i, subject.Account)
 		w.intervals(subject, evidence)
 		evidence.BestDaysShare, evidence.ReturnWithoutBestDays = w.bestDays(subject.Account)
 	})
@@ -114,7 +120,19 @@ func Weigh(ctx context.Context, test Test, subjects []Subject) (result.Findings,
 	}
 	var err error
 	findings.Verdict, err = w.verdict(ctx)
+	if slices.ContainsFunc(subjects, func(s Subject) bool { return s.Rival }) {
+		for i := 0; i < n && err == nil; i++ {
+			w.evidence[i].Level, _, err = w.choose(ctx, []int{i})
+		}
+	}
 	return findings, w.evidence, err
+}
+
+func (w *weigher) testOf(model int) Test {
+	test, subject := w.Test, &w.subjects[model]
+	test.Benchmark = *cmp.Or(subject.Benchmark, &w.Benchmark)
+	test.Universe = *cmp.Or(subject.Universe, &w.Universe)
+	return test
 }
 
 // track describes an account's excess returns. Its Sharpe ratio is undefined for a short test, and after ruin.
@@ -128,10 +146,11 @@ func (w *weigher) track(account *portfolio.Result) stats.Track {
 
 // alphaP is the larger of the one-sided p-values for alpha over the benchmark and over the universe. Symbols chosen
 // with hindsight beat any index, so a model must also beat simply holding them. It is undefined if either is.
-func (w *weigher) alphaP(account *portfolio.Result) result.Figure {
+func (w *weigher) alphaP(model int, account *portfolio.Result) result.Figure {
+	test := w.testOf(model)
 	returns := padded(account.Excess(), w.periods)
-	overBenchmark := stats.Alpha(w.Benchmark.Align(returns, w.First))
-	overUniverse := stats.Alpha(w.Universe.Align(returns, w.First))
+	overBenchmark := stats.Alpha(test.Benchmark.Align(returns, w.First))
+	overUniverse := stats.Alpha(test.Universe.Align(returns, w.First))
 	return max(overBenchmark.Above(0), overUniverse.Above(0))
 }
 
@@ -183,7 +202,7 @@ func (w *weigher) bootstrap(series ...[]float64) stats.Bootstrap {
 // pairs tests the difference between the AUCs of each two of the best models, better less worse, with Holm's
 // correction. The error is that of the paired difference, step by step. A model with no AUC is left out.
 func pairs(subjects []Subject) []result.Pair {
-	best := slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool { return !s.AUC.Value.Defined() })
+	best := slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool { return s.Rival || !s.AUC.Value.Defined() })
 	slices.SortStableFunc(best, func(a, b Subject) int { return cmp.Compare(b.AUC.Value, a.AUC.Value) })
 	best = best[:min(len(best), mostPaired)]
 	found := []result.Pair{}

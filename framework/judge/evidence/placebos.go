@@ -105,7 +105,7 @@ func orOne(p result.Figure) result.Figure {
 // lags are spread by ratio from a twenty-fifth of the test to half of it, in whole periods of rebalancing.
 func (t placeboTrial) lags() []int {
 	longest := float64(len(t.setup.Scores)) / 2
-	shortest := min(longest, max(longest/12.5, float64(2*t.setup.HoldingBars())))
+	shortest := min(longest, max(longest/12.5, float64(2*t.setup.LongestHolding())))
 	lags := make([]int, placebosOfAKind)
 	for i := range lags {
 		lag := shortest * math.Pow(longest/shortest, float64(i)/(placebosOfAKind-1))
@@ -126,6 +126,7 @@ func (t placeboTrial) against(ctx context.Context, lags []int) (result.Figure, e
 		return 1, err
 	}
 	own := historyOf(t.account)
+	holding := t.setup.LongestHolding()
 	universe := t.test.Universe.Excess()
 	var lead, theirs, market []float64
 	extraCosts := 0.0
@@ -133,7 +134,7 @@ func (t placeboTrial) against(ctx context.Context, lags []int) (result.Figure, e
 		var excess, costs, count float64
 		for i, placebo := range placebos {
 			// A placebo is under way once it holds all its positions, and for as long as it has any money.
-			started := lags[i] == 0 || bar > lags[i]+t.setup.HoldingBars()
+			started := lags[i] == 0 || bar > lags[i]+holding
 			if started && bar < len(placebo.excess) {
 				excess += placebo.excess[bar]
 				costs += placebo.costs[bar]

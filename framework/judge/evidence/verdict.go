@@ -35,7 +35,7 @@ func (w *weigher) verdict(ctx context.Context) (result.Verdict, error) {
 	if len(models) == 0 {
 		return result.Verdict{Level: result.NoEdge, Headline: "No model finished, so there is nothing to judge."}, nil
 	}
-	level, chosen, err := w.choose(ctx)
+	level, chosen, err := w.choose(ctx, w.byStanding())
 	if err != nil {
 		return result.Verdict{}, err
 	}
@@ -55,8 +55,8 @@ func (w *weigher) verdict(ctx context.Context) (result.Verdict, error) {
 	return result.Verdict{Level: level, Model: name, Headline: headline, Detail: w.detail(chosen)}, nil
 }
 
-func (w *weigher) choose(ctx context.Context) (level result.Level, model int, err error) {
-	order := w.byStanding()
+// choose gives the highest level that any of some models reaches, and the first to reach it.
+func (w *weigher) choose(ctx context.Context, order []int) (level result.Level, model int, err error) {
 	if w.periods < leastBars {
 		return result.TooShort, order[0], nil
 	}
@@ -65,8 +65,11 @@ func (w *weigher) choose(ctx context.Context) (level result.Level, model int, er
 			if w.subjects[model].Flattered != (level == result.Flattered) || !w.profitable(model) {
 				continue
 			}
-			survives, err := w.challenge(ctx, model)
-			if survives || err != nil {
+			e := &w.evidence[model]
+			if e.WorstCase == nil {
+				err = w.challenge(ctx, model)
+			}
+			if err != nil || *e.PlaceboP < significance && e.WorstCase.Stands {
 				return level, model, err
 			}
 		}
@@ -88,9 +91,11 @@ func (w *weigher) byStanding() []int {
 		}
 		return models[i].Portfolio.Sharpe
 	}
-	order := make([]int, len(models))
-	for i := range order {
-		order[i] = i
+	var order []int
+	for i, m := range models {
+		if !m.Rival {
+			order = append(order, i)
+		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(merit(b), merit(a)) })
 	return order
@@ -110,34 +115,34 @@ func (w *weigher) profitable(model int) bool {
 		account.Final() > account.Capital && invested >= leastTradingBars
 }
 
-// challenge reports whether a profit beats its placebos, and stands in the worst case that the data allows.
-func (w *weigher) challenge(ctx context.Context, model int) (bool, error) {
+// challenge finds whether a profit beats its placebos, and stands in the worst case that the data allows.
+func (w *weigher) challenge(ctx context.Context, model int) error {
 	setup := w.subjects[model].Setup()
 	account := w.subjects[model].Account
 	e := &w.evidence[model]
-	p, err := placeboP(ctx, w.Test, setup, account)
+	p, err := placeboP(ctx, w.testOf(model), setup, account)
 	if err != nil {
-		return false, fmt.Errorf("trading the placebos of %s: %w", w.subjects[model].Name, err)
+		return fmt.Errorf("trading the placebos of %s: %w", w.subjects[model].Name, err)
 	}
 	// Any of the models might have been the one to get this far.
 	e.PlaceboP = new(min(1, p*result.Figure(len(w.subjects))))
 	worst, err := worstCase(ctx, setup)
 	if err != nil {
-		return false, err
+		return err
 	}
 	// The worst case's alpha gets the same correction for many models as Holm's method gave the model's own.
 	correction := result.Figure(1)
-	if raw := w.alphaP(account); raw > 0 {
+	if raw := w.alphaP(model, account); raw > 0 {
 		correction = e.AlphaPHolm / raw
 	}
 	beatsLuck := w.track(worst).Above(w.luckiest) >= 1-significance
-	hasAlpha := correction*w.alphaP(worst) < significance
+	hasAlpha := correction*w.alphaP(model, worst) < significance
 	e.WorstCase = &result.WorstCase{
 		Sharpe: worst.Performance().Sharpe,
 		If:     doubts(worst),
 		Stands: beatsLuck && hasAlpha && worst.Final() > worst.Capital,
 	}
-	return *e.PlaceboP < significance && e.WorstCase.Stands, nil
+	return nil
 }
 
 // detail gives the reasons for the verdict on a model, in sentences.

@@ -160,7 +160,7 @@ func (c *comparison) markets() *section {
 		rows.add(append([]string{row.Market, row.Model}, rowCells(row)...)...)
 	}
 	s := &section{Title: "Markets", Tables: []*table{rows.opened()}}
-	s.Figures = append(s.Figures, equityFigure("Equity of "+c.lead()+" on each market",
+	s.Figures = append(s.Figures, equityFigure("equity", "Equity of "+c.lead()+" on each market",
 		"After costs, from the first common date. Each market's own report has its benchmark.", c.equities()))
 	for _, m := range measures {
 		s.Figures = append(s.Figures, newFigure(m.name, "By market: "+m.title,

@@ -41,7 +41,7 @@ type zoomSeries struct {
 }
 
 // equityFigure draws multiples of the starting capital, by ratio if they span much.
-func equityFigure(title, help string, lines []line) *figure {
+func equityFigure(name, title, help string, lines []line) *figure {
 	places := map[float64]int{}
 	low := 1.0
 	high := 1.0
@@ -77,7 +77,7 @@ func equityFigure(title, help string, lines []line) *figure {
 	}
 	c := overTime(z.Unit, 1, lines...)
 	c.logY = z.Log
-	f := newFigure("equity", title, help, c.chart)
+	f := newFigure(name, title, help, c.chart)
 	f.Zoom = z
 	return f
 }
@@ -103,7 +103,7 @@ func (r *run) performance() *section {
 	drawdowns = append(drawdowns, r.dated("benchmark", grey, r.details.BenchmarkDrawdown, -100))
 	sharpes := r.eachSeries(1, func(f featured) result.Series { return f.Sharpe })
 	s := &section{Title: "Performance", Tables: []*table{models.opened()}, Figures: []*figure{
-		equityFigure("Equity against the benchmark",
+		equityFigure("equity", "Equity against the benchmark",
 			fmt.Sprintf("After the run's costs. The benchmark (%s) pays none.", r.Benchmark.Name), equities),
 		newFigure("drawdown", "Drawdown",
 			"How far each account stood below its highest value so far.",

@@ -91,6 +91,7 @@ func Make(
 		lines[score.Symbol].Call = int(score.Call)
 		sheet.Scored++
 	}
+	setup = setup.At(len(m.Calendar) - 1)
 	for symbol, line := range lines {
 		line.Weight = targets[symbol]
 		wanted := targets[symbol] * sheet.Equity / line.Price

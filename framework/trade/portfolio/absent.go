@@ -29,6 +29,9 @@ func findAbsences(setup *Setup) absences {
 	var found []absence
 	for symbol := range setup.Market.Series {
 		series := &setup.Market.Series[symbol]
+		if len(series.Bars) == 0 { // as in a market that is cut before the symbol starts
+			continue
+		}
 		first, _ := series.Search(setup.First)
 		found = appendGaps(found, symbol, series.Bars[first:])
 		// That a symbol will never trade again is not known at the time, unless its delisting is listed.

@@ -36,6 +36,7 @@ func NewUniverse(ctx context.Context, like Setup) (Benchmark, error) {
 func TimedUniverse(ctx context.Context, like Setup, account *Result) (*Result, error) {
 	enter, _ := like.Timing.Points(1)
 	like.Horizon, like.Rebalance = 1, 1
+	like.Changes = nil
 	return holdUniverse(ctx, like, func(step int) float64 {
 		return account.Steps[min(step-like.First+enter.Ahead, len(account.Steps)-1)].Net
 	})
@@ -52,8 +53,12 @@ func holdUniverse(ctx context.Context, like Setup, exposure func(step int) float
 	}
 	setup.Rebalance = like.Rebalance
 	setup.MaxWeight = new(math.Inf(1))
-	setup.NewStrategy = func() (framework.Strategy, error) {
-		return everyMember{NewMembers(like.Market), exposure}, nil
+	members := NewMembers(like.Market)
+	setup.NewStrategy = func() (framework.Strategy, error) { return everyMember{members, exposure}, nil }
+	for _, theirs := range like.Changes {
+		change := setup.ChangeAt(theirs.Step)
+		change.Horizon, change.Rebalance = theirs.Horizon, theirs.Rebalance
+		setup.Changes = append(setup.Changes, change)
 	}
 	return Simulate(ctx, setup)
 }

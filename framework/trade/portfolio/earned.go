@@ -18,6 +18,14 @@ type fill struct {
 // The side is 1 or -1, or 0 for a return that favours neither, which takes a doubtful jump as the file has it.
 // The result is not signed by the side. It is NaN if the call cannot be entered, or if the data ends before it is due.
 func (s *Setup) Earned(symbol, bar int, side int8) float64 {
+	if len(s.Changes) > 0 {
+		then := s.At(int(s.Market.Series[symbol].Bars[bar].Step))
+		return then.earned(symbol, bar, side)
+	}
+	return s.earned(symbol, bar, side)
+}
+
+func (s *Setup) earned(symbol, bar int, side int8) float64 {
 	enter, leave := s.Timing.Points(s.HoldingBars())
 	series := &s.Market.Series[symbol]
 	first, due := bar+enter.Ahead, bar+leave.Ahead

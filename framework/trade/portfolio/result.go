@@ -94,6 +94,9 @@ func (r *Result) Trades(yield func(Trade) bool) {
 	}
 }
 
+// DropTrades frees the memory of the fills.
+func (r *Result) DropTrades() { r.trades, r.latest = nil, nil }
+
 // nextTrade returns room for one more, to be filled in where it lies.
 func (r *Result) nextTrade() *Trade {
 	if len(r.latest) == cap(r.latest) {

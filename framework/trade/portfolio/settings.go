@@ -64,6 +64,7 @@ type Limits struct {
 	Hedge            string   `json:"hedge" choices:"none,net,beta" help:"offset the net weight, or the beta, with market.benchmark"`
 	RiskWindow       int      `json:"risk_window" min:"5" max:"5000" help:"bars from which volatility and beta are estimated"`
 	Rebalance        Cadence  `json:"rebalance" help:"bars from one decision to the next, or week, month or quarter"`
+	OwnHold          *int     `json:"hold" min:"1" max:"5000" help:"bars for which this strategy's positions are held, in place of execution.hold"`
 	Smooth           *float64 `json:"smooth" above:"0" max:"5000" help:"average each symbol's scores, with this half-life in bars"`
 	Band             *float64 `json:"band" above:"0" max:"1" help:"a position stays until its score is this share of the symbols past the last that would enter"`
 	TradeShare       *float64 `json:"trade_share" above:"0" max:"1" help:"trade only this share of the way from the holdings to the target"`
@@ -136,14 +137,6 @@ func (s Setup) TrustingOpens(from int) (_ Setup, differs bool) {
 	s.TrustsOpens = true
 	enter, _ := s.Timing.Points(1)
 	return s, differs && enter.Open
-}
-
-// Change is another strategy, as a search may choose for each fold. Its fields are as in Setup.
-type Change struct {
-	Step              int
-	Horizon, Foreseen int
-	Limits
-	NewStrategy func() (framework.Strategy, error)
 }
 
 // Planner is optional: a strategy that allows for the limits and the costs is shown them before its first decision.
@@ -220,6 +213,9 @@ func (s Setup) Check() error {
 		problems = append(problems, framework.Inputf("market.risk_free has no rate for %v, when the test starts; "+
 			"give earlier rates, or start later",
 			s.Market.Calendar[s.First]))
+	}
+	for i := 0; i < len(s.Changes) && errors.Join(problems...) == nil; i++ {
+		problems = append(problems, s.At(s.Changes[i].Step).Check())
 	}
 	return errors.Join(problems...)
 }

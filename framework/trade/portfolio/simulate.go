@@ -104,12 +104,9 @@ func (s *simulation) dismiss() {
 
 // change takes up the next of the setup's changes. The positions that are held stay until they are due.
 func (s *simulation) change(ctx context.Context) error {
-	next := s.Changes[0]
-	s.Changes = s.Changes[1:]
 	s.dismiss()
-	s.Horizon, s.Foreseen = next.Horizon, next.Foreseen
-	s.Limits = next.Limits
-	s.NewStrategy = next.NewStrategy
+	s.takeUp(&s.Changes[0])
+	s.Changes = s.Changes[1:]
 	return s.engage(ctx)
 }
 

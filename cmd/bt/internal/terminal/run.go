@@ -21,6 +21,7 @@ func PrintRun(w io.Writer, run *experiment.Result) {
 		framework.Count(samples, "sample"), s.Assumed))
 	printScores(w, run)
 	printAccounts(w, s)
+	printStrategies(w, s)
 	printDetails(w, run)
 	PrintTitle(w, "Verdict: "+s.Verdict.Headline)
 	PrintProse(w, "", s.Verdict.Detail)
@@ -75,6 +76,26 @@ func printAccounts(w io.Writer, s *result.Summary) {
 	for _, line := range s.InCash() {
 		PrintProse(w, "", line)
 	}
+}
+
+func printStrategies(w io.Writer, s *result.Summary) {
+	if len(s.Strategies) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, row := range s.Strategies {
+		account := row.Portfolio
+		rows = append(rows, []string{
+			row.Model, row.Label(), string(row.Evidence.Level), Percent(account.CAGR), Decimals(account.Sharpe, 2),
+			Percent(account.MaxDrawdown), Percent(account.Exposure), Decimals(account.Turnover, 1),
+			Decimals(account.BreakEvenBPS, 1),
+		})
+	}
+	PrintTitle(w, result.StrategiesHelp)
+	PrintTable(w, 3, []string{
+		"model", "strategy", "verdict", "CAGR", "Sharpe", "max\ndrawdown", "mean\nexposure", "turnover\na year",
+		"break-\neven bp",
+	}, rows)
 }
 
 // DescribeData gives the size and the dates of a market.
