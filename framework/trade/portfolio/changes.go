@@ -1,6 +1,7 @@
 package portfolio
 
 import (
+	"context"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
@@ -60,3 +61,41 @@ func (s *Setup) LongestHolding() (bars int) {
 
 // EverHedged reports whether the benchmark is traded in any stretch.
 func (s *Setup) EverHedged() bool { return slices.ContainsFunc(s.Stretches(), (*Setup).Hedged) }
+
+// change takes up the next of the setup's changes.
+func (s *simulation) change(ctx context.Context) error {
+	before := s.pace()
+	if !s.whole() {
+		s.held = nil
+	}
+	s.dismiss()
+	s.takeUp(&s.Changes[0])
+	s.Changes = s.Changes[1:]
+	err := s.engage(ctx)
+	s.superseded = s.superseded || s.pace() != before
+	return err
+}
+
+// pace is what decides the size and the life of a tranche.
+type pace struct {
+	rebalance Cadence
+	bars      int
+	whole     bool
+}
+
+func (s *Setup) pace() pace { return pace{s.Rebalance, s.HoldingBars(), s.whole()} }
+
+// leaveSuperseded leaves all tranches as the first decision at a new pace is entered. Old and new are of different
+// sizes, so together they could hold twice the capital.
+func (s *simulation) leaveSuperseded() {
+	if !s.superseded || !s.decided {
+		return
+	}
+	for _, old := range s.tranches {
+		for _, l := range old.legs {
+			s.release(l, int(l.bars))
+		}
+	}
+	s.tranches = nil
+	s.superseded = false
+}

@@ -21,6 +21,8 @@ type simulation struct {
 	holdsOn bool
 	// layers is the number of tranches that are held at once.
 	layers int
+	// superseded says that those held are from before a change of pace.
+	superseded bool
 	decider
 	equity float64
 }
@@ -100,14 +102,6 @@ func (s *simulation) dismiss() {
 		_ = process.Close()
 	}
 	s.strategy = nil
-}
-
-// change takes up the next of the setup's changes. The positions that are held stay until they are due.
-func (s *simulation) change(ctx context.Context) error {
-	s.dismiss()
-	s.takeUp(&s.Changes[0])
-	s.Changes = s.Changes[1:]
-	return s.engage(ctx)
 }
 
 func (s *simulation) runUntil(ctx context.Context, end int) error {
@@ -193,6 +187,7 @@ func (s *simulation) execute(at framework.Point) {
 	}
 	entering := at.Open == s.enter.Open && s.mayEnter(at)
 	if entering {
+		s.leaveSuperseded()
 		s.enterDue(at)
 	}
 	if at.Open {

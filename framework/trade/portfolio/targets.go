@@ -36,6 +36,7 @@ func Targets(ctx context.Context, setup Setup, actual *Actual) ([]float64, error
 	if s.enter.Open == s.leave.Open {
 		s.leaveDue(s.enter.Ahead)
 	}
+	s.leaveSuperseded()
 	s.gather(s.step+s.enter.Ahead, atClose)
 	s.makeRoom(s.due, s.step+s.enter.Ahead, nil, nil)
 	targets := make([]float64, len(s.positions))
