@@ -10,6 +10,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
 	"github.com/candlebench/candlebench/framework/learn/formula"
+	"github.com/candlebench/candlebench/framework/part"
 )
 
 // features reads the shared features, whose formulas every other formula can name.
@@ -81,6 +82,9 @@ func (d *Document) compile(c *Config, k key, text string) *formula.Formula {
 	return &f
 }
 
+// searchedScore is the one parameter of a formula that a search may vary.
+var searchedScore = FormulaInfo.Params[:1]
+
 func (d *Document) formulaModel(c *Config, k key, values map[string]any) (model Model, ok bool) {
 	model.Info = FormulaInfo
 	search, _ := values["search"].(map[string]any)
@@ -88,15 +92,19 @@ func (d *Document) formulaModel(c *Config, k key, values map[string]any) (model 
 	if scores, _ := search["score"].([]any); values["score"] == nil && len(scores) > 0 {
 		values["score"] = scores[0]
 	}
-	model.Part, ok = withParams(d, k, values, FormulaInfo.Spec, nil, Fitting{}, "search")
-	if ok {
+	// The default threshold is for trained models, and to add one must not change what a rule does.
+	model.Info.Params = part.Params(FormulaScore{Thresholded: d.merged.Get("threshold") != nil})
+	model.Part, ok = withParams(d, k, values, model.Info.Spec, nil, Fitting{}, "search")
+	var params FormulaScore
+	if ok && json.Unmarshal(model.Params, &params) == nil {
+		model.Info.Unthresholded = !params.Thresholded
 		model.Score = d.score(c, k.child("score"), model.Params)
 	}
 	if model.Score == nil || values["search"] == nil {
 		return model, model.Score != nil
 	}
 	k = k.child("search")
-	model.Search = d.search(c, k, values["search"], FormulaInfo.Params, model.Design())
+	model.Search = d.search(c, k, values["search"], searchedScore, model.Design())
 	if model.Search == nil {
 		return model, false
 	}

@@ -140,7 +140,7 @@ func (d definitions) ensembles(searchedStrategy node) node {
 func (d definitions) models(c *Config, families map[string][]framework.ModelInfo, searchedStrategy node) node {
 	scores, formula := properties(ScoresInfo.Params), properties(FormulaInfo.Params)
 	scores["search"] = searchOf(nil, node{inStrategy: searchedStrategy})
-	formula["search"] = searchOf(FormulaInfo.Params, node{inStrategy: searchedStrategy})
+	formula["search"] = searchOf(searchedScore, node{inStrategy: searchedStrategy})
 	choices := []choice{{UseScores, ScoresInfo.Help, scores}, {UseFormula, FormulaInfo.Help, formula}}
 	ownFeatures := d.add(properties(part.Params(c.fitting(framework.ModelInfo{})))["features"].(node))
 	sections := node{

@@ -3,6 +3,8 @@ package experiment
 import (
 	"context"
 	"encoding/json"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/candlebench/candlebench/framework"
@@ -41,6 +43,10 @@ func (d *Data) label(ctx context.Context, label config.Labelling) (l labelling, 
 		}
 		if err != nil {
 			return l, err
+		}
+		if !slices.ContainsFunc(l.targets.Returns, func(value float64) bool { return !math.IsNaN(value) }) {
+			return l, framework.Inputf("the label is missing for every bar; " +
+				"look for a division by zero, a column with no values, or a window longer than the data")
 		}
 	}
 	l.relative = sync.OnceValue(l.targets.Relative)

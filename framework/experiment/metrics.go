@@ -130,7 +130,7 @@ func (p *predictor) try(ctx context.Context, m *model, fold, fit int, scores sig
 		setup.First = p.Folds[fold].Validation.From
 		setup.Scores = byStep
 		setup.Neutral = m.Output.Neutral()
-		setup.Spacing = p.spacing(&setup, m.Outside, scores)
+		setup.Spacing = p.spacing(&setup, &m.ModelScores, scores)
 		account, err := portfolio.Simulate(ctx, setup)
 		switch {
 		case err != nil:
@@ -164,6 +164,9 @@ func (p *predictor) validationCalls(m *model, f *Fold, scores signal.Column) [][
 			Value:  score - m.Output.Neutral(),
 			Call:   cut.Call(score, m.Output),
 		})
+	}
+	if !p.fromFile(&m.ModelScores) {
+		p.markUnscored(byStep, f.Validation.From)
 	}
 	return byStep
 }

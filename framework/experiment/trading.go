@@ -208,16 +208,42 @@ func (t *trading) byStep(m *ModelScores, folds []Fold) [][]framework.Score {
 			byStep[step] = slices.Clip(all[first:])
 		}
 	}
+	if !t.data.fromFile(m) {
+		t.data.markUnscored(byStep, t.tested.From)
+	}
 	return byStep
 }
 
-func (t *trading) spacingOf(m *ModelScores) int {
-	return t.data.spacing(&t.setup, m.Outside, m.Test.Within(t.data.grid.Rows(t.tested)))
+// fromFile reports whether a model's scores may skip dates. Scores that a program made in its own way may too.
+func (d *Data) fromFile(m *ModelScores) bool {
+	sources := d.config.Sources(m.Name)
+	return m.Outside && (len(sources) == 0 || slices.ContainsFunc(sources, config.Model.Outside))
 }
 
-// spacing is the median number of steps between outside scores, if the strategy holds on from one to the next.
-func (d *Data) spacing(setup *portfolio.Setup, outside bool, scores signal.Column) int {
-	if !setup.Traits.Ranking || !outside || setup.Timing == framework.OpenToClose {
+// markUnscored gives an empty list to each step on which the symbols that were last scored trade, and none has a
+// score. Unlike a file that skips a date, a model then wants nothing, as when a filter has emptied the universe.
+func (d *Data) markUnscored(byStep [][]framework.Score, first int) {
+	var last []framework.Score
+	for i, scores := range byStep {
+		trades := func(score framework.Score) bool {
+			_, found := d.market.Series[score.Symbol].Search(first + i)
+			return found
+		}
+		if len(scores) > 0 {
+			last = scores
+		} else if slices.ContainsFunc(last, trades) {
+			byStep[i] = []framework.Score{}
+		}
+	}
+}
+
+func (t *trading) spacingOf(m *ModelScores) int {
+	return t.data.spacing(&t.setup, m, m.Test.Within(t.data.grid.Rows(t.tested)))
+}
+
+// spacing is the median number of steps between a file's scores, if the strategy holds on from one to the next.
+func (d *Data) spacing(setup *portfolio.Setup, m *ModelScores, scores signal.Column) int {
+	if !setup.Traits.Ranking || !d.fromFile(m) || setup.Timing == framework.OpenToClose {
 		return 1
 	}
 	var gaps []int
