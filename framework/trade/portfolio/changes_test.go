@@ -56,7 +56,8 @@ func TestChangesOfPaceAddNoLeverageAndLeaveNoTrace(t *testing.T) {
 		}
 		for step := at + 25; step < len(got.Steps); step++ {
 			if gap := got.Steps[step].Largest - after.Steps[step].Largest; max(gap, -gap) > 0.02 {
-				t.Fatalf("case %d: at step %d, it holds %+v in place of %+v", i, step, got.Steps[step], after.Steps[step])
+				t.Fatalf("case %d: at step %d, it holds %+v in place of %+v",
+					i, step, got.Steps[step], after.Steps[step])
 			}
 		}
 		for bar, alone := range map[int]Setup{at - 1: first, at: second} {

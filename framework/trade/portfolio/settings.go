@@ -94,8 +94,9 @@ type Setup struct {
 	Horizon, Foreseen int
 	// Spacing is the usual number of steps between scores, if the strategy ranks and so holds on until the next.
 	Spacing int
-	Execution
-	Limits
+	// Each has a key named hold, so they cannot share one object.
+	Execution   `json:"execution"`
+	Limits      `json:"limits"`
 	NewStrategy func() (framework.Strategy, error)
 	// Traits are the strategy's. A simulation finds them for itself.
 	Traits framework.Traits

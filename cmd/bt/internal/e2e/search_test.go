@@ -30,8 +30,8 @@ var (
 	reversal      = "models.rule={use: formula, score: '-Return($close, 1)'}"
 	everySearched = []string{
 		"models.fit={use: classical/logistic, search: {label: {horizon: [1, 5]}, strategy: {k: [2, 6]}}}",
-		"models.rule={use: formula, search: {score: ['Return($close, 5)', '-Return($close, 1)', '-Return($close, 3)'], " +
-			"strategy: {rebalance: [1, week]}}}",
+		"models.rule={use: formula, search: {score: ['Return($close, 5)', '-Return($close, 1)', " +
+			"'-Return($close, 3)'], strategy: {rebalance: [1, week]}}}",
 		"ensemble={use: rank-mean, search: {strategy: {k: [2, 4], hold: [1, 3], band: [0.05, 0.2]}}}",
 	}
 )
@@ -202,7 +202,8 @@ func TestSearchWritesTheWinningStrategyAndLabel(t *testing.T) {
 	if again.Trials != s.Trials || again.Verdict != s.Verdict {
 		t.Errorf("the saved config gave %+v in place of %+v", again.Verdict, s.Verdict)
 	}
-	if page := must(os.ReadFile(filepath.Join(s.dir, "report.html"))); !strings.Contains(string(page), "Equity under each") {
+	page := must(os.ReadFile(filepath.Join(s.dir, "report.html")))
+	if !strings.Contains(string(page), "Equity under each") {
 		t.Error("the report does not draw the strategies")
 	}
 }
@@ -264,5 +265,31 @@ func TestSearchesAndStrategiesThatAreRefused(t *testing.T) {
 		if !framework.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
+	}
+}
+
+func TestASymbolThatListsLaterChangesNoEarlierSearch(t *testing.T) {
+	t.Parallel()
+	market := openSearch(t, reversal).Market()
+	firstFolds := func(symbols int) (sharpes []result.Figure) {
+		text := "date,symbol,open,high,low,close,volume\n"
+		for i, series := range market.Series[:symbols] {
+			for _, b := range series.Bars {
+				if i < 10 || b.Time >= framework.Date(2012, 3, 1) {
+					text += fmt.Sprintf("%v,%s,%v,%v,%v,%v,1e6\n",
+						b.Time, series.Symbol, b.Open, b.High, b.Low, b.Close)
+				}
+			}
+		}
+		run := runSearch(t, reversal, "market.path="+bttest.WriteFile(t, "prices.csv", text),
+			"costs.impact.use=impact", "costs.spread={use: spread, estimate: abdi-ranaldo}",
+			"models.rule.search.strategy={k: [2, 4], target_volatility: [0.1]}")
+		for _, trial := range run.Summary.Models[0].Value.Search.Trials {
+			sharpes = append(sharpes, trial.Folds[0])
+		}
+		return sharpes
+	}
+	if without, with := firstFolds(10), firstFolds(12); !slices.Equal(without, with) {
+		t.Errorf("%v became %v", without, with)
 	}
 }
