@@ -26,6 +26,13 @@ func bestFirst(a, b contender) int {
 // those among the worst Drop. The cash is shared equally among the best others, up to K holdings.
 func (t *TopK) replaceWorst(day *framework.Decision, dst []framework.Weight) []framework.Weight {
 	held, others := t.contenders(day)
+	// Another strategy may leave it too many holdings. Sold off slowly, their cash would all go into one purchase.
+	if !t.started && len(held) > t.K {
+		fresh := *day
+		fresh.Holdings = func() []framework.Weight { return nil }
+		held, others = t.contenders(&fresh)
+	}
+	t.started = true
 	vacant := t.K - len(held)
 	cash := 1.0
 	keep := func(c contender) {

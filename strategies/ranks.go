@@ -29,6 +29,8 @@ type TopK struct {
 
 	ranker ranker
 	best   []candidate
+	// started says that it has made a decision with Drop.
+	started bool
 }
 
 // candidate is a symbol with the share of one place that it has.

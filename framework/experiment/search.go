@@ -158,7 +158,11 @@ func (p *predictor) givenScores(ctx context.Context, m *model, design config.Des
 	if design.Score == nil || design.Score.ID() == m.config.Score.ID() {
 		return p.Outside[m.Name], nil
 	}
-	scores, _, err := p.byRow(ctx, "models."+m.Name+".search.score", *design.Score, false)
+	name := "models." + m.Name + ".search.score"
+	if _, err := p.inputs.engine(ctx, named{{Name: name, Value: *design.Score}}, false); err != nil {
+		return signal.Column{}, err
+	}
+	scores, _, err := p.byRow(ctx, name, *design.Score)
 	return signal.Column{Rows: dataset.Range{To: p.grid.Len()}, Scores: scores}, err
 }
 

@@ -156,10 +156,11 @@ func (w *weigher) alphaP(model int, account *portfolio.Result) result.Figure {
 
 // sharpeVariance is the variance of the models' Sharpe ratios for one bar, or 1/(periods-1), that of pure luck, if that
 // is more. Similar models have almost the same ratio, which would hide the luck in choosing among the trials.
+// Rivals are left out: strategies differ mostly by their costs, which is not luck.
 func (w *weigher) sharpeVariance(tracks []stats.Track) float64 {
 	var sharpes []float64
-	for _, track := range tracks {
-		if !math.IsNaN(track.Sharpe) {
+	for i, track := range tracks {
+		if !math.IsNaN(track.Sharpe) && !w.subjects[i].Rival {
 			sharpes = append(sharpes, track.Sharpe)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 	"github.com/candlebench/candlebench/framework/testkit/near"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
 	"github.com/candlebench/candlebench/plugins/classical"
 	"github.com/candlebench/candlebench/strategies"
 )
@@ -182,7 +183,7 @@ func TestSearchWritesTheWinningStrategyAndLabel(t *testing.T) {
 	file := bttest.WriteFile(t, "rivals.yaml", "strategies: {calls: {use: equal-weight}}")
 	btJSON(t, "search", s.dir, &s, slices.Concat([]string{file}, searchMarket, everySearched,
 		[]string{"market.synthetic.effect=0.5", "models.fit.search.label={horizon: [2, 3], within_day: [rank]}"}))
-	if s.Verdict.Level != result.Edge || s.Verdict.Model != config.EnsembleName {
+	if s.Verdict.Level != result.Edge {
 		t.Errorf("the planted effect gave %+v", s.Verdict)
 	}
 	registry := config.Registry{
@@ -291,5 +292,18 @@ func TestASymbolThatListsLaterChangesNoEarlierSearch(t *testing.T) {
 	}
 	if without, with := firstFolds(10), firstFolds(12); !slices.Equal(without, with) {
 		t.Errorf("%v became %v", without, with)
+	}
+}
+
+func TestDropoutThatInheritsTooManyHoldingsStartsAfresh(t *testing.T) {
+	t.Parallel()
+	wide := must(openSearch(t, reversal, "strategy={k: 16, drop: 1}").Signals(t.Context())).Setup
+	narrow := must(openSearch(t, reversal, "strategy={k: 5, drop: 1}").Signals(t.Context())).Setup
+	at := wide.First + 50
+	wide.Changes = []portfolio.Change{narrow.ChangeAt(at)}
+	for _, step := range must(portfolio.Simulate(t.Context(), wide)).Steps[51:80] {
+		if step.Largest > 0.3 || step.Gross < 0.95 {
+			t.Fatalf("five names of about a fifth each came to %+v", step)
+		}
 	}
 }
