@@ -61,9 +61,11 @@ func (t *TopK) replaceWorst(day *framework.Decision, dst []framework.Weight) []f
 		}
 	}
 	bought := others[:min(len(others), max(0, vacant))]
+	// Where sales have been slow to fill, one purchase must not take all their cash.
+	each := min(cash/float64(len(bought)), 2/float64(min(t.K, len(day.Scores))))
 	for _, c := range bought {
-		if cash > 0 {
-			dst = append(dst, framework.Weight{Symbol: c.Symbol, Weight: cash / float64(len(bought))})
+		if each > 0 {
+			dst = append(dst, framework.Weight{Symbol: c.Symbol, Weight: each})
 		}
 	}
 	return dst
