@@ -42,6 +42,11 @@ type Featured struct {
 	// Sharpe and RankIC are rolling.
 	Sharpe Series  `json:"sharpe"`
 	RankIC Series  `json:"rank_ic"`
+	// Parts has the running sum of the returns of each part of the attribution.
+	Parts framework.Named[Series] `json:"parts,omitempty"`
+	// ForecastRisk and RealisedRisk are rolling yearly volatilities, if risk was forecast.
+	ForecastRisk Series `json:"forecast_risk,omitempty"`
+	RealisedRisk Series `json:"realised_risk,omitempty"`
 	Months []Month `json:"months"`
 	Bands  []Band  `json:"bands"`
 	// Best and Worst are its calls that made and lost most.

@@ -157,6 +157,8 @@ type Model struct {
 	Evidence Evidence     `json:"evidence"`
 	Search   *Search      `json:"search,omitempty"`
 	Breakdown
+	// Attribution is nil in the folder of a release that did not record it.
+	Attribution *Attribution `json:"attribution"`
 	Folds []ModelFold `json:"folds"`
 }
 

@@ -74,6 +74,8 @@ type account struct {
 	touched int32
 	fill    framework.Fill
 	hold    framework.Hold
+	// watcher is nil unless Setup.Watch is set.
+	watcher *watcher
 }
 
 // advance moves to a step, and pays for the time since the one before.

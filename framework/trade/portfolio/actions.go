@@ -17,34 +17,36 @@ func (a *account) carry(symbol int) {
 	if bar.Factor != before.Factor {
 		action := a.Market.Instrument(symbol).ActionBetween(before, bar)
 		p.shares *= action.Split
-		a.payDividend(p, action.Dividend)
+		a.payDividend(symbol, action.Dividend)
 	}
 	if bar.Has(framework.Doubted) {
 		a.bearDoubt(symbol, false)
 	}
-	a.payFraction(p)
+	a.payFraction(symbol)
 }
 
 // payDividend pays a long and charges a short. The stops' levels fall with the price.
-func (a *account) payDividend(p *position, cash float64) {
+func (a *account) payDividend(symbol int, cash float64) {
+	p := &a.positions[symbol]
 	if cash == 0 || p.units == 0 {
 		return
 	}
 	forAUnit := cash * p.shares
-	a.cash += p.units * forAUnit
+	a.receive(symbol, p.units*forAUnit)
 	a.result.Dividends += p.units * forAUnit
 	p.moveStops(1 - forAUnit/p.mark)
 	p.mark -= forAUnit
 }
 
 // payFraction pays in cash, at the last close, for the part of a share that a split leaves where shares are whole.
-func (a *account) payFraction(p *position) {
+func (a *account) payFraction(symbol int) {
+	p := &a.positions[symbol]
 	if a.LotSize == 0 || p.units == 0 {
 		return
 	}
 	least, exact := min(1, a.LotSize), p.units*p.shares
 	kept := least * math.Trunc(exact/least*(1+1e-9)) / exact
-	a.cash += (1 - kept) * p.units * p.mark
+	a.receive(symbol, (1-kept)*p.units*p.mark)
 	if kept == 0 {
 		p.units = 0
 		p.abandon()

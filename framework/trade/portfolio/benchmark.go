@@ -51,6 +51,7 @@ func holdUniverse(ctx context.Context, like Setup, exposure func(step int) float
 		},
 	}
 	setup.Rebalance = like.Rebalance
+	setup.Watch = like.Watch
 	setup.MaxWeight = new(math.Inf(1))
 	setup.NewStrategy = func() (framework.Strategy, error) {
 		return everyMember{NewMembers(like.Market), exposure}, nil

@@ -65,7 +65,7 @@ func (a *account) bearDoubt(symbol int, inBar bool) {
 func (a *account) bearDoubtsInBar() {
 	for _, symbol := range a.doubted {
 		a.bearDoubt(symbol, true)
-		a.payFraction(&a.positions[symbol])
+		a.payFraction(symbol)
 	}
 }
 

@@ -149,6 +149,7 @@ func (a *account) trade(symbol int, units, shares, price float64) {
 	}
 	p.units = units
 	a.cash -= shares*price + total
+	a.credit(symbol, -shares*price)
 	a.paid += total
 	a.result.FillCosts += total
 	a.traded += math.Abs(shares * price)

@@ -115,6 +115,8 @@ type Setup struct {
 	Mirrored bool
 	// KeepTrades records every fill, and KeepEntries every position taken, and KeepDecisions what Replay needs.
 	KeepTrades, KeepEntries, KeepDecisions bool
+	// Watch, if it is set, is shown what was held and made in each span. It must not keep the span.
+	Watch func(*Span)
 
 	// continues says that trading goes on after the last bar, so that nothing is sold there.
 	continues bool

@@ -61,6 +61,7 @@ func newSimulation(ctx context.Context, setup Setup) (*simulation, error) {
 		s.result.decisions = map[framework.Time][]framework.Weight{}
 	}
 	s.absences = findAbsences(&setup)
+	s.watcher = newWatcher(&setup)
 	return s, nil
 }
 
@@ -137,6 +138,7 @@ func (s *simulation) run(step int) error {
 	if s.enter.Open {
 		s.equity = s.value(atOpen)
 		s.execute(atOpen)
+		s.endSpan(true)
 	}
 	s.bearDoubtsInBar()
 	if s.stops() {
@@ -162,6 +164,7 @@ func (s *simulation) run(step int) error {
 		s.count(s.settle())
 	}
 	s.result.Equity = append(s.result.Equity, s.equity)
+	s.endSpan(false)
 	if s.enter.Ahead > 0 {
 		return s.decide()
 	}
