@@ -125,6 +125,7 @@ linters:
             - github.com/candlebench/candlebench/framework/data/market
             - github.com/candlebench/candlebench/framework/learn
             - github.com/candlebench/candlebench/framework/trade/portfolio
+            - github.com/candlebench/candlebench/framework/trade/risk
             - github.com/candlebench/candlebench/framework/judge
             - github.com/candlebench/candlebench/framework/result$
             - github.com/candlebench/candlebench/framework/internal

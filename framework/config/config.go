@@ -60,8 +60,10 @@ type Report struct {
 
 // ReportSettings is the plain settings of the report section.
 type ReportSettings struct {
-	Tables   []string  `json:"tables" choices:"classification,calls,curve,costs,timings,capacity,sides,years,all" help:"tables to print besides the main one"`
+	Tables   []string  `json:"tables" choices:"classification,calls,curve,costs,timings,capacity,sides,years,attribution,all" help:"tables to print besides the main one"`
 	SweepBPS []float64 `json:"sweep_bps" min:"0" max:"10000" help:"the proportional costs a side at which each model is also simulated"`
+
+	Attribution Attribution `json:"attribution" help:"what the return is attributed to"`
 }
 
 const maxSweep = 100

@@ -18,12 +18,14 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	recorded := setup
 	recorded.KeepTrades, recorded.KeepEntries = true, true
 	recorded.KeepDecisions = true
+	attribute := e.watch(m, &recorded)
 	start := time.Now()
 	m.account, err = portfolio.Simulate(ctx, recorded)
 	if err != nil {
 		return fmt.Errorf("trading %s: %w", m.Name, err)
 	}
 	m.summary.Seconds.Simulate = time.Since(start).Seconds()
+	attribute()
 
 	var positions bool
 	m.calls, positions = e.listCalls(m, setup.Scores)

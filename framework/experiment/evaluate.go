@@ -42,6 +42,8 @@ type evaluated struct {
 	tooGood string
 	// hindsight says how its formulas may know the future, if they may.
 	hindsight string
+	// unfitted says why its returns could not be fitted on the factors', if they could not.
+	unfitted error
 }
 
 // Evaluate trades each model's scores, measures them, and gives the verdict.
@@ -78,6 +80,7 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 	}
 	run := e.gather(models)
 	run.Summary.Findings = findings
+	qualifyVerdict(&run.Summary)
 	caveats := slices.Concat(e.caveats, flattering, e.doubtsAboutData(models), scores.Caveats)
 	run.Summary.Header = d.header(c.Name, caveats, e.log.warnings, time.Since(start))
 	return run, nil
@@ -85,13 +88,16 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 
 func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*evaluator, error) {
 	trading, err := newTrading(ctx, d, c, scores.Tested)
+	if err == nil {
+		err = trading.findSources(ctx, c)
+	}
 	if err != nil {
 		return nil, err
 	}
 	e := &evaluator{Data: d, trading: trading, config: c, scores: scores, log: newRunLog(d.Observer, scores.Warnings)}
 	e.log.warnAll(trading.warnings)
 	d.Observer.Stage("Simulating")
-	e.universe, err = portfolio.NewUniverse(ctx, e.setup)
+	e.universe, err = portfolio.NewUniverse(ctx, e.watchedUniverse())
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +132,9 @@ func (e *evaluator) warnOfAccount(m *evaluated) {
 	account := m.account
 	if account.Turnover() == 0 {
 		e.log.warn("%s: nothing was traded; %s passed the threshold.", m.Name, framework.Count(len(m.calls), "score"))
+	}
+	if m.unfitted != nil {
+		e.log.warn("%s has no attribution to the factors: %v.", m.Name, m.unfitted)
 	}
 	if 20*account.Unfilled > account.Entries {
 		e.log.warn("%s: %d of its %d entries were not filled, because the symbol had no bar then.",

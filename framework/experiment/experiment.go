@@ -65,7 +65,11 @@ func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, 
 		return nil, err
 	}
 	// A trading rule that the market has no data for must not waste the time that training takes.
-	if _, err := newTrading(ctx, d, d.config, schedule.Tested); err != nil {
+	trading, err := newTrading(ctx, d, d.config, schedule.Tested)
+	if err == nil {
+		err = trading.findSources(ctx, d.config)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return Predict(ctx, d, schedule, transfer)

@@ -7,6 +7,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/data/market"
+	"github.com/candlebench/candlebench/framework/judge/attribution"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
@@ -49,6 +50,9 @@ type Diagnostics struct {
 	// RankICs has a value for each of RankICSteps.
 	RankICs     []float64
 	RankICSteps []int32
+	// Parts has each source's share of each of the account's returns. Risk is nil unless it was forecast.
+	Parts framework.Named[[]float64]
+	Risk  *attribution.Forecasts
 }
 
 // Predictions is each model's test scores, beside the outcomes.

@@ -25,6 +25,7 @@ type trading struct {
 	read named
 	// benchmark has no equity if the market has no usable one.
 	benchmark         portfolio.Benchmark
+	sources           sources
 	caveats, warnings []string
 }
 

@@ -1,6 +1,10 @@
 package result
 
-import "github.com/candlebench/candlebench/framework"
+import (
+	"slices"
+
+	"github.com/candlebench/candlebench/framework"
+)
 
 // Attribution says where an account's return came from. Its returns are means, scaled to a year, so that they add up.
 type Attribution struct {
@@ -27,8 +31,10 @@ type Group struct {
 	// Exposure is its mean net weight. Active is that less its share of the universe times the account's net weight.
 	Exposure Figure `json:"exposure"`
 	Active   Figure `json:"active"`
-	// Return is all that its holdings made before costs. Bet and Picks are its shares of the parts groups and picks.
+	// Return is all that its holdings made before costs, and the sum of the three that follow. Over all groups, Bet
+	// and Picks add up to the parts groups and picks.
 	Return Figure `json:"return"`
+	Market Figure `json:"market"`
 	Bet    Figure `json:"bet"`
 	Picks  Figure `json:"picks"`
 }
@@ -36,9 +42,9 @@ type Group struct {
 // Regression is the least-squares fit of an account's excess returns, after costs, on the returns of factors.
 type Regression struct {
 	// Periods counts the returns that were fitted, each of one day, week or month, as Frequency says.
-	Periods   int    `json:"periods"`
-	Frequency string `json:"frequency"`
-	Period    Period `json:"period"`
+	Periods   int                 `json:"periods"`
+	Frequency framework.Frequency `json:"frequency"`
+	Period    Period              `json:"period"`
 	// Cover is the share of the test's bars that lie in those periods.
 	Cover Figure `json:"cover"`
 	// Excess is Alpha plus the factors' contributions.
@@ -64,4 +70,25 @@ type Risk struct {
 	Realised Figure `json:"realised"`
 	// Ratio is the root mean square of each return over its own forecast. Above 1, the risk was underestimated.
 	Ratio Measured `json:"ratio"`
+}
+
+// Attributions yields each model's name and attribution, if the folder has them.
+func (s *Summary) Attributions(yield func(string, *Attribution) bool) {
+	for _, m := range s.Models {
+		if m.Value.Attribution != nil && !yield(m.Name, m.Value.Attribution) {
+			return
+		}
+	}
+}
+
+// PartNames lists the parts that any model's attribution has.
+func (s *Summary) PartNames() (names []string) {
+	for _, a := range s.Attributions {
+		for _, part := range a.Parts {
+			if !slices.Contains(names, part.Name) {
+				names = append(names, part.Name)
+			}
+		}
+	}
+	return names
 }

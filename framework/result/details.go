@@ -14,6 +14,8 @@ type Details struct {
 	Dates []framework.Time `json:"dates"`
 	// RollingBars is the window of the rolling series.
 	RollingBars int `json:"rolling_bars"`
+	// RiskBars is that of the series of risk.
+	RiskBars int `json:"risk_bars,omitempty"`
 	// Benchmark is its equity, from 1, and BenchmarkDrawdown its fall from the peak.
 	Benchmark         Series `json:"benchmark"`
 	BenchmarkDrawdown Series `json:"benchmark_drawdown"`
@@ -40,15 +42,15 @@ type Featured struct {
 	Net      Series `json:"net"`
 	Turnover Series `json:"turnover"`
 	// Sharpe and RankIC are rolling.
-	Sharpe Series  `json:"sharpe"`
-	RankIC Series  `json:"rank_ic"`
+	Sharpe Series `json:"sharpe"`
+	RankIC Series `json:"rank_ic"`
 	// Parts has the running sum of the returns of each part of the attribution.
 	Parts framework.Named[Series] `json:"parts,omitempty"`
 	// ForecastRisk and RealisedRisk are rolling yearly volatilities, if risk was forecast.
-	ForecastRisk Series `json:"forecast_risk,omitempty"`
-	RealisedRisk Series `json:"realised_risk,omitempty"`
-	Months []Month `json:"months"`
-	Bands  []Band  `json:"bands"`
+	ForecastRisk Series  `json:"forecast_risk,omitempty"`
+	RealisedRisk Series  `json:"realised_risk,omitempty"`
+	Months       []Month `json:"months"`
+	Bands        []Band  `json:"bands"`
 	// Best and Worst are its calls that made and lost most.
 	Best  []Episode `json:"best"`
 	Worst []Episode `json:"worst"`

@@ -36,3 +36,9 @@ type Measured struct {
 	Value    Figure   `json:"value"`
 	Interval Interval `json:"interval"`
 }
+
+// Times is the estimate in another unit. The factor must be positive.
+func (m Measured) Times(factor float64) Measured {
+	f := Figure(factor)
+	return Measured{f * m.Value, Interval{f * m.Interval[0], f * m.Interval[1]}}
+}

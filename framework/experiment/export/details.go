@@ -22,6 +22,7 @@ func (r run) details() result.Details {
 		Strategy:    r.Config.Strategy.Use,
 		Dates:       t.dates(),
 		RollingBars: t.window,
+		RiskBars:    t.forRisk().window,
 		Repairs:     sumUp(r.Repairs),
 	}
 	if beside := r.Config.Report.Beside; beside != nil {
@@ -31,7 +32,10 @@ func (r run) details() result.Details {
 	d.BenchmarkDrawdown = t.thin(t.from(b.First, drawdowns(b.Account)), slices.Max)
 	featured := r.featured()
 	d.Featured = make([]result.Featured, len(featured))
-	parallel.Each(len(featured), func(i int) { d.Featured[i] = r.follow(featured[i], t) })
+	parallel.Each(len(featured), func(i int) {
+		d.Featured[i] = r.follow(featured[i], t)
+		r.addAttribution(&d.Featured[i], featured[i], t)
+	})
 	for _, model := range r.Scores.Models {
 		d.LastFits = append(d.LastFits, lastFit(model.Name, model.LastFit))
 	}

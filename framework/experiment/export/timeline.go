@@ -14,6 +14,9 @@ import (
 // mostDates leaves about twelve years of daily bars unthinned.
 const mostDates = 3000
 
+// leastWindow is the fewest bars that a rolling figure looks back.
+const leastWindow = 20
+
 // timeline thins values that are given for each tested bar. The first bar stands alone, and the rest in groups.
 type timeline struct {
 	first         int
@@ -22,7 +25,6 @@ type timeline struct {
 }
 
 func newTimeline(r run) timeline {
-	const leastWindow = 20
 	times := r.Market.Calendar[r.First:]
 	window := max(leastWindow, min(int(math.Round(r.Market.BarsPerYear)), len(times)/4))
 	return timeline{r.First, times, (len(times) + mostDates - 1) / mostDates, window}

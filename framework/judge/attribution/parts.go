@@ -114,7 +114,7 @@ func (e *entry) split(universe *entry, perBase float64, sums []groupSums) (parts
 func describePart(returns []float64, profit, barsPerYear float64) result.Part {
 	mean := stats.SerialMean(returns)
 	mean.Value = stats.Ratio(floats.Sum(returns), float64(len(returns))) // which one return is enough for
-	return result.Part{Return: scaled(mean.Measured(), barsPerYear), Profit: result.Figure(profit)}
+	return result.Part{Return: mean.Measured().Times(barsPerYear), Profit: result.Figure(profit)}
 }
 
 func describeGroups(names []string, sums []groupSums, bars, barsPerYear float64) (groups framework.Named[result.Group]) {
@@ -124,6 +124,7 @@ func describeGroups(names []string, sums []groupSums, bars, barsPerYear float64)
 				Exposure: stats.Ratio(sum.exposure, bars),
 				Active:   stats.Ratio(sum.active, bars),
 				Return:   stats.Ratio(sum.made*barsPerYear, bars),
+				Market:   stats.Ratio((sum.made-sum.bet-sum.picks)*barsPerYear, bars),
 				Bet:      stats.Ratio(sum.bet*barsPerYear, bars),
 				Picks:    stats.Ratio(sum.picks*barsPerYear, bars),
 			})
@@ -131,9 +132,4 @@ func describeGroups(names []string, sums []groupSums, bars, barsPerYear float64)
 	}
 	slices.SortFunc(groups, func(a, b framework.Entry[result.Group]) int { return strings.Compare(a.Name, b.Name) })
 	return groups
-}
-
-func scaled(m result.Measured, by float64) result.Measured {
-	f := result.Figure(by)
-	return result.Measured{Value: f * m.Value, Interval: result.Interval{f * m.Interval[0], f * m.Interval[1]}}
 }

@@ -71,7 +71,8 @@ func (r *run) page() *page {
 	}
 	if len(r.featured) > 0 {
 		p.Sections = []*section{
-			r.performance(), r.searches(), r.certainty(), r.costs(), r.scores(), r.trading(), r.learning(),
+			r.performance(), r.searches(), r.certainty(), r.attribution(),
+			r.costs(), r.scores(), r.trading(), r.learning(),
 		}
 	}
 	p.Sections = append(p.Sections, r.data())

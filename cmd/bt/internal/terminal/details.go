@@ -13,6 +13,10 @@ import (
 
 // printDetails prints the tables that report.tables asks for.
 func printDetails(w io.Writer, run *experiment.Result) {
+	asked := run.Config.Report.Tables
+	if run.Config.Report.Attribution.Asked() {
+		asked = append(slices.Clip(asked), "attribution")
+	}
 	for _, table := range []struct {
 		name  string
 		print func(io.Writer, *experiment.Result)
@@ -26,8 +30,8 @@ func printDetails(w io.Writer, run *experiment.Result) {
 		{"capacity", printCapacity},
 		{"sides", printSides},
 		{"years", printYears},
+		{"attribution", printAttribution},
 	} {
-		asked := run.Config.Report.Tables
 		if len(run.Summary.Models) > 0 && (slices.Contains(asked, table.name) || slices.Contains(asked, "all")) {
 			table.print(w, run)
 		}
