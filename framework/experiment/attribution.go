@@ -136,7 +136,7 @@ func qualifyVerdict(s *result.Summary) {
 		return
 	}
 	if doubt := attribution.Doubt(model.Attribution.Factors); doubt != "" {
-		s.Verdict.Headline += " But the factors may explain it."
+		s.Verdict.Headline += " The factors may explain its profit."
 		s.Verdict.Detail += " " + doubt
 	}
 }

@@ -54,7 +54,7 @@ func (f ReturnsFile) read(ctx context.Context) (returns framework.Returns, err e
 		return returns, err
 	}
 	for _, row := range rows {
-		returns.Dates = append(returns.Dates, table.Times(dateColumn)[row])
+		returns.Dates = append(returns.Dates, framework.Date(table.Times(dateColumn)[row].UTC().Date()))
 	}
 	returns.Frequency, err = frequencyOf(returns.Dates)
 	if err != nil {

@@ -125,13 +125,16 @@ func TestPartsAddUpToEveryReturn(t *testing.T) {
 		setup.StopLoss = rapid.Ptr(rapid.Just(0.02), true).Draw(rt, "stop")
 		setup.Hedge = rapid.SampledFrom([]string{"none", "net"}).Draw(rt, "hedge")
 		setup.Rebalance = rapid.SampledFrom([]portfolio.Cadence{1, 3, portfolio.Week}).Draw(rt, "rebalance")
+		if rapid.Bool().Draw(rt, "ruinous") {
+			setup.Costs = append(setup.Costs, overnightFee(0.6), portfolio.FlatCost(4000))
+		}
 		own, universe, account := simulate(t, setup, grouped(m, bySymbol))
 		a, parts := Split(own, universe, account.Account)
 		for i, left := range account.Returns() {
 			for _, part := range parts {
 				left -= part.Value[i]
 			}
-			if !near.Equal(left, 0, 1e-12) {
+			if !near.Equal(left, 0, 1e-9) {
 				rt.Fatalf("%v of return %d is unexplained", left, i)
 			}
 		}

@@ -52,7 +52,7 @@ models: {m: {use: formula, score: $side}}
 report: {attribution: {factors: [{path: %q, only: [%s]}], risk: true}}`, pricesPath, factorsPath, factor))})
 		a := s.Models[0].Value.Attribution
 		if s.Verdict.Level != result.Edge || strings.Contains(s.Verdict.Headline, "factors may explain") != explains {
-			t.Errorf("with %s, the verdict is %+v and the fit %+v", factor, s.Verdict, a.Factors)
+			t.Errorf("with %s, the verdict is %+v, with the caveats %q", factor, s.Verdict, s.Caveats)
 		}
 		if len(a.Groups) != 3 || a.Risk == nil {
 			t.Errorf("the attribution is %+v", a)

@@ -27,7 +27,12 @@ func printAttribution(w io.Writer, run *experiment.Result) {
 	printRisk(w, s)
 }
 
-func percentWithin(m result.Measured) string { return plusMinus(m.Times(100), 1) }
+func percentWithin(m result.Measured) string {
+	if !m.Interval[0].Defined() {
+		return Decimals(100*m.Value, 1)
+	}
+	return plusMinus(m.Times(100), 1)
+}
 
 func printGroups(w io.Writer, model string, a *result.Attribution) {
 	var rows [][]string

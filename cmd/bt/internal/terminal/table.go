@@ -70,7 +70,11 @@ func Decimals(f result.Figure, places int) string {
 	if !f.Defined() {
 		return "-"
 	}
-	return strconv.FormatFloat(float64(f), 'f', places, 64)
+	text := strconv.FormatFloat(float64(f), 'f', places, 64)
+	if strings.Trim(text, "-0.") == "" { // what rounds to zero has no sign
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
 }
 
 // Percent writes a fraction in per cent, or - if it is undefined.
