@@ -24,10 +24,10 @@ func TestAnEdgeThatAFactorExplainsIsSaidToBe(t *testing.T) {
 	var closes, sides [symbols]float64
 	for day := range days {
 		date := framework.Date(2020, 1, 1+day)
-		premium := 0.002 + 0.006*random.NormFloat64()
+		premium := 0.0015 + 0.003*random.NormFloat64()
 		factors = fmt.Appendf(factors, "%v,%.4f,%.4f\n", date, 100*premium, random.NormFloat64())
 		for i := range symbols {
-			closes[i] = (1+closes[i])*(1+sides[i]*premium+0.01*random.NormFloat64()) - 1
+			closes[i] = (1+closes[i])*(1+sides[i]*premium+0.015*random.NormFloat64()) - 1
 		}
 		if day%20 == 0 {
 			for place, i := range random.Perm(symbols) {
