@@ -48,16 +48,22 @@ func (t *trading) findGroups(ctx context.Context, c *config.Config, name string)
 	if err != nil {
 		return framework.Inputf("%w", err)
 	}
-	fields, err := t.data.fieldsOf(ctx, named{{Name: name, Value: group}})
+	formulas := named{{Name: name, Value: group}}
+	engine, err := t.data.inputs.engine(ctx, formulas, true)
 	if err != nil {
 		return err
 	}
+	cells, err := engine.Values(ctx, finite(formulas)...)
+	if err != nil {
+		return err
+	}
+	field := framework.Field{Categories: engine.Categories(group), Values: engine.BySymbol(cells[0])}
 	most := attribution.MostGroups(t.tested.Len())
-	groups, few := attribution.NewGroups(strings.TrimPrefix(name, "$"), fields[0].Value, most)
+	groups, few := attribution.NewGroups(strings.TrimPrefix(name, "$"), field, most)
 	if !few {
 		return framework.Inputf("%s has over %d values; set report.attribution.group to a coarser group", name, most)
 	}
-	t.sources.field, t.sources.groups = fields[0].Value, groups
+	t.sources.field, t.sources.groups = field, groups
 	return nil
 }
 

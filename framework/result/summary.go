@@ -159,7 +159,7 @@ type Model struct {
 	Breakdown
 	// Attribution is nil in the folder of a release that did not record it.
 	Attribution *Attribution `json:"attribution"`
-	Folds []ModelFold `json:"folds"`
+	Folds       []ModelFold  `json:"folds"`
 }
 
 // ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.

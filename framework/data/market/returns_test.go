@@ -50,7 +50,8 @@ Copyright 2025 Eugene F. Fama and Kenneth R. French
 
 // threeDays has one factor, whose returns are each followed by a suffix.
 func threeDays(a, b, c float64, suffix string) string {
-	return fmt.Sprintf("date,Mkt-RF\n2020-01-08,%v%[4]s\n2020-01-06,%[2]v%[4]s\n2020-01-07,%[3]v%[4]s\n", c, a, b, suffix)
+	const outOfOrder = "date,Mkt-RF\n2020-01-08,%[3]v%[4]s\n2020-01-06,%[1]v%[4]s\n2020-01-07,%[2]v%[4]s\n"
+	return fmt.Sprintf(outOfOrder, a, b, c, suffix)
 }
 
 func TestReturnsAreReadAsFractionsOnTheirOwnDates(t *testing.T) {

@@ -176,7 +176,7 @@ func TestRiskOnPaper(t *testing.T) {
 	var asked []int
 	forecasts := NewForecasts(func(step int, weights []framework.Weight) float64 {
 		asked = append(asked, step)
-		return math.Pow(0.05*weights[0].Weight, 2)
+		return 0.05 * 0.05 * weights[0].Weight * weights[0].Weight
 	})
 	setup.Watch = forecasts.Watch
 	if _, err := portfolio.Simulate(t.Context(), setup); err != nil {
@@ -304,5 +304,30 @@ func TestTheRiskFreeRateIsNotAlpha(t *testing.T) {
 	short := stats.Account{Capital: 1e4, Equity: account.Equity[:10]}
 	if _, err := f.Regress(short, ledger); err == nil || !strings.Contains(err.Error(), "9 days") {
 		t.Errorf("a short test gave %v", err)
+	}
+}
+
+// BenchmarkLedger holds 500 symbols in ten groups for eleven years, with and without their attribution.
+func BenchmarkLedger(b *testing.B) {
+	m := markettest.Random(1, 500, 2769)
+	setup := holding(m, framework.NextOpen, func(int, int) float64 { return 0.002 })
+	groups := grouped(m, func(symbol, _ int) float64 { return float64(symbol % 10) })
+	for name, watched := range map[string]bool{"off": false, "on": true} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				ledger := NewLedger(&setup, groups)
+				setup.Watch = nil
+				if watched {
+					setup.Watch = ledger.Watch
+				}
+				account, err := portfolio.Simulate(b.Context(), setup)
+				if err != nil {
+					b.Fatal(err)
+				}
+				if watched {
+					Split(ledger, ledger, account.Account)
+				}
+			}
+		})
 	}
 }

@@ -117,7 +117,8 @@ func describePart(returns []float64, profit, barsPerYear float64) result.Part {
 	return result.Part{Return: mean.Measured().Times(barsPerYear), Profit: result.Figure(profit)}
 }
 
-func describeGroups(names []string, sums []groupSums, bars, barsPerYear float64) (groups framework.Named[result.Group]) {
+func describeGroups(names []string, sums []groupSums, bars, barsPerYear float64) framework.Named[result.Group] {
+	var groups framework.Named[result.Group]
 	for g, name := range names {
 		if sum := sums[g]; sum.used {
 			groups.Add(name, result.Group{

@@ -23,8 +23,8 @@ func (r *run) attribution() *section {
 	if a == nil {
 		return s
 	}
-	s.Intro = fmt.Sprintf("Where the return of %s came from. Returns are means, scaled to a year, so that they add up. "+
-		"Lines through dots are 95%% intervals.", lead.Name)
+	s.Intro = fmt.Sprintf("Where the return of %s came from. "+
+		"Returns are means, scaled to a year, so that they add up. Lines through dots are 95%% intervals.", lead.Name)
 	picks := "Picks are what its symbols made beyond that."
 	if a.GroupedBy != "" {
 		picks = fmt.Sprintf("Groups are its bets by %s, and picks those within each.", a.GroupedBy)
@@ -34,7 +34,7 @@ func (r *run) attribution() *section {
 			newFigure("attribution", "Return by source",
 				"The market is its net exposure times the universe's return. "+picks,
 				func() *chart { return partsChart(a) }),
-			newFigure("attribution-over-time", "Sources over time", "Each source's returns, added up.",
+			newFigure("attribution-over-time", "Sources over time", "Each source's returns, added up without compounding.",
 				func() *chart { return r.partsOverTime(lead) }),
 			newFigure("attribution-groups", "Return by "+a.GroupedBy,
 				"What the bet on each group made, and the picks within it, before costs.",
