@@ -134,7 +134,7 @@ func TestPartsAddUpToEveryReturn(t *testing.T) {
 			for _, part := range parts {
 				left -= part.Value[i]
 			}
-			if !near.Equal(left, 0, 1e-9) {
+			if !near.Equal(left*account.Equity[i], 0, 1e-9) { // in money, as an account may dwindle to rounding
 				rt.Fatalf("%v of return %d is unexplained", left, i)
 			}
 		}
