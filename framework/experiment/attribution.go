@@ -110,6 +110,9 @@ func (t *trading) watchedUniverse() portfolio.Setup {
 
 // watch makes a model's simulation keep what its attribution needs. What it returns is for when that has run.
 func (e *evaluator) watch(m *evaluated, setup *portfolio.Setup) (attribute func()) {
+	if e.rival != "" { // Only the run's own strategy is attributed.
+		return func() {}
+	}
 	ledger := attribution.NewLedger(setup, e.sources.groups)
 	setup.Watch = ledger.Watch
 	if e.config.Report.Attribution.Risk {

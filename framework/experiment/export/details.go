@@ -36,6 +36,11 @@ func (r run) details() result.Details {
 		d.Featured[i] = r.follow(featured[i], t)
 		r.addAttribution(&d.Featured[i], featured[i], t)
 	})
+	for i, account := range r.StrategyAccounts {
+		if s := r.Summary.Strategies[i]; s.Model == r.Summary.Verdict.Model {
+			d.Strategies.Add(s.Label(), t.equity(account))
+		}
+	}
 	for _, model := range r.Scores.Models {
 		d.LastFits = append(d.LastFits, lastFit(model.Name, model.LastFit))
 	}

@@ -163,6 +163,21 @@ func TestHoldingTheUniverseIsAllMarket(t *testing.T) {
 	}
 }
 
+func TestPartsAddUpWhenASymbolIsBoughtAndDelistedAtOneClose(t *testing.T) {
+	m := markettest.Of(markettest.Closes("A", 100, 110, 121), markettest.Closes("B", 0, 50, 0))
+	setup := holding(m, framework.SameClose, func(_, symbol int) float64 { return float64(1 - symbol) })
+	setup.DelistingReturn = -0.3
+	own, universe, account := simulate(t, setup, grouped(m, bySymbol))
+	a, _ := Split(own, universe, account.Account)
+	sum := 0.0
+	for _, part := range a.Parts.Values() {
+		sum += float64(part.Profit)
+	}
+	if !same(sum, 2100) {
+		t.Errorf("the parts are %+v", a.Parts)
+	}
+}
+
 func TestRiskOnPaper(t *testing.T) {
 	a := markettest.Closes("A", 100, 100, 100, 100)
 	for i, open := range []float64{100, 100, 104, 91} {

@@ -75,14 +75,6 @@ func (s *stake) add(h portfolio.Holding) {
 	s.profit += h.Profit
 }
 
-// returnOr is the stake's return, or another if nothing was held.
-func (s stake) returnOr(other float64) float64 {
-	if s.value == 0 {
-		return other
-	}
-	return s.profit / s.value
-}
-
 // entry is one span of an account.
 type entry struct {
 	// bar counts steps from the first of the test.
@@ -142,4 +134,18 @@ func (e *entry) weight(value float64) float64 {
 		return 0
 	}
 	return value / e.base
+}
+
+// returns gives that of all the holdings, and the part of it that came from groups in which nothing was held, as when
+// a symbol is bought and delisted at one close. The other groups share that part, so that their mean is the whole.
+func (e *entry) returns() (all, shared float64) {
+	if e.all.value == 0 {
+		return 0, 0
+	}
+	for _, group := range e.groups {
+		if group.value == 0 {
+			shared += group.profit
+		}
+	}
+	return e.all.profit / e.all.value, shared / e.all.value
 }

@@ -81,7 +81,7 @@ func Split(own, universe *Ledger, account stats.Account) (*result.Attribution, f
 
 // split gives the parts of a span's profit, and adds to the groups' sums.
 func (e *entry) split(universe *entry, perBase float64, sums []groupSums) (parts [partCount]float64) {
-	market := universe.all.returnOr(0)
+	market, shared := universe.returns()
 	parts[marketPart] = e.all.value * market
 	parts[hedgePart] = e.hedge.profit
 	parts[costsPart] = -e.costs
@@ -92,7 +92,10 @@ func (e *entry) split(universe *entry, perBase float64, sums []groupSums) (parts
 		if universe.all.value != 0 {
 			active -= e.all.value * theirs.value / universe.all.value
 		}
-		group := theirs.returnOr(market)
+		group := market
+		if theirs.value != 0 {
+			group = theirs.profit/theirs.value + shared
+		}
 		bet := active * (group - market)
 		picks := held.profit - held.value*group
 		parts[groupsPart] += bet
