@@ -48,6 +48,8 @@ type evaluated struct {
 	tooGood string
 	// hindsight says how its formulas may know the future, if they may.
 	hindsight string
+	// unfitted says why its returns could not be fitted on the factors', if they could not.
+	unfitted error
 }
 
 // Evaluate trades each model's scores, measures them, and gives the verdict.
@@ -77,6 +79,7 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 	run := e.gather(models)
 	e.gatherStrategies(run, models, rivals)
 	run.Summary.Findings = findings
+	qualifyVerdict(&run.Summary)
 	run.Summary.Header = d.header(c.Name, caveats, e.log.warnings, time.Since(start))
 	return run, nil
 }
@@ -110,6 +113,9 @@ func (e *evaluator) evaluateAll(ctx context.Context) (models []*evaluated, cavea
 
 func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*evaluator, error) {
 	trading, err := newTrading(ctx, d, c, scores.Tested)
+	if err == nil {
+		err = trading.findSources(ctx, c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +127,7 @@ func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config
 
 // setStandards finds what the accounts are measured against. It is all traded when the strategy would be.
 func (e *evaluator) setStandards(ctx context.Context) (err error) {
-	e.universe, err = portfolio.NewUniverse(ctx, e.setup)
+	e.universe, err = portfolio.NewUniverse(ctx, e.watchedUniverse())
 	e.benchmark = e.universe
 	if e.trading.benchmark.Equity != nil {
 		e.benchmark = e.trading.benchmark
@@ -160,6 +166,9 @@ func (e *evaluator) warnOfAccount(m *evaluated) {
 	account := m.account
 	if account.Turnover() == 0 {
 		e.log.warn("%s: nothing was traded; %s passed the threshold.", m.Name, framework.Count(len(m.calls), "score"))
+	}
+	if m.unfitted != nil {
+		e.log.warn("%s has no attribution to the factors: %v.", m.Name, m.unfitted)
 	}
 	if 20*account.Unfilled > account.Entries {
 		e.log.warn("%s: %d of its %d entries were not filled, because the symbol had no bar then.",

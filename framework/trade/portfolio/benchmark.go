@@ -52,6 +52,7 @@ func holdUniverse(ctx context.Context, like Setup, exposure func(step int) float
 		},
 	}
 	setup.Rebalance = like.Rebalance
+	setup.Watch = like.Watch
 	setup.MaxWeight = new(math.Inf(1))
 	members := NewMembers(like.Market)
 	setup.NewStrategy = func() (framework.Strategy, error) { return everyMember{members, exposure}, nil }
