@@ -26,6 +26,13 @@ func bestFirst(a, b contender) int {
 // those among the worst Drop. The cash is shared equally among the best others, up to K holdings.
 func (t *TopK) replaceWorst(day *framework.Decision, dst []framework.Weight) []framework.Weight {
 	held, others := t.contenders(day)
+	// Another strategy may leave it too many holdings. Sold off slowly, their cash would all go into one purchase.
+	if !t.started && len(held) > t.K {
+		fresh := *day
+		fresh.Holdings = func() []framework.Weight { return nil }
+		held, others = t.contenders(&fresh)
+	}
+	t.started = true
 	vacant := t.K - len(held)
 	cash := 1.0
 	keep := func(c contender) {
@@ -54,9 +61,11 @@ func (t *TopK) replaceWorst(day *framework.Decision, dst []framework.Weight) []f
 		}
 	}
 	bought := others[:min(len(others), max(0, vacant))]
+	// Where sales have been slow to fill, one purchase must not take all their cash.
+	each := min(cash/float64(len(bought)), 2/float64(min(t.K, len(day.Scores))))
 	for _, c := range bought {
-		if cash > 0 {
-			dst = append(dst, framework.Weight{Symbol: c.Symbol, Weight: cash / float64(len(bought))})
+		if each > 0 {
+			dst = append(dst, framework.Weight{Symbol: c.Symbol, Weight: each})
 		}
 	}
 	return dst

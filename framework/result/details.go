@@ -14,12 +14,16 @@ type Details struct {
 	Dates []framework.Time `json:"dates"`
 	// RollingBars is the window of the rolling series.
 	RollingBars int `json:"rolling_bars"`
+	// RiskBars is that of the series of risk.
+	RiskBars int `json:"risk_bars,omitempty"`
 	// Benchmark is its equity, from 1, and BenchmarkDrawdown its fall from the peak.
 	Benchmark         Series `json:"benchmark"`
 	BenchmarkDrawdown Series `json:"benchmark_drawdown"`
 	// Featured has the verdict's model first. Any ensemble, and the models with the highest Sharpe ratios, follow
 	// in the config's order.
 	Featured []Featured `json:"featured"`
+	// Strategies has the equity of the verdict's model under each, if there are several.
+	Strategies framework.Named[Series] `json:"strategies,omitempty"`
 	// LastFits has an entry for each model. Its key is the one that existing run folders have.
 	LastFits []LastFit `json:"lessons"`
 	Repairs  Repairs   `json:"repairs"`
@@ -40,10 +44,15 @@ type Featured struct {
 	Net      Series `json:"net"`
 	Turnover Series `json:"turnover"`
 	// Sharpe and RankIC are rolling.
-	Sharpe Series  `json:"sharpe"`
-	RankIC Series  `json:"rank_ic"`
-	Months []Month `json:"months"`
-	Bands  []Band  `json:"bands"`
+	Sharpe Series `json:"sharpe"`
+	RankIC Series `json:"rank_ic"`
+	// Parts has the running sum of the returns of each part of the attribution.
+	Parts framework.Named[Series] `json:"parts,omitempty"`
+	// ForecastRisk and RealisedRisk are rolling yearly volatilities, if risk was forecast.
+	ForecastRisk Series  `json:"forecast_risk,omitempty"`
+	RealisedRisk Series  `json:"realised_risk,omitempty"`
+	Months       []Month `json:"months"`
+	Bands        []Band  `json:"bands"`
 	// Best and Worst are its calls that made and lost most.
 	Best  []Episode `json:"best"`
 	Worst []Episode `json:"worst"`

@@ -47,7 +47,9 @@ type Summary struct {
 	Folds     []Fold                 `json:"folds"`
 	Benchmark Benchmark              `json:"benchmark"`
 	Models    framework.Named[Model] `json:"models"`
-	Failed    Failures               `json:"failed,omitempty"`
+	// Strategies is empty unless the config has more than one.
+	Strategies []Strategy `json:"strategies,omitempty"`
+	Failed     Failures   `json:"failed,omitempty"`
 }
 
 // Assumed is what a run's figures rest on.
@@ -157,7 +159,9 @@ type Model struct {
 	Evidence Evidence     `json:"evidence"`
 	Search   *Search      `json:"search,omitempty"`
 	Breakdown
-	Folds []ModelFold `json:"folds"`
+	// Attribution is nil in the folder of a release that did not record it.
+	Attribution *Attribution `json:"attribution"`
+	Folds       []ModelFold  `json:"folds"`
 }
 
 // ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.

@@ -21,6 +21,8 @@ type simulation struct {
 	holdsOn bool
 	// layers is the number of tranches that are held at once.
 	layers int
+	// superseded says that those held are from before a change of pace.
+	superseded bool
 	decider
 	equity float64
 }
@@ -61,6 +63,7 @@ func newSimulation(ctx context.Context, setup Setup) (*simulation, error) {
 		s.result.decisions = map[framework.Time][]framework.Weight{}
 	}
 	s.absences = findAbsences(&setup)
+	s.watcher = newWatcher(&setup)
 	return s, nil
 }
 
@@ -106,17 +109,6 @@ func (s *simulation) dismiss() {
 	s.strategy = nil
 }
 
-// change takes up the next of the setup's changes. The positions that are held stay until they are due.
-func (s *simulation) change(ctx context.Context) error {
-	next := s.Changes[0]
-	s.Changes = s.Changes[1:]
-	s.dismiss()
-	s.Horizon, s.Foreseen = next.Horizon, next.Foreseen
-	s.Limits = next.Limits
-	s.NewStrategy = next.NewStrategy
-	return s.engage(ctx)
-}
-
 func (s *simulation) runUntil(ctx context.Context, end int) error {
 	for step := s.First + len(s.result.Equity); step < end; step++ {
 		err := ctx.Err()
@@ -141,6 +133,7 @@ func (s *simulation) run(step int) error {
 	if s.enter.Open {
 		s.equity = s.value(atOpen)
 		s.execute(atOpen)
+		s.endSpan(true)
 	}
 	s.bearDoubtsInBar()
 	if s.stops() {
@@ -166,6 +159,7 @@ func (s *simulation) run(step int) error {
 		s.count(s.settle())
 	}
 	s.result.Equity = append(s.result.Equity, s.equity)
+	s.endSpan(false)
 	if s.enter.Ahead > 0 {
 		return s.decide()
 	}
@@ -200,6 +194,7 @@ func (s *simulation) execute(at framework.Point) {
 	}
 	entering := at.Open == s.enter.Open && s.mayEnter(at)
 	if entering {
+		s.leaveSuperseded()
 		s.enterDue(at)
 	}
 	if at.Open {
