@@ -191,6 +191,7 @@ linters:
             - github.com/candlebench/candlebench/framework/learn/features
             - github.com/candlebench/candlebench/framework/learn/formula
             - github.com/candlebench/candlebench/framework/judge/stats
+            - github.com/candlebench/candlebench/framework/trade/portfolio
             - github.com/candlebench/candlebench/framework/runner/host
             - github.com/candlebench/candlebench/framework/runner/protocol
             - github.com/candlebench/candlebench/framework/internal

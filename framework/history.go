@@ -22,6 +22,9 @@ func (h History) BarsPerYear() float64 { return h.market.BarsPerYear }
 
 // Bars returns a symbol's latest n bars, or as many as there are, oldest first. Do not change them.
 func (h History) Bars(symbol, n int) []Bar {
+	if h.market.NeedBars != nil {
+		h.market.NeedBars()
+	}
 	series := h.market.Instrument(symbol)
 	end, found := series.Search(h.step)
 	if found {

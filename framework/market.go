@@ -27,6 +27,8 @@ type Market struct {
 	Benchmark *Series
 	// RiskFree is what a riskless deposit earned from the step before to each step, or nil if that is not known.
 	RiskFree []float64
+	// NeedBars, if not nil, is called before a History reads bars. A plugin's copy of a market is sent them only then.
+	NeedBars func()
 
 	// measured holds the values of each Indicator that has been used.
 	measured sync.Map

@@ -10,7 +10,7 @@ import (
 type Plugin struct {
 	Command []string `json:"command" help:"the program and its arguments; a bare name is found on PATH; by default, the built-in family or bt-plugin-FAMILY"`
 	Dir     string   `json:"dir" kind:"path" help:"the plugin's working directory, where a command such as ./my-plugin is found"`
-	Timeout Timeout  `json:"timeout" help:"the time limit of each job, such as 90s, 10m or 1h30m; by default there is none"`
+	Timeout Timeout  `json:"timeout" help:"the time limit of each job or decision, such as 90s, 10m or 1h30m; by default none for a job, and 30s for a decision"`
 	SHA256  string   `json:"sha256" help:"the checksum that the program must have or, behind an interpreter, the script"`
 	Reads   []string `json:"reads" kind:"path" help:"all the files that it depends on, to cache it without watching it"`
 }

@@ -2,6 +2,7 @@ package framework
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 )
 
@@ -69,10 +70,18 @@ type Process interface {
 	Close() error
 }
 
+// StrategyHost knows the strategies that plugins serve.
+type StrategyHost interface {
+	// Strategies describes a family's strategies.
+	Strategies(ctx context.Context, family string) ([]Spec, error)
+	// Strategy builds one of them, which has no process until it is started.
+	Strategy(ctx context.Context, family, name string, params json.RawMessage) (Strategy, error)
+}
+
 // Decision is what is known at the close of one step. Its slices must not be changed or kept.
 type Decision struct {
 	Time Time
-	// Scores has every symbol scored at this step, in order of symbol.
+	// Scores has every symbol scored at this step, in order of name.
 	Scores []Score
 	// Neutral is what was taken from each score.
 	Neutral float64
@@ -101,13 +110,21 @@ func (d *Decision) Input(name string) Input {
 type Input struct {
 	field   Field
 	history History
+	// latest, if not nil, has each symbol's value in place of those.
+	latest *Extra
 }
 
 // Input shows a field as it was known then.
-func (h History) Input(field Field) Input { return Input{field, h} }
+func (h History) Input(field Field) Input { return Input{field: field, history: h} }
+
+// LatestInput shows one value for each symbol, which is all that a plugin is sent.
+func LatestInput(values *Extra) Input { return Input{latest: values} }
 
 // Value is that of the symbol's latest bar, or NaN. Symbols of one group have the same number.
 func (in Input) Value(symbol int) float64 {
+	if in.latest != nil {
+		return in.latest.Values[symbol]
+	}
 	bars := len(in.history.Bars(symbol, math.MaxInt32))
 	if bars == 0 {
 		return math.NaN()
@@ -116,12 +133,19 @@ func (in Input) Value(symbol int) float64 {
 }
 
 // IsText reports whether the values stand for texts.
-func (in Input) IsText() bool { return in.field.Categories != nil }
+func (in Input) IsText() bool { return in.categories() != nil }
+
+func (in Input) categories() Categories {
+	if in.latest != nil {
+		return in.latest.Categories
+	}
+	return in.field.Categories
+}
 
 // Text is what Value stands for, or "" if it is missing or only a number.
 func (in Input) Text(symbol int) string {
 	if value := in.Value(symbol); in.IsText() && !math.IsNaN(value) {
-		return in.field.Categories[int(value)]
+		return in.categories()[int(value)]
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,8 @@ type Registry struct {
 	Costs      part.Set[framework.CostModel]
 	// Runner knows the models.
 	Runner framework.Runner
+	// StrategyHost knows the plugins' strategies. Without one they are left unchecked, and cannot be built.
+	StrategyHost framework.StrategyHost
 }
 
 var sections = []string{
@@ -112,8 +115,7 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		c.Where = d.compile(c, key{"market", "where"}, c.Market.Where)
 	}
 	var strategy framework.Strategy
-	c.Strategy, strategy = usePart(d, key{"strategy"}, values["strategy"], registry.Strategies, usualStrategy,
-		portfolio.DefaultLimits)
+	c.Strategy, strategy = d.useStrategy(ctx, key{"strategy"}, values["strategy"], registry)
 	d.scoresAreWeights = framework.TraitsOf(strategy).Literal
 	if !withModels {
 		delete(values, "ensemble")
@@ -143,8 +145,8 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		section(d, key{"searched"}, value, c.Searched)
 	}
 	d.costs(c, values["costs"], registry)
-	d.report(c, values["report"], registry)
-	if err := d.problems.err(); err != nil {
+	d.report(ctx, c, values["report"], registry)
+	if err := cmp.Or(ctx.Err(), d.problems.err()); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -209,12 +211,11 @@ func (d *Document) threshold(c *Config, validates bool) {
 	}
 }
 
-func (d *Document) report(c *Config, value any, registry Registry) {
+func (d *Document) report(ctx context.Context, c *Config, value any, registry Registry) {
 	k := key{"report"}
 	section(d, k, value, &c.Report.ReportSettings, "beside")
 	if values, _ := value.(map[string]any); values["beside"] != nil {
-		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, usualStrategy,
-			portfolio.DefaultLimits)
+		beside, _ := d.useStrategy(ctx, k.child("beside"), values["beside"], registry)
 		c.Report.Beside = &beside
 	}
 }

@@ -23,7 +23,7 @@ func Schema(registry Registry, families map[string][]framework.ModelInfo) ([]byt
 	settings := func(value any) node { return closed(properties(part.Params(value))) }
 	each := func(entry node) node { return node{"type": mapTypes, "additionalProperties": entry} }
 	limits := func(framework.Spec) []framework.Param { return part.Params(portfolio.DefaultLimits) }
-	strategy := defined.add(defined.parts(registry.Strategies.Specs(), usualStrategy, limits))
+	strategy := defined.add(defined.parts(registry.Strategies.Specs(), usualStrategy, limits, ofOtherFamily(families)))
 	splits := defined.parts(split.Parts.Specs(), usualSplit, func(framework.Spec) []framework.Param { return nil })
 	models := defined.models(c, families)
 	members := func(framework.Spec) []framework.Param { return part.Params(Members{}) }
@@ -80,12 +80,14 @@ type choice struct {
 	keys      node
 }
 
-func (d definitions) parts(specs []framework.Spec, usual string, harness func(framework.Spec) []framework.Param) node {
+func (d definitions) parts(
+	specs []framework.Spec, usual string, harness func(framework.Spec) []framework.Param, otherUses ...node,
+) node {
 	var choices []choice
 	for _, spec := range specs {
 		choices = append(choices, choice{spec.Name, spec.Help, properties(slices.Concat(spec.Params, harness(spec)))})
 	}
-	return d.byUse(choices, usual)
+	return d.byUse(choices, usual, otherUses...)
 }
 
 // byUse allows the keys of the part that `use` names. With no `use` an earlier file may have named any of them.
@@ -116,9 +118,7 @@ func (d definitions) models(c *Config, families map[string][]framework.ModelInfo
 	}
 	ownFeatures := d.add(properties(part.Params(c.fitting(framework.ModelInfo{})))["features"].(node))
 	searchedFeatures := d.add(closed(dimensions(part.Params(c.Features))))
-	var known []string
 	for _, family := range slices.Sorted(maps.Keys(families)) {
-		known = append(known, regexp.QuoteMeta(family))
 		for _, info := range families[family] {
 			search := dimensions(searchable(info.Spec))
 			maps.Copy(search, properties(part.Params(usualSearch)))
@@ -129,12 +129,20 @@ func (d definitions) models(c *Config, families map[string][]framework.ModelInfo
 			choices = append(choices, choice{family + "/" + info.Name, info.Help, keys})
 		}
 	}
-	// Nothing can be said of a plugin that the schema was made without.
-	return d.byUse(choices, "", node{
+	return d.byUse(choices, "", ofOtherFamily(families))
+}
+
+// ofOtherFamily is the `use` of a plugin that the schema was made without, of which nothing can be said.
+func ofOtherFamily(families map[string][]framework.ModelInfo) node {
+	var known []string
+	for _, family := range slices.Sorted(maps.Keys(families)) {
+		known = append(known, regexp.QuoteMeta(family))
+	}
+	return node{
 		"type":    "string",
 		"pattern": "^[^/]+/.",
 		"not":     node{"pattern": "^(" + strings.Join(known, "|") + ")/"},
-	})
+	}
 }
 
 // dimensions allows a list of each parameter's values, or a range if it is a number.

@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"context"
-	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
@@ -15,7 +14,7 @@ func (d *Data) following(
 	ctx context.Context, setup portfolio.Setup, part config.Part[portfolio.Limits],
 ) (portfolio.Setup, named, error) {
 	setup.Limits = part.Harness
-	setup.NewStrategy = func() (framework.Strategy, error) { return d.Strategies.New(part.Use, part.Params) }
+	setup.NewStrategy = func() (framework.Strategy, error) { return d.NewStrategy(ctx, part) }
 	strategy, err := setup.NewStrategy()
 	if err != nil {
 		return setup, nil, err
@@ -29,7 +28,7 @@ func (d *Data) following(
 	default:
 		setup.Horizon = setup.Foreseen
 	}
-	read, err := d.strategyFormulas(setup)
+	read, err := d.config.Features.StrategyInputs(setup.Traits)
 	if err == nil {
 		setup.Inputs, err = d.fieldsOf(ctx, read)
 	}
@@ -37,32 +36,6 @@ func (d *Data) following(
 		return setup, nil, err
 	}
 	return setup, withPrefix("strategy: ", read), setup.Check()
-}
-
-// strategyFormulas compiles the groups, and then the strategy's own formulas.
-func (d *Data) strategyFormulas(setup portfolio.Setup) (read named, _ error) {
-	scope := d.config.Features.Scope
-	var groups []string
-	if setup.Traits.Groups {
-		groups = d.config.Features.Groups
-	}
-	for _, name := range groups {
-		group, err := scope.Group(name)
-		if err != nil {
-			return nil, framework.Inputf("strategy: the group %s: %w", name, err)
-		}
-		if !slices.Contains(slices.Concat(read.Names(), setup.Traits.Formulas.Names()), name) {
-			read.Add(name, group)
-		}
-	}
-	for _, entry := range setup.Traits.Formulas {
-		f, err := scope.With(setup.Traits.Formulas).Named(entry.Name, false)
-		if err != nil {
-			return nil, framework.Inputf("strategy: its formula %s: %w", entry.Name, err)
-		}
-		read.Add(entry.Name, f)
-	}
-	return read, nil
 }
 
 func (d *Data) fieldsOf(ctx context.Context, formulas named) (fields framework.Named[framework.Field], _ error) {

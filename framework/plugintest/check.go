@@ -1,5 +1,5 @@
-// Package plugintest checks that a model keeps the promises on which a backtest relies. It runs the model as bt
-// does, in processes of its own, on small synthetic markets.
+// Package plugintest checks that a model or a strategy keeps the promises on which a backtest relies. It runs them as
+// bt does, in processes of its own, on small synthetic markets.
 package plugintest
 
 import (
@@ -49,12 +49,7 @@ func Check(ctx context.Context, subject Subject, report func(Result)) error {
 	if err := c.prepare(); err != nil {
 		return err
 	}
-	checks := []struct {
-		name string
-		run  func() Result
-		// vital checks leave nothing to compare with if they fail.
-		vital bool
-	}{
+	return runChecks(ctx, report, []check{
 		{"fits", c.fits, true},
 		{"loads in a new process, and gives valid scores", c.loads, true},
 		{"recovers from a cancelled fit", c.cancels, true},
@@ -66,7 +61,17 @@ func Check(ctx context.Context, subject Subject, report func(Result)) error {
 		{"uses weights", c.usesWeights, false},
 		{"learns a planted effect", c.learns, false},
 		{"finds nothing in noise", c.findsNothing, false},
-	}
+	})
+}
+
+type check struct {
+	name string
+	run  func() Result
+	// vital checks leave nothing to compare with if they fail.
+	vital bool
+}
+
+func runChecks(ctx context.Context, report func(Result), checks []check) error {
 	for _, check := range checks {
 		result := check.run()
 		if ctx.Err() != nil {
@@ -111,7 +116,7 @@ func (c *checker) prepare() error {
 	if at := slices.IndexFunc(models, func(m framework.ModelInfo) bool { return m.Name == name }); at >= 0 {
 		c.info = models[at]
 	}
-	c.Model.Params, err = withDefaults(c.Model, c.info.Params)
+	c.Model.Params, err = withDefaults(c.Model.Use, "models", c.Model.Params, c.info.Params)
 	if err != nil {
 		return err
 	}
@@ -136,19 +141,20 @@ func (c *checker) prepare() error {
 	return nil
 }
 
-func withDefaults(model framework.ModelRef, declared []framework.Param) (json.RawMessage, error) {
+// withDefaults is told the section of a config in which a missing parameter belongs.
+func withDefaults(use, section string, given json.RawMessage, declared []framework.Param) (json.RawMessage, error) {
 	params := map[string]json.RawMessage{}
-	if len(model.Params) > 0 {
-		if err := json.Unmarshal(model.Params, &params); err != nil || params == nil {
-			return nil, framework.Inputf("the parameters of %s are not a JSON object: %s", model.Use, model.Params)
+	if len(given) > 0 {
+		if err := json.Unmarshal(given, &params); err != nil || params == nil {
+			return nil, framework.Inputf("the parameters of %s are not a JSON object: %s", use, given)
 		}
 	}
 	for _, p := range declared {
 		switch {
 		case params[p.Name] != nil:
 		case p.Required:
-			return nil, framework.Inputf("%s needs the parameter %s; set it under models: in a config, "+
-				"or in the parameters of a Go test", model.Use, p.Name)
+			return nil, framework.Inputf("%s needs the parameter %s; set it under %s: in a config, "+
+				"or in the parameters of a Go test", use, p.Name, section)
 		case p.Default != nil:
 			params[p.Name], _ = json.Marshal(p.Default) // It was decoded from JSON.
 		}

@@ -13,13 +13,13 @@ import (
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
-// Run checks a model in a subtest. Params is a JSON object, or empty for the defaults. The test binary starts
-// itself to serve the model, so whatever the test does before Run is done again in each of those processes.
-func Run(t *testing.T, model sdk.Definition, params string) {
+// Run checks a model or a strategy in a subtest. Params is a JSON object, or empty for the defaults. The test binary
+// starts itself to serve it, so whatever the test does before Run is done again in each of those processes.
+func Run(t *testing.T, definition sdk.Definition, params string) {
 	t.Helper()
-	t.Run(model.Info.Name, func(t *testing.T) {
+	t.Run(definition.Info.Name, func(t *testing.T) {
 		if handshake := protocol.Handshake(); os.Getenv(handshake.MagicCookieKey) == handshake.MagicCookieValue {
-			sdk.Serve(model)
+			sdk.Serve(definition)
 		}
 		self, err := os.Executable()
 		if err != nil {
@@ -28,19 +28,24 @@ func Run(t *testing.T, model sdk.Definition, params string) {
 		onlyThis := "-test.run=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 		plugins := map[string]framework.Plugin{"test": {Command: []string{self, onlyThis}}}
 		log := func(_, line string) { t.Log(line) }
-		subject := Subject{
-			Model:    framework.ModelRef{Use: "test/" + model.Info.Name, Params: []byte(params)},
-			Features: features.Default,
-			NewHost: func(workers int) *host.Host {
-				return host.New(host.Options{Workers: workers, Plugins: plugins, Log: log})
-			},
+		newHost := func(workers int) *host.Host {
+			return host.New(host.Options{Workers: workers, Plugins: plugins, Log: log})
 		}
-		err = Check(t.Context(), subject, func(r Result) {
+		report := func(r Result) {
 			t.Logf("%s  %s  %s", r.Verdict, r.Check, r.Detail)
 			if r.Verdict == Fail {
 				t.Fail()
 			}
-		})
+		}
+		use := "test/" + definition.Info.Name
+		if definition.IsStrategy() {
+			h := newHost(1)
+			defer h.Close()
+			err = CheckStrategy(t.Context(), StrategySubject{use, []byte(params), features.Default, h}, report)
+		} else {
+			model := framework.ModelRef{Use: use, Params: []byte(params)}
+			err = Check(t.Context(), Subject{model, features.Default, newHost}, report)
+		}
 		if err != nil {
 			t.Fatal(err)
 		}

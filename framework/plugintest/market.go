@@ -39,7 +39,7 @@ func (m Market) examples(settings features.Settings) framework.Examples {
 	compiled, err := settings.Compile()
 	var table *features.Table
 	if err == nil {
-		engine := formula.NewEngine(prices, standIns(prices, compiled, settings.Groups))
+		engine := formula.NewEngine(prices, standIns(prices, compiled.All().Values(), settings.Groups))
 		table, err = features.Build(context.Background(), engine, settings)
 	}
 	if err != nil {
@@ -56,9 +56,9 @@ func (m Market) examples(settings features.Settings) framework.Examples {
 }
 
 // standIns takes the place of the user's columns: three categories for a group, and noise for any other.
-func standIns(prices *framework.Market, compiled features.Compiled, groups []string) map[string]framework.Field {
+func standIns(prices *framework.Market, read []formula.Formula, groups []string) map[string]framework.Field {
 	fields := map[string]framework.Field{}
-	for i, name := range formula.Fields(compiled.All().Values()...) {
+	for i, name := range formula.Fields(read...) {
 		var field framework.Field
 		if slices.Contains(groups, name) {
 			field.Categories = framework.Categories{"first", "second", "third"}

@@ -1,4 +1,4 @@
-// Package sdk is all that the author of a model plugin imports.
+// Package sdk is all that the author of a plugin imports.
 package sdk
 
 import (
@@ -48,10 +48,12 @@ func ParallelWith(ctx context.Context, n int, newWorker func() func(i int) error
 	return parallel.TryWith(ctx, n, newWorker)
 }
 
-// Definition is a model as a plugin offers it.
+// Definition is a model or a strategy, as a plugin offers it.
 type Definition struct {
-	Info framework.ModelInfo
-	part part.Part[Model]
+	// Info has only its Spec for a strategy.
+	Info     framework.ModelInfo
+	part     part.Part[Model]
+	strategy part.Part[Strategy]
 }
 
 // Define declares a model. The exported fields of defaults are its parameters, tagged as package part
@@ -62,7 +64,7 @@ func Define[P any](name, help string, defaults P, options ...Option) Definition 
 	for _, option := range options {
 		option(&info)
 	}
-	return Definition{info, p}
+	return Definition{Info: info, part: p}
 }
 
 // New builds the model from a JSON object of parameters; those left out keep their defaults.

@@ -14,14 +14,15 @@ import (
 	"github.com/candlebench/candlebench/framework/runner/protocol"
 )
 
-// Serve offers the models to the host that started this process. It is a plugin's whole main, and never returns.
-func Serve(models ...Definition) {
+// Serve offers models and strategies to the host that started this process. It is a plugin's whole main, and never
+// returns.
+func Serve(definitions ...Definition) {
 	// go-plugin diverts printing through gRPC, where a crash would lose the last lines. The host reads the real pipes.
 	stdout, stderr := os.Stdout, os.Stderr
 	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: protocol.Handshake(),
-		Plugins:         protocol.Plugins(&server{models: models, connected: restoreOutput}),
+		Plugins:         protocol.Plugins(newServer(definitions, restoreOutput)),
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			dieWithHost()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/part"
 	"github.com/candlebench/candlebench/framework/runner/protocol"
 )
 
@@ -18,11 +19,24 @@ const maxRequest = 1 << 40
 
 type server struct {
 	protocol.UnimplementedFamilyServer
-	models []Definition
+	models     []Definition
+	strategies part.Set[Strategy]
 	// connected is called by Describe, which is always the host's first call.
 	connected func()
 	// kept has the tables of the latest request that have an id. The host makes one such request at a time.
 	kept map[uint64]*framework.Table
+}
+
+func newServer(definitions []Definition, connected func()) *server {
+	s := &server{connected: connected}
+	for _, definition := range definitions {
+		if definition.IsStrategy() {
+			s.strategies = append(s.strategies, definition.strategy)
+		} else {
+			s.models = append(s.models, definition)
+		}
+	}
+	return s
 }
 
 func (s *server) Describe(context.Context, *protocol.DescribeRequest) (*protocol.DescribeReply, error) {
@@ -30,6 +44,9 @@ func (s *server) Describe(context.Context, *protocol.DescribeRequest) (*protocol
 	reply := &protocol.DescribeReply{}
 	for _, model := range s.models {
 		reply.Models = append(reply.Models, protocol.NewModelInfo(model.Info))
+	}
+	for _, strategy := range s.strategies {
+		reply.Strategies = append(reply.Strategies, protocol.NewStrategyInfo(strategy.Spec))
 	}
 	return reply, nil
 }
@@ -67,6 +84,8 @@ func (s *server) Run(call protocol.Family_RunServer) error {
 		return s.fit(call.Context(), stream, header.Fit, payload)
 	case *protocol.Frame_Load:
 		return s.score(call.Context(), stream, header.Load, payload)
+	case *protocol.Frame_Start:
+		return s.trade(call.Context(), stream, header.Start)
 	default:
 		return fmt.Errorf("a call cannot begin with %T", header)
 	}
@@ -115,7 +134,7 @@ func (s *server) tables(payload *protocol.Payload, sent []*protocol.Table) []*fr
 	return tables
 }
 
-// supervise runs a model's code and times it. A panic or a call to runtime.Goexit becomes an error.
+// supervise runs a plugin's own code and times it. A panic or a call to runtime.Goexit becomes an error.
 func supervise(work func() error) (seconds float64, err error) {
 	done := make(chan struct{})
 	go func() {

@@ -48,6 +48,7 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		Workers: options.Workers, Plugins: plugins, Log: options.Log, CacheDir: store.Dir,
 		Watch: !options.NoCache, BuiltIn: BuiltIn(doc),
 	})
+	s.StrategyHost = s.host // Strategies run here, even if the models do not.
 	var runner cache.Plugins = s.host
 	if options.Remote != nil {
 		runner = options.Remote(s.host)

@@ -17,13 +17,16 @@ const programPrefix = "bt-plugin-"
 // Families lists the families that are configured or on PATH, in order.
 func (h *Host) Families() []string { return slices.Sorted(maps.Keys(h.plugins)) }
 
-func (h *Host) plugin(family string) (framework.Plugin, error) {
+func (h *Host) plugin(family string) (framework.Plugin, error) { return h.pluginOf("model", family) }
+
+// pluginOf is told the kind of part that is looked for, to say so if the family is unknown.
+func (h *Host) pluginOf(kind, family string) (framework.Plugin, error) {
 	plugin, ok := h.plugins[family]
 	if !ok {
-		return plugin, framework.Inputf("there is no model family %[1]q (known: %[2]s); to add it, "+
+		return plugin, framework.Inputf("there is no %[4]s family %[1]q (known: %[2]s); to add it, "+
 			"put a program named %[3]s%[1]s on PATH, "+
 			"or write plugins: {%[1]s: {command: [./my-plugin]}} in the config",
-			family, strings.Join(h.Families(), ", "), programPrefix)
+			family, strings.Join(h.Families(), ", "), programPrefix, kind)
 	}
 	if len(plugin.Command) == 0 {
 		return plugin, framework.Inputf("plugins.%[1]s.command is missing, and there is no %[2]s%[1]s on PATH; "+

@@ -1,4 +1,4 @@
-// Package host starts model plugins, gives them jobs and supervises them.
+// Package host starts plugins, gives them jobs or decisions, and supervises them.
 package host
 
 import (
@@ -38,6 +38,7 @@ type Host struct {
 	pool        *pool
 	models      sync.Map // from a family to its []framework.ModelInfo
 	card        card
+	strategies  strategies
 	builtIn     []string
 	logs        map[string]*watch.Log
 
@@ -62,6 +63,7 @@ func New(options Options) *Host {
 		plugins:      plugins,
 		pool:         newPool(options.Workers, log.add, logs),
 		card:         card{pool: newPool(gpuFamilies, log.add, logs), cacheDir: options.CacheDir},
+		strategies:   strategies{pool: newPool(options.Workers, log.add, nil)},
 		builtIn:      options.BuiltIn,
 		logs:         logs,
 		fingerprints: map[string]string{},
@@ -72,6 +74,7 @@ func New(options Options) *Host {
 func (h *Host) Close() error {
 	h.pool.close()
 	h.card.pool.close()
+	h.strategies.pool.close()
 	return nil
 }
 
@@ -84,6 +87,7 @@ func (h *Host) Models(ctx context.Context, family string) ([]framework.ModelInfo
 	err := h.use(ctx, family, shared, func(p *process) error {
 		models = p.models
 		h.models.Store(family, slices.Clone(models))
+		h.strategies.specs.Store(family, p.strategies)
 		return nil
 	})
 	return models, err

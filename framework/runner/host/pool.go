@@ -41,19 +41,33 @@ func newPool(size int, log func(family, line string), watched map[string]*watch.
 	return &pool{ctx: ctx, cancel: cancel, log: log, watched: watched, slots: make(chan struct{}, size)}
 }
 
-// use waits for a turn and lends work a process, which is killed if ctx ends.
+// use lends work a process.
 func (pl *pool) use(
 	ctx context.Context, family string, plugin framework.Plugin, how sharing, work func(*process) error,
 ) error {
+	p, giveBack, err := pl.borrow(ctx, family, plugin, how)
+	if err != nil {
+		return err
+	}
+	return giveBack(work(p))
+}
+
+// borrow waits for a turn and returns a process, which is killed if ctx ends. Call giveBack once, with the error that
+// ended its use or nil. That returns the error to report.
+func (pl *pool) borrow(
+	ctx context.Context, family string, plugin framework.Plugin, how sharing,
+) (_ *process, giveBack func(error) error, _ error) {
 	interrupted := func() error { return cmp.Or(ctx.Err(), context.Cause(pl.ctx)) }
 	select {
 	case pl.slots <- struct{}{}:
-		defer func() { <-pl.slots }()
 	case <-ctx.Done():
+		return nil, nil, interrupted()
 	case <-pl.ctx.Done():
+		return nil, nil, interrupted()
 	}
 	if err := interrupted(); err != nil {
-		return err
+		<-pl.slots
+		return nil, nil, err
 	}
 	p := pl.take(family, how)
 	isNew := p == nil
@@ -62,25 +76,27 @@ func (pl *pool) use(
 		p.child.loads = pl.watched[family]
 	}
 	cancelKill := context.AfterFunc(ctx, p.kill)
-	var err error
-	if isNew {
-		err = p.start()
-	}
-	if err == nil {
-		err = work(p)
-	}
-	alive := cancelKill()
-	if alive && err == nil && how == shared {
-		pl.mutex.Lock()
-		defer pl.mutex.Unlock()
-		pl.idle = append(pl.idle, p)
+	giveBack = func(err error) error {
+		defer func() { <-pl.slots }()
+		alive := cancelKill()
+		if alive && err == nil && how == shared {
+			pl.mutex.Lock()
+			defer pl.mutex.Unlock()
+			pl.idle = append(pl.idle, p)
+			return nil
+		}
+		p.stop()
+		if err != nil {
+			return cmp.Or(interrupted(), p.withStderr(err))
+		}
 		return nil
 	}
-	p.stop()
-	if err != nil {
-		return cmp.Or(interrupted(), p.withStderr(err))
+	if isNew {
+		if err := p.start(); err != nil {
+			return nil, nil, giveBack(err)
+		}
 	}
-	return nil
+	return p, giveBack, nil
 }
 
 // take returns an idle process of the family, or else makes room for a new one and returns nil.

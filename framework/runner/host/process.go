@@ -36,7 +36,9 @@ type process struct {
 	child  *child
 	client *plugin.Client
 	family protocol.FamilyClient
-	models []framework.ModelInfo
+	// models and strategies are what it serves.
+	models     []framework.ModelInfo
+	strategies []framework.Spec
 	// kept has the ids of the tables that the plugin holds, and lastID is the latest that was given.
 	kept   map[weak.Pointer[framework.Table]]uint64
 	lastID uint64
@@ -89,6 +91,7 @@ func (p *process) start() error {
 			return p.explain(err)
 		}
 		p.models = reply.Decode()
+		p.strategies = reply.DecodeStrategies()
 		return nil
 	})
 }

@@ -124,6 +124,7 @@ func (s *simulation) ask(scores []framework.Score) ([]framework.Weight, error) {
 func (s Setup) Replay(earlier *Result) Setup {
 	if replayed := (recording{earlier.decisions, s.Traits}); replayed.decisions != nil {
 		s.NewStrategy = func() (framework.Strategy, error) { return replayed, nil }
+		s.Traits = replayed.Traits()
 	}
 	earlier.decisions = nil
 	return s

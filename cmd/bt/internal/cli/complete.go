@@ -43,6 +43,7 @@ func addCompletion(root *cobra.Command) {
 		"dir":        completeFolders,
 		"store":      completeFolders,
 		"allow-path": completeFolders,
+		"kind":       oneOf(scaffold.Model, scaffold.Strategy),
 		"lang":       oneOf(scaffold.Go, scaffold.Python),
 		"vendor":     oneOf("yahoo", "tiingo"),
 	}

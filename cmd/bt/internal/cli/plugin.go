@@ -21,7 +21,7 @@ import (
 )
 
 func pluginCommand() *cobra.Command {
-	return group("plugin", "Work with model plugins", pluginNewCommand(), pluginTestCommand(), pluginListCommand())
+	return group("plugin", "Work with plugins of models and strategies", pluginNewCommand(), pluginTestCommand(), pluginListCommand())
 }
 
 func pluginListCommand() *cobra.Command {
@@ -33,12 +33,11 @@ func pluginListCommand() *cobra.Command {
 			"and those that the configs name.\n" +
 			"The strategies, costs and ensembles follow.",
 		RunE: func(cmd *cobra.Command, files []string) error {
-			families, err := describeFamilies(cmd.Context(), files)
+			families, registry, err := describeFamilies(cmd.Context(), files)
 			if families == nil {
 				return err
 			}
 			w := cmd.OutOrStdout()
-			registry := backtest.Registry(nil)
 			for _, family := range slices.Sorted(maps.Keys(families)) {
 				for _, model := range families[family] {
 					printSpecs(w, family+"/", model.Spec)
@@ -53,25 +52,35 @@ func pluginListCommand() *cobra.Command {
 	}
 }
 
-// describeFamilies asks every plugin for its models. Those that fail to answer are in the error, and stop no other.
-func describeFamilies(ctx context.Context, files []string) (map[string][]framework.ModelInfo, error) {
+// describeFamilies asks every plugin for its models, and adds its strategies to the built-in ones, to be described
+// and not built. Plugins that fail to answer are in the error, and stop no other.
+func describeFamilies(
+	ctx context.Context, files []string,
+) (families map[string][]framework.ModelInfo, described config.Registry, _ error) {
 	doc, err := config.Read(files, nil)
 	if err != nil {
-		return nil, err
+		return nil, described, err
 	}
 	plugins, err := backtest.Plugins(doc)
 	if err != nil {
-		return nil, err
+		return nil, described, err
 	}
 	runner := host.New(host.Options{Plugins: plugins})
 	defer runner.Close()
-	families := map[string][]framework.ModelInfo{}
+	families = map[string][]framework.ModelInfo{}
+	described = backtest.Registry(nil)
+	served := config.Registry{StrategyHost: runner}
 	var failures []error
 	for _, family := range runner.Families() {
 		families[family], err = runner.Models(ctx, family)
+		if err == nil {
+			var strategies backtest.Strategies
+			strategies, err = served.StrategiesFor(ctx, family+"/")
+			described.Strategies = slices.Concat(described.Strategies, strategies)
+		}
 		failures = append(failures, err)
 	}
-	return families, errors.Join(failures...)
+	return families, described, errors.Join(failures...)
 }
 
 func printSpecs(w io.Writer, prefix string, specs ...framework.Spec) {

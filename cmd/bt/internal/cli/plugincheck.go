@@ -21,19 +21,15 @@ import (
 
 func pluginTestCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "test FAMILY[/MODEL] [CONFIG...]",
-		Short: "Check that models are repeatable, cannot look ahead, and learn",
-		Long: "Check that models are repeatable, cannot look ahead, and learn.\n" +
-			"The configs say how to start the plugin. A model that they use is checked with their parameters " +
+		Use:   "test FAMILY[/NAME] [CONFIG...]",
+		Short: "Check that models and strategies keep the promises that a backtest relies on",
+		Long: "Check that models are repeatable, cannot look ahead, and learn, and that strategies are repeatable.\n" +
+			"The configs say how to start the plugin. A part that they use is checked with their parameters " +
 			"and features.",
 		Example: "  bt plugin test mine mine/config.yaml\n  bt plugin test tacnn/cnn",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			subjects, err := findSubjects(cmd.Context(), args[0], args[1:])
-			if err != nil {
-				return err
-			}
-			return checkSubjects(cmd.Context(), cmd.OutOrStdout(), subjects)
+			return testPlugin(cmd.Context(), cmd.OutOrStdout(), args[0], args[1:])
 		},
 	}
 }
@@ -44,17 +40,20 @@ var modelsOnly = []string{
 	"models.bt-plugin-test.use=" + config.UseScores, "models.bt-plugin-test.path=unread.csv",
 }
 
-// findSubjects returns each wanted model as the configs use it or, if they do not, with its defaults.
-func findSubjects(
-	ctx context.Context, wanted string, files []string,
-) (subjects framework.Named[plugintest.Subject], err error) {
+// subject is a model or a strategy to check.
+type subject struct {
+	use, title string
+	check      func(report func(plugintest.Result)) error
+}
+
+func testPlugin(ctx context.Context, w io.Writer, wanted string, files []string) error {
 	doc, err := config.Read(files, modelsOnly)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	plugins, err := backtest.Plugins(doc)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	console := terminal.NewConsole(os.Stderr)
 	start := func(workers int) *host.Host {
@@ -62,53 +61,84 @@ func findSubjects(
 	}
 	runner := start(1)
 	defer runner.Close()
-	c, err := doc.Resolve(ctx, backtest.Registry(runner))
+	registry := backtest.Registry(runner)
+	registry.StrategyHost = runner
+	c, err := doc.Resolve(ctx, registry)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	family, name, one := strings.Cut(wanted, "/")
+	family, _, one := strings.Cut(wanted, "/")
 	models, err := runner.Models(ctx, family)
 	if err != nil {
 		if !slices.Contains(runner.Families(), family) {
 			err = fmt.Errorf("%w, and name that file: bt plugin test %s config.yaml", err, wanted)
 		}
-		return nil, err
+		return err
 	}
+	strategies, err := runner.Strategies(ctx, family)
+	if err != nil {
+		return err
+	}
+	var subjects []subject
 	var names []string
 	for _, info := range models {
 		names = append(names, info.Name)
-		if one && info.Name != name {
-			continue
-		}
-		use := family + "/" + info.Name
-		before := len(subjects)
-		add := func(title string, model framework.ModelRef, settings features.Settings) {
-			subjects.Add(title, plugintest.Subject{Model: model, Features: settings, NewHost: start})
-		}
-		for _, model := range c.Models {
-			if model.Value.Use == use {
-				ref := framework.ModelRef{Use: use, Params: model.Value.Params}
-				add(use+", as models."+model.Name, ref, model.Value.Harness.Features)
-			}
-		}
-		if len(subjects) == before {
-			add(use, framework.ModelRef{Use: use}, c.Features)
-		}
+		subjects = append(subjects, modelSubjects(ctx, c, family+"/"+info.Name, start)...)
 	}
+	for _, spec := range strategies {
+		names = append(names, spec.Name)
+		subjects = append(subjects, strategySubjects(ctx, c, family+"/"+spec.Name, runner)...)
+	}
+	subjects = slices.DeleteFunc(subjects, func(s subject) bool { return one && s.use != wanted })
 	if len(subjects) == 0 {
-		return nil, framework.Inputf("there is no model %s; the family has: %s", wanted, strings.Join(names, ", "))
+		return framework.Inputf("there is no model %s, and no such strategy; the family has: %s",
+			wanted, strings.Join(names, ", "))
 	}
-	return subjects, nil
+	return checkSubjects(w, subjects)
 }
 
-func checkSubjects(ctx context.Context, w io.Writer, subjects framework.Named[plugintest.Subject]) error {
+// modelSubjects returns a model as the config uses it or, if it does not, with its defaults.
+func modelSubjects(ctx context.Context, c *config.Config, use string, start func(int) *host.Host) (all []subject) {
+	add := func(title string, params []byte, settings features.Settings) {
+		s := plugintest.Subject{Model: framework.ModelRef{Use: use, Params: params}, Features: settings, NewHost: start}
+		check := func(report func(plugintest.Result)) error { return plugintest.Check(ctx, s, report) }
+		all = append(all, subject{use, title, check})
+	}
+	for _, model := range c.Models {
+		if model.Value.Use == use {
+			add(use+", as models."+model.Name, model.Value.Params, model.Value.Harness.Features)
+		}
+	}
+	if all == nil {
+		add(use, nil, c.Features)
+	}
+	return all
+}
+
+// strategySubjects is modelSubjects for a strategy.
+func strategySubjects(ctx context.Context, c *config.Config, use string, runner *host.Host) (all []subject) {
+	add := func(title string, params []byte) {
+		s := plugintest.StrategySubject{Use: use, Params: params, Features: c.Features, Host: runner}
+		check := func(report func(plugintest.Result)) error { return plugintest.CheckStrategy(ctx, s, report) }
+		all = append(all, subject{use, title, check})
+	}
+	if c.Strategy.Use == use {
+		add(use+", as the strategy", c.Strategy.Params)
+	}
+	if all == nil {
+		add(use, nil)
+	}
+	return all
+}
+
+func checkSubjects(w io.Writer, subjects []subject) error {
 	var failed []string
 	for _, subject := range subjects {
-		fmt.Fprintln(w, terminal.Printable(subject.Name))
-		err := plugintest.Check(ctx, subject.Value, func(r plugintest.Result) {
+		fmt.Fprintln(w, terminal.Printable(subject.title))
+		err := subject.check(func(r plugintest.Result) {
 			printCheck(w, r)
 			if r.Verdict == plugintest.Fail {
-				failed = append(failed, subject.Value.Model.Use)
+				failed = append(failed, subject.use)
 			}
 		})
 		if err != nil {

@@ -13,14 +13,14 @@ func schemaCommand() *cobra.Command {
 		Use:   "schema [CONFIG...]",
 		Short: "Print the JSON Schema of a config, for editors",
 		Long: "Print the JSON Schema of a config, for editors.\n" +
-			"It has the models that are built in, those on PATH, and those that the configs name.",
+			"It has the models and strategies that are built in, those on PATH, and those that the configs name.",
 		Example: "  bt schema mine/config.yaml > " + schemaFile,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			families, err := describeFamilies(cmd.Context(), files)
+			families, registry, err := describeFamilies(cmd.Context(), files)
 			if err != nil {
 				return err
 			}
-			schema, err := config.Schema(backtest.Registry(nil), families)
+			schema, err := config.Schema(registry, families)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(schema)
 			}

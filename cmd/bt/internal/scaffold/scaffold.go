@@ -25,6 +25,12 @@ const (
 	Python = "python"
 )
 
+// The kinds of plugin. Each is also the name of the one part that a new plugin serves.
+const (
+	Model    = "model"
+	Strategy = "strategy"
+)
+
 //go:embed template
 var templates embed.FS
 
@@ -37,8 +43,8 @@ var (
 	takenNames = strings.Fields("null true false use date symbol fold label return ensemble")
 )
 
-// New returns a plugin's files: a model called NAME/model, its test, config.yaml, and a copy of the SDK.
-func New(name, language string) (Files, error) {
+// New returns a plugin's files: a part called NAME/KIND, its test, config.yaml, and a copy of the SDK.
+func New(name, kind, language string) (Files, error) {
 	if !validName.MatchString(name) {
 		return nil, framework.Inputf("%q cannot name a plugin; use up to 40 small letters, digits, - and _, "+
 			"starting with a letter, and give a folder with --dir", name)
@@ -46,20 +52,25 @@ func New(name, language string) (Files, error) {
 	if slices.Contains(takenNames, name) {
 		return nil, framework.Inputf("%q means something else in a config; choose another name", name)
 	}
+	if kind != Model && kind != Strategy {
+		return nil, framework.Inputf("the kind is %q; choose %s or %s", kind, Model, Strategy)
+	}
+	folder := "template/" + kind
 	files := Files{}
 	values := struct{ Name, Command string }{Name: name}
 	var err error
 	switch language {
 	case Go:
 		values.Command = "./bt-plugin-" + name
-		err = errors.Join(files.addGoModule(name), files.render(templates, "template/go", values))
+		err = errors.Join(files.addGoModule(name), files.render(templates, folder+"/go", values))
 	case Python:
 		values.Command = "python3, plugin.py"
-		err = errors.Join(files.addPythonPackage(), files.render(python.Files, "template", values))
+		err = errors.Join(files.addPythonPackage(), files.render(python.Files, "template", values),
+			files.render(python.Files, folder, values))
 	default:
 		return nil, framework.Inputf("the language is %q; choose %s or %s", language, Go, Python)
 	}
-	return files, errors.Join(err, files.render(templates, "template", values))
+	return files, errors.Join(err, files.render(templates, folder, values))
 }
 
 // render adds the result of each NAME.tmpl in a folder as NAME.

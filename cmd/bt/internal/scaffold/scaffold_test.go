@@ -40,7 +40,7 @@ func sources(t *testing.T, dir string) []string {
 
 func TestTheCopyOfTheSDKIsWhole(t *testing.T) {
 	dir := t.TempDir()
-	if err := must(scaffold.New("mine", scaffold.Go)).Write(dir); err != nil {
+	if err := must(scaffold.New("mine", scaffold.Model, scaffold.Go)).Write(dir); err != nil {
 		t.Fatal(err)
 	}
 	copied, wanted := sources(t, dir), sources(t, ".")
@@ -55,7 +55,7 @@ func TestTheCopyOfTheSDKIsWhole(t *testing.T) {
 }
 
 func TestNoneOfOurTestsIsCopied(t *testing.T) {
-	for name := range must(scaffold.New("mine", scaffold.Go)) {
+	for name := range must(scaffold.New("mine", scaffold.Model, scaffold.Go)) {
 		if strings.HasPrefix(name, "candlebench/") && strings.HasSuffix(name, "_test.go") {
 			t.Error(name)
 		}
@@ -64,8 +64,20 @@ func TestNoneOfOurTestsIsCopied(t *testing.T) {
 
 func TestTheManualShowsTheCodeThatIsTested(t *testing.T) {
 	manual := string(must(os.ReadFile(filepath.Join("..", "..", "..", "..", "docs", "plugins.md"))))
-	_, model, _ := strings.Cut(string(must(scaffold.New("mine", scaffold.Go))["main.go"]), "\n)\n\n")
+	_, model, _ := strings.Cut(string(must(scaffold.New("mine", scaffold.Model, scaffold.Go))["main.go"]), "\n)\n\n")
 	if model == "" || !strings.Contains(manual, model) {
 		t.Errorf("docs/plugins.md lacks:\n%s", model)
+	}
+}
+
+func TestTheManualShowsTheStrategiesThatAreTested(t *testing.T) {
+	manual := string(must(os.ReadFile(filepath.Join("..", "..", "..", "..", "docs", "strategies.md"))))
+	_, inGo, _ := strings.Cut(string(must(scaffold.New("mine", scaffold.Strategy, scaffold.Go))["main.go"]), "\n)\n\n")
+	source := must(scaffold.New("mine", scaffold.Strategy, scaffold.Python))["plugin.py"]
+	_, inPython, _ := strings.Cut(string(source), "\n\n\n")
+	for _, code := range []string{inGo, inPython} {
+		if code == "" || !strings.Contains(manual, code) {
+			t.Errorf("docs/strategies.md lacks:\n%s", code)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-"""All that the author of a candlebench model plugin imports. Import it before NumPy."""
+"""All that the author of a candlebench plugin imports. Import it before NumPy."""
 
 from . import _startup  # noqa: F401  It must run before the libraries are loaded.
 from ._estimator import estimator
@@ -6,8 +6,11 @@ from ._model import Definition, Epoch, Exhibit, Fitted, InputError, Model, Score
 from ._params import param
 from ._samples import Examples, Layout, Samples
 from ._serve import serve
+from ._strategy import Account, Day, Strategy, StrategyDefinition, Traits, Weights, define_strategy
 
 __all__ = [
+    "Account",
+    "Day",
     "Definition",
     "Epoch",
     "Examples",
@@ -18,8 +21,13 @@ __all__ = [
     "Model",
     "Samples",
     "Scorer",
+    "Strategy",
+    "StrategyDefinition",
     "Training",
+    "Traits",
+    "Weights",
     "define",
+    "define_strategy",
     "estimator",
     "param",
     "serve",

@@ -1,4 +1,4 @@
-"""Answers the host's calls by running models."""
+"""Answers the host's calls by running models and strategies."""
 
 import json
 import time
@@ -14,6 +14,8 @@ from . import plugin_pb2 as pb
 from ._libraries import limit_threads, seed_globals
 from ._model import Definition, Exhibit, Fitted, InputError, Model, Scorer, Training
 from ._samples import Samples
+from ._simulation import Simulation
+from ._strategy import StrategyDefinition
 from ._wire import Glossary, Message, RollingWindows, join, layout_of, split
 
 Send = Callable[[Iterator[pb.Frame]], None]
@@ -36,13 +38,17 @@ class _Scoring:
 
 
 class Family:
-    def __init__(self, definitions: Sequence[Definition]) -> None:
-        self._definitions = {definition.info.name: definition for definition in definitions}
-        if len(self._definitions) < len(definitions):
-            raise ValueError("two models have the same name")
+    def __init__(self, definitions: Sequence[Definition | StrategyDefinition]) -> None:
+        self._definitions = {d.info.name: d for d in definitions if not isinstance(d, StrategyDefinition)}
+        self._strategies = {d.info.name: d for d in definitions if isinstance(d, StrategyDefinition)}
+        if len(self._definitions) + len(self._strategies) < len(definitions):
+            raise ValueError("two models, or two strategies, have the same name")
 
     def describe(self) -> pb.DescribeReply:
-        return pb.DescribeReply(models=[definition.info for definition in self._definitions.values()])
+        return pb.DescribeReply(
+            models=[definition.info for definition in self._definitions.values()],
+            strategies=[definition.info for definition in self._strategies.values()],
+        )
 
     def check(self, request: pb.CheckRequest) -> pb.CheckReply:
         reply = pb.CheckReply()
@@ -61,8 +67,23 @@ class Family:
             jobs = [_Scoring(job.model, first.view(job.state, "u1").tobytes()) for job in first.header.load.jobs]
             for message in messages:
                 self._score(message, jobs, first.header.load.threads, send)
+        elif kind == "start":
+            self._trade(first.header.start, messages, send)
         else:
             raise ValueError(f"a call cannot begin with {kind}")
+
+    def _trade(self, start: pb.StartRequest, messages: Iterator[Message], send: Send) -> None:
+        reply = pb.Frame()
+        with _reported(reply.failure):
+            if start.name not in self._strategies:
+                raise InputError(f"there is no strategy named {start.name!r}")
+            limit_threads(1)
+            seed_globals(0)
+            with _objections():
+                strategy = self._strategies[start.name].new(json.loads(start.params or "{}") or {})
+            Simulation(messages, send).run(strategy)
+        if reply.HasField("failure"):
+            send(split(reply))
 
     def _build(self, model: pb.Model) -> Model:
         if model.name not in self._definitions:

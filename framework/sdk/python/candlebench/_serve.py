@@ -16,6 +16,7 @@ from . import plugin_pb2 as pb
 from ._family import Family
 from ._model import Definition
 from ._startup import IS_PLUGIN
+from ._strategy import StrategyDefinition
 from ._wire import CHUNK
 
 _VERSION = 1
@@ -27,9 +28,9 @@ _WATCHDOG = 'read -r _; kill -s KILL "$1"; rm -rf -- "$2"; kill -s KILL -- "-$1"
 _T = TypeVar("_T")
 
 
-def serve(*models: Definition) -> NoReturn:
-    """Offer the models to the host that started this process. It is a plugin's whole main."""
-    family = Family(models)
+def serve(*definitions: Definition | StrategyDefinition) -> NoReturn:
+    """Offer models and strategies to the host that started this process. It is a plugin's whole main."""
+    family = Family(definitions)
     if not IS_PLUGIN:
         sys.exit("This program is a candlebench plugin. Name it under plugins: in a config, and bt will start it.")
     if os.name == "nt":

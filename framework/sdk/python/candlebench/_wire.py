@@ -55,17 +55,20 @@ class Message:
     def view(self, array: pb.Array, dtype: str) -> NDArray[Any]:
         return np.frombuffer(self.payload, dtype, array.count, array.offset)
 
-    def samples(self, sent: pb.Samples, request: pb.FitRequest | pb.ScoreRequest, glossary: Glossary) -> Samples:
-        table = request.tables[sent.table]
-        layout = layout_of(table.layout)
-        symbols = self.view(sent.symbols, "<i4")
-        details = pb.Details.FromString(self.view(sent.details, "u1").tobytes())
+    def extras(self, details: pb.Details, glossary: Glossary) -> dict[str, NDArray[Any]]:
         extras = {}
         for extra in details.extras:
             values = self.view(extra.values, "<f8")
             if extra.is_text:
                 values = glossary.categories[extra.name].read(values, extra.categories)
             extras[extra.name] = values
+        return extras
+
+    def samples(self, sent: pb.Samples, request: pb.FitRequest | pb.ScoreRequest, glossary: Glossary) -> Samples:
+        table = request.tables[sent.table]
+        layout = layout_of(table.layout)
+        symbols = self.view(sent.symbols, "<i4")
+        details = pb.Details.FromString(self.view(sent.details, "u1").tobytes())
         return Samples(
             layout,
             self.view(table.values, "<f4").reshape(-1, len(layout.channels)),
@@ -75,7 +78,7 @@ class Message:
             times=self.view(sent.times, "<M8[s]"),
             symbols=symbols,
             names=glossary.names.read(symbols, details.names),
-            extras=extras,
+            extras=self.extras(details, glossary),
         )
 
     def examples(self, sent: pb.Samples, request: pb.FitRequest) -> Examples:

@@ -6,6 +6,18 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Account(_message.Message):
+    __slots__ = ["cash", "equity", "symbols", "weights"]
+    CASH_FIELD_NUMBER: _ClassVar[int]
+    EQUITY_FIELD_NUMBER: _ClassVar[int]
+    SYMBOLS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    cash: float
+    equity: float
+    symbols: Array
+    weights: Array
+    def __init__(self, equity: _Optional[float] = ..., cash: _Optional[float] = ..., symbols: _Optional[_Union[Array, _Mapping]] = ..., weights: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
 class Array(_message.Message):
     __slots__ = ["count", "offset"]
     COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -13,6 +25,20 @@ class Array(_message.Message):
     count: int
     offset: int
     def __init__(self, offset: _Optional[int] = ..., count: _Optional[int] = ...) -> None: ...
+
+class Bars(_message.Message):
+    __slots__ = ["flags", "steps", "symbols", "times", "values"]
+    FLAGS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    SYMBOLS_FIELD_NUMBER: _ClassVar[int]
+    TIMES_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    flags: Array
+    steps: Array
+    symbols: Array
+    times: Array
+    values: Array
+    def __init__(self, symbols: _Optional[_Union[Array, _Mapping]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., steps: _Optional[_Union[Array, _Mapping]] = ..., flags: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class CheckReply(_message.Message):
     __slots__ = ["failure", "gpu"]
@@ -30,11 +56,35 @@ class CheckRequest(_message.Message):
     model: Model
     def __init__(self, model: _Optional[_Union[Model, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ...) -> None: ...
 
+class Day(_message.Message):
+    __slots__ = ["account", "bars", "bars_per_year", "calls", "details", "neutral", "scores", "symbols", "time"]
+    ACCOUNT_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
+    BARS_PER_YEAR_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    NEUTRAL_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    SYMBOLS_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    account: Account
+    bars: Bars
+    bars_per_year: float
+    calls: Array
+    details: Array
+    neutral: float
+    scores: Array
+    symbols: Array
+    time: int
+    def __init__(self, time: _Optional[int] = ..., neutral: _Optional[float] = ..., bars_per_year: _Optional[float] = ..., symbols: _Optional[_Union[Array, _Mapping]] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., calls: _Optional[_Union[Array, _Mapping]] = ..., details: _Optional[_Union[Array, _Mapping]] = ..., account: _Optional[_Union[Account, _Mapping]] = ..., bars: _Optional[_Union[Bars, _Mapping]] = ...) -> None: ...
+
 class DescribeReply(_message.Message):
-    __slots__ = ["models"]
+    __slots__ = ["models", "strategies"]
     MODELS_FIELD_NUMBER: _ClassVar[int]
+    STRATEGIES_FIELD_NUMBER: _ClassVar[int]
     models: _containers.RepeatedCompositeFieldContainer[ModelInfo]
-    def __init__(self, models: _Optional[_Iterable[_Union[ModelInfo, _Mapping]]] = ...) -> None: ...
+    strategies: _containers.RepeatedCompositeFieldContainer[StrategyInfo]
+    def __init__(self, models: _Optional[_Iterable[_Union[ModelInfo, _Mapping]]] = ..., strategies: _Optional[_Iterable[_Union[StrategyInfo, _Mapping]]] = ...) -> None: ...
 
 class DescribeRequest(_message.Message):
     __slots__ = []
@@ -134,25 +184,45 @@ class FitRequest(_message.Message):
     threads: int
     def __init__(self, threads: _Optional[int] = ..., tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[FitJob, _Mapping]]] = ...) -> None: ...
 
+class Formula(_message.Message):
+    __slots__ = ["name", "text"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    text: str
+    def __init__(self, name: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
 class Frame(_message.Message):
-    __slots__ = ["advance", "data", "fit", "load", "progress", "result", "score", "size"]
+    __slots__ = ["advance", "data", "day", "failure", "fit", "load", "progress", "result", "score", "size", "start", "traits", "want", "weights"]
     ADVANCE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    DAY_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
     FIT_FIELD_NUMBER: _ClassVar[int]
     LOAD_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TRAITS_FIELD_NUMBER: _ClassVar[int]
+    WANT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     advance: ScoreRequest
     data: bytes
+    day: Day
+    failure: Failure
     fit: FitRequest
     load: LoadRequest
     progress: Progress
     result: Result
     score: ScoreRequest
     size: int
-    def __init__(self, fit: _Optional[_Union[FitRequest, _Mapping]] = ..., load: _Optional[_Union[LoadRequest, _Mapping]] = ..., score: _Optional[_Union[ScoreRequest, _Mapping]] = ..., advance: _Optional[_Union[ScoreRequest, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+    start: StartRequest
+    traits: Traits
+    want: Want
+    weights: Weights
+    def __init__(self, fit: _Optional[_Union[FitRequest, _Mapping]] = ..., load: _Optional[_Union[LoadRequest, _Mapping]] = ..., score: _Optional[_Union[ScoreRequest, _Mapping]] = ..., advance: _Optional[_Union[ScoreRequest, _Mapping]] = ..., start: _Optional[_Union[StartRequest, _Mapping]] = ..., day: _Optional[_Union[Day, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ..., want: _Optional[_Union[Want, _Mapping]] = ..., weights: _Optional[_Union[Weights, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class GPU(_message.Message):
     __slots__ = ["cache_dir"]
@@ -316,6 +386,24 @@ class ScoreRequest(_message.Message):
     tables: _containers.RepeatedCompositeFieldContainer[Table]
     def __init__(self, tables: _Optional[_Iterable[_Union[Table, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[Samples, _Mapping]]] = ...) -> None: ...
 
+class StartRequest(_message.Message):
+    __slots__ = ["name", "params"]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    params: bytes
+    def __init__(self, name: _Optional[str] = ..., params: _Optional[bytes] = ...) -> None: ...
+
+class StrategyInfo(_message.Message):
+    __slots__ = ["help", "name", "params"]
+    HELP_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    help: str
+    name: str
+    params: _containers.RepeatedCompositeFieldContainer[Param]
+    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ...) -> None: ...
+
 class Table(_message.Message):
     __slots__ = ["id", "layout", "values"]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -325,3 +413,39 @@ class Table(_message.Message):
     layout: Layout
     values: Array
     def __init__(self, layout: _Optional[_Union[Layout, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[int] = ...) -> None: ...
+
+class Traits(_message.Message):
+    __slots__ = ["additive", "formulas", "groups", "literal", "long_only", "max_weight", "ranking", "whole"]
+    ADDITIVE_FIELD_NUMBER: _ClassVar[int]
+    FORMULAS_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    LITERAL_FIELD_NUMBER: _ClassVar[int]
+    LONG_ONLY_FIELD_NUMBER: _ClassVar[int]
+    MAX_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    RANKING_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_FIELD_NUMBER: _ClassVar[int]
+    additive: bool
+    formulas: _containers.RepeatedCompositeFieldContainer[Formula]
+    groups: bool
+    literal: bool
+    long_only: bool
+    max_weight: float
+    ranking: bool
+    whole: bool
+    def __init__(self, additive: bool = ..., ranking: bool = ..., whole: bool = ..., long_only: bool = ..., literal: bool = ..., max_weight: _Optional[float] = ..., groups: bool = ..., formulas: _Optional[_Iterable[_Union[Formula, _Mapping]]] = ...) -> None: ...
+
+class Want(_message.Message):
+    __slots__ = ["account", "bars"]
+    ACCOUNT_FIELD_NUMBER: _ClassVar[int]
+    BARS_FIELD_NUMBER: _ClassVar[int]
+    account: bool
+    bars: bool
+    def __init__(self, account: bool = ..., bars: bool = ...) -> None: ...
+
+class Weights(_message.Message):
+    __slots__ = ["symbols", "weights"]
+    SYMBOLS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    symbols: Array
+    weights: Array
+    def __init__(self, symbols: _Optional[_Union[Array, _Mapping]] = ..., weights: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
