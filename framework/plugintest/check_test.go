@@ -24,7 +24,7 @@ var honest = sdk.Define("bulk", "", flawed{}, sdk.Independent, sdk.PredictsRetur
 
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "serve" {
-		sdk.Serve(honest,
+		sdk.Serve(honest, follower,
 			sdk.Define("missing", "", flawed{}, sdk.Independent, sdk.PredictsReturn, sdk.Missing),
 			sdk.Define("weighted", "", flawed{}, sdk.Independent, sdk.PredictsReturn, sdk.Weighted),
 			sdk.Define("dated", "", flawed{}, sdk.PredictsReturn),

@@ -146,7 +146,7 @@ func supervise(work func() error) (seconds float64, err error) {
 			}
 		}(time.Now())
 		// This error stands only if work calls runtime.Goexit.
-		err = errors.New("the model ended its goroutine without returning")
+		err = errors.New("it ended its goroutine without returning")
 		err = work()
 	}()
 	<-done

@@ -9,10 +9,14 @@ import (
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/part"
+	"github.com/candlebench/candlebench/framework/sdk"
 )
 
-// TestMain keeps the tests out of the user's cache.
+// TestMain keeps the tests out of the user's cache. It also makes the test binary a plugin.
 func TestMain(m *testing.M) {
+	if os.Args[len(os.Args)-1] == serveStrategies {
+		sdk.Serve(builtInStrategies()...)
+	}
 	dir, err := os.MkdirTemp("", "bt-cache")
 	if err != nil || os.Setenv("BT_CACHE", dir) != nil {
 		panic(err)

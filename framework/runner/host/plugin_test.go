@@ -29,7 +29,7 @@ import (
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case "serve":
-		sdk.Serve(definitions()...)
+		sdk.Serve(append(definitions(), sdk.DefineStrategy("trader", "", trader{}))...)
 	case "serve-noisily":
 		fmt.Print("importing\nalmost there... ")
 		sdk.Serve(definitions()...)

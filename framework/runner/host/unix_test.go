@@ -18,6 +18,8 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runner/host"
+	"github.com/candlebench/candlebench/framework/testkit/markettest"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
 // awaitEnd waits for a process to end. An orphan may stay a zombie where nothing reaps it.
@@ -144,5 +146,27 @@ func TestALongTemporaryFolderWorksAndCloseLeavesNoProcess(t *testing.T) {
 	_ = h.Close()
 	if syscall.Kill(pid, 0) == nil {
 		t.Error("the plugin outlived Close")
+	}
+}
+
+func TestNoProcessOfAStrategyLastsOrServesTwice(t *testing.T) {
+	h, printed := listening(t)
+	setup := trading(t.Context(), h, "pid", markettest.Random(1, 3, 10))
+	seen := map[int]bool{}
+	wantOneThatHasEnded := func() {
+		t.Helper()
+		lines := printed()
+		if len(lines) != 1 || seen[pidIn(lines[0])] {
+			t.Fatalf("want one new process, got %q", lines)
+		}
+		seen[pidIn(lines[0])] = true
+		awaitEnd(t, pidIn(lines[0]))
+	}
+	must(setup.NewStrategy())
+	must(setup.NewStrategy())
+	wantOneThatHasEnded()
+	for range 2 {
+		must(portfolio.Simulate(t.Context(), setup))
+		wantOneThatHasEnded()
 	}
 }

@@ -31,11 +31,11 @@ func TestEveryBuiltInModelConforms(t *testing.T) {
 }
 
 // followAdvice makes a plugin, and runs the commands that bt prints, but for any that installs packages.
-func followAdvice(t *testing.T, language string) (dir string) {
+func followAdvice(t *testing.T, kind, language string) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
-	advice := wantExit(t, dir, 0, []string{"bt", "plugin", "new", "my-idea", "--lang", language}, "bt run",
-		"market.path=FOLDER", "bt plugin test")
+	create := []string{"bt", "plugin", "new", "my-idea", "--kind", kind, "--lang", language}
+	advice := wantExit(t, dir, 0, create, "bt run", "market.path=FOLDER", "bt plugin test")
 	prices := writePrices(t, markettest.Random(1, 5, 1200))
 	for line := range strings.Lines(advice) {
 		if command := strings.Fields(line); strings.HasPrefix(line, "  ") && !strings.Contains(line, "pip") {
@@ -49,7 +49,7 @@ func followAdvice(t *testing.T, language string) (dir string) {
 
 func TestANewGoPluginWorksAndCanBecomeANet(t *testing.T) {
 	t.Parallel()
-	dir := followAdvice(t, "go")
+	dir := followAdvice(t, "model", "go")
 	if s := btRun(t, filepath.Join(dir, "config.yaml")); !(s.Models["my-idea"].All.AUC > 0.6) {
 		t.Errorf("its AUC on its own config is %v", s.Models["my-idea"].All.AUC)
 	}
@@ -77,5 +77,5 @@ func rewrite(t *testing.T, dir, source string) {
 func TestANewPythonPluginWorks(t *testing.T) {
 	t.Parallel()
 	needPython(t)
-	followAdvice(t, "python")
+	followAdvice(t, "model", "python")
 }
