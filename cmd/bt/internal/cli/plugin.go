@@ -21,7 +21,7 @@ import (
 )
 
 func pluginCommand() *cobra.Command {
-	return group("plugin", "Work with plugins of models and strategies", pluginNewCommand(), pluginTestCommand(), pluginListCommand())
+	return group("plugin", "Work with plugins", pluginNewCommand(), pluginTestCommand(), pluginListCommand())
 }
 
 func pluginListCommand() *cobra.Command {
