@@ -57,3 +57,29 @@ strategy: {use: %s}`, self, serveStrategies, use)}, backtest.Options{NoCache: tr
 		}
 	}
 }
+
+func TestAPluginsStrategyIsSearchedAndComparedAsABuiltInOneIs(t *testing.T) {
+	self, _ := os.Executable()
+	trade := func(family string) string {
+		run, err := backtest.Run(t.Context(), backtest.Config{Text: fmt.Sprintf(`
+plugins: {served: {command: [%q, %s]}}
+market: {synthetic: {symbols: 12, bars: 400, effect: 0}}
+split: {use: holdout, test_from: 2011-03-01}
+models:
+  rule: {use: formula, score: "-Delta($close, 3) / $close", search: {strategy: {quantile: [0.2, 0.5]}}}
+report: {sweep_bps: [7]}
+strategies:
+  both: {use: %[3]slong-short}
+  calls: {use: %[3]sequal-weight}`, self, serveStrategies, family)}, backtest.Options{NoCache: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(run.Summary.Strategies) != 2 {
+			t.Fatalf("got %+v", run.Summary.Strategies)
+		}
+		return fmt.Sprint(run.Accounts[0].Value.Equity, run.Summary.Strategies[1].Portfolio.Sharpe)
+	}
+	if got, want := trade("served/"), trade(""); got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}

@@ -125,6 +125,12 @@ func strategySubjects(ctx context.Context, c *config.Config, use string, runner 
 	if c.Strategy.Use == use {
 		add(use+", as the strategy", c.Strategy.Params)
 	}
+	_, rivals := c.Rivals()
+	for _, rival := range rivals {
+		if rival.Value.Use == use {
+			add(use+", as strategies."+rival.Name, rival.Value.Params)
+		}
+	}
 	if all == nil {
 		add(use, nil)
 	}
