@@ -30,7 +30,7 @@ type Market struct {
 	// NeedBars, if not nil, is called before a History reads bars. A plugin's copy of a market is sent them only then.
 	NeedBars func()
 
-	// measured holds the values of each Indicator that has been used.
+	// measured holds what is Shared, such as the values of each Indicator that has been used.
 	measured sync.Map
 }
 

@@ -24,6 +24,9 @@ func withStrategy(c *config.Config, strategy config.Part[portfolio.Limits]) *con
 // checkTrading refuses any strategy of the config's that the market has no data for.
 func (d *Data) checkTrading(ctx context.Context, tested dataset.Range) error {
 	t, err := newTrading(ctx, d, d.config, tested)
+	if err == nil {
+		err = t.findSources(ctx, d.config)
+	}
 	if err != nil {
 		return err
 	}

@@ -159,7 +159,9 @@ type Model struct {
 	Evidence Evidence     `json:"evidence"`
 	Search   *Search      `json:"search,omitempty"`
 	Breakdown
-	Folds []ModelFold `json:"folds"`
+	// Attribution is nil in the folder of a release that did not record it.
+	Attribution *Attribution `json:"attribution"`
+	Folds       []ModelFold  `json:"folds"`
 }
 
 // ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.
