@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,8 @@ type Registry struct {
 	Costs      part.Set[framework.CostModel]
 	// Runner knows the models.
 	Runner framework.Runner
+	// StrategyHost knows the plugins' strategies. Without one they are left unchecked, and cannot be built.
+	StrategyHost framework.StrategyHost
 }
 
 var sections = []string{
@@ -111,7 +114,7 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if c.Market.Where != "" {
 		c.Where = d.compile(c, key{"market", "where"}, c.Market.Where)
 	}
-	d.strategies(c, values, registry)
+	d.strategies(ctx, c, values, registry)
 	d.label(c, values["label"])
 	if !withModels {
 		delete(values, "ensemble")
@@ -141,8 +144,8 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 		section(d, key{"searched"}, value, c.Searched)
 	}
 	d.costs(c, values["costs"], registry)
-	d.report(c, values["report"], registry)
-	if err := d.problems.err(); err != nil {
+	d.report(ctx, c, values["report"], registry)
+	if err := cmp.Or(ctx.Err(), d.problems.err()); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -207,12 +210,11 @@ func (d *Document) threshold(c *Config, validates bool) {
 	}
 }
 
-func (d *Document) report(c *Config, value any, registry Registry) {
+func (d *Document) report(ctx context.Context, c *Config, value any, registry Registry) {
 	k := key{"report"}
 	section(d, k, value, &c.Report.ReportSettings, "beside")
 	if values, _ := value.(map[string]any); values["beside"] != nil {
-		beside, _ := usePart(d, k.child("beside"), values["beside"], registry.Strategies, usualStrategy,
-			portfolio.DefaultLimits)
+		beside, _ := d.useStrategy(ctx, k.child("beside"), values["beside"], registry)
 		c.Report.Beside = &beside
 	}
 }

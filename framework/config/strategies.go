@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -26,7 +27,7 @@ type searchableStrategy struct {
 }
 
 // strategies reads `strategy`, and those that are compared with it. With no `strategy`, it is the first of those.
-func (d *Document) strategies(c *Config, values map[string]any, registry Registry) {
+func (d *Document) strategies(ctx context.Context, c *Config, values map[string]any, registry Registry) {
 	k := key{"strategies"}
 	written, _ := d.asMap(k, values["strategies"])
 	names := d.names(k, written)
@@ -39,13 +40,14 @@ func (d *Document) strategies(c *Config, values map[string]any, registry Registr
 		ownKey, own = k.child(names[0]), written[names[0]]
 	}
 	var built framework.Strategy
-	c.Strategy, built = usePart(d, ownKey, own, registry.Strategies, usualStrategy, portfolio.DefaultLimits)
+	c.Strategy, built = d.useStrategy(ctx, ownKey, own, registry)
 	d.scoresAreWeights = framework.TraitsOf(built).Literal
 	if built != nil {
-		spec, _ := d.findSpec(ownKey, c.Strategy.Use, "", registry.Strategies.Specs())
+		parts, _ := registry.StrategiesFor(ctx, c.Strategy.Use) // It has just been built from them.
+		spec, _ := d.findSpec(ownKey, c.Strategy.Use, "", parts.Specs())
 		d.strategy.params = slices.Concat(spec.Params, part.Params(portfolio.DefaultLimits))
 		d.strategy.build = func(params json.RawMessage) error {
-			_, err := registry.Strategies.New(c.Strategy.Use, params)
+			_, err := parts.New(c.Strategy.Use, params)
 			return err
 		}
 	}
@@ -53,8 +55,7 @@ func (d *Document) strategies(c *Config, values map[string]any, registry Registr
 		if name == ownStrategy {
 			d.problem(k.child(name), "results use this name for the run's own strategy; rename it")
 		}
-		strategy, _ := usePart(d, k.child(name), written[name], registry.Strategies, usualStrategy,
-			portfolio.DefaultLimits)
+		strategy, _ := d.useStrategy(ctx, k.child(name), written[name], registry)
 		c.Strategies.Add(name, strategy)
 	}
 }
