@@ -26,7 +26,7 @@ type Optimise struct {
 	solver  optimise.Solver
 	// caution multiplies the aversion to risk, for as long as the risk would otherwise be too high.
 	caution float64
-	// conflicts counts the decisions in a row that could not keep all the limits, and decided says there was one before.
+	// conflicts counts the decisions in a row that could not keep all the limits.
 	conflicts int
 	decided   bool
 

@@ -75,7 +75,8 @@ func watch(
 func TestOptimiseLearnsTheScoresWorthAndNeverReversesThem(t *testing.T) {
 	for _, c := range []struct{ correlation, least, most float64 }{{0.15, 0.1, 0.17}, {0, 0, 0.02}, {-0.15, 0, 0}} {
 		learned := 0.0
-		result := watch(t, optimised(60, 400, c.correlation, 5), func(o *Optimise, _ *framework.Decision, _ []framework.Weight) {
+		setup := optimised(60, 400, c.correlation, 5)
+		result := watch(t, setup, func(o *Optimise, _ *framework.Decision, _ []framework.Weight) {
 			learned = o.returns.Correlation()
 		})
 		gain := result.Equity[len(result.Equity)-1]/1e5 - 1
@@ -142,7 +143,8 @@ func TestOptimiseTradesLessAtHigherCostsAndOnlyWhatItChanges(t *testing.T) {
 			for _, holding := range day.Holdings() {
 				series := setup.Market.Series[holding.Symbol]
 				ends := series.Bars[len(series.Bars)-1].Time == day.Time
-				kept[order{day.Time, holding.Symbol}] = slices.Contains(weights, holding) && trades(day, holding.Symbol) && !ends
+				stays := slices.Contains(weights, holding) && trades(day, holding.Symbol)
+				kept[order{day.Time, holding.Symbol}] = stays && !ends
 			}
 		})
 		for trade := range result.Trades {
@@ -184,14 +186,15 @@ func TestOptimiseReadsNoLaterPrice(t *testing.T) {
 
 func TestOptimiseNamesLimitsThatConflict(t *testing.T) {
 	for want, limit := range map[string]func(*portfolio.Limits){
-		"being fully invested, max_weight":        func(l *portfolio.Limits) { l.MaxWeight = new(0.01) },
-		"being fully invested, max_group: sector": func(l *portfolio.Limits) { l.MaxGroup = map[string]float64{"sector": 0.2} },
-		"being fully invested, max_beta":          func(l *portfolio.Limits) { l.MaxBeta = new(0.1) },
+		"max_weight":        func(l *portfolio.Limits) { l.MaxWeight = new(0.01) },
+		"max_group: sector": func(l *portfolio.Limits) { l.MaxGroup = map[string]float64{"sector": 0.2} },
+		"max_beta":          func(l *portfolio.Limits) { l.MaxBeta = new(0.1) },
 	} {
 		setup := optimised(40, 100, 0, 5)
 		setup.LongOnly = true
 		limit(&setup.Limits)
-		if _, err := portfolio.Simulate(t.Context(), setup); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := portfolio.Simulate(t.Context(), setup)
+		if err == nil || !strings.Contains(err.Error(), "being fully invested, "+want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

@@ -41,8 +41,9 @@ func checkOptimal(t *testing.T, p *Problem, weights, prices []float64) {
 			net -= term.Times * prices[term.Limit]
 		}
 		worth := func(w float64) float64 {
+			active := w - n.Benchmark
 			traded := math.Abs(w - n.Held)
-			return net*w - p.Aversion/2*n.Variance*math.Pow(w-n.Benchmark, 2) - n.Borrow*max(0, -w) -
+			return net*w - p.Aversion/2*n.Variance*active*active - n.Borrow*max(0, -w) -
 				n.Buy*max(0, w-n.Held) - n.Sell*max(0, n.Held-w) - n.Impact*math.Pow(traded, 1.5) -
 				prices[Gross]*math.Abs(w) - prices[Turnover]*traded
 		}
@@ -126,7 +127,8 @@ func TestLimitsInConflictAreNamedAndTurnoverIsKept(t *testing.T) {
 		_, sums := sumsOf(p, solution.Weights)
 		if !slices.Equal(solution.Conflict, []string{"max_turnover", "net"}) || solution.Steps == mostSteps ||
 			math.Abs(sums[Turnover]-0.01) > 1e-7 || math.Abs(sums[2]-net-0.01) > 1e-7 {
-			t.Fatalf("seed %d: %v after %d steps; sums %v from a net of %v", seed, solution.Conflict, solution.Steps, sums, net)
+			t.Fatalf("seed %d: %v after %d steps; sums %v from a net of %v",
+				seed, solution.Conflict, solution.Steps, sums, net)
 		}
 	}
 }

@@ -121,7 +121,7 @@ func (b Bounds) LimitExposures(p *optimise.Problem, step int, match []framework.
 	p.Bound(limit, func(symbol int) float64 { return betas[symbol] })
 }
 
-// neutralLimit asks for one sum, or the nearest that a cap allows. To fall short of it only leaves cash, so that yields.
+// neutralLimit asks for one sum, or the nearest that a cap allows. To fall short only leaves cash, so that yields.
 func neutralLimit(name string, sum float64, capped optimise.Limit) optimise.Limit {
 	limit := optimise.Limit{Key: "neutral: " + name, Yields: sum > 0}
 	limit.Min = min(max(sum, capped.Min), capped.Max)
@@ -204,8 +204,9 @@ func (l *limiter) limitExposures(weights []framework.Weight, step int, maxWeight
 		if l.MaxNet != nil {
 			invested = min(invested, *l.MaxNet)
 		}
+		each := invested / float64(len(l.universe))
 		for _, score := range l.universe {
-			l.match = append(l.match, framework.Weight{Symbol: score.Symbol, Weight: invested / float64(len(l.universe))})
+			l.match = append(l.match, framework.Weight{Symbol: score.Symbol, Weight: each})
 		}
 	}
 	Bounds{l}.LimitExposures(p, step, l.match)

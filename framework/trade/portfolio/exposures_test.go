@@ -50,7 +50,8 @@ func TestLimitsByGroup(t *testing.T) {
 		cash         float64
 	}{
 		"sides meet at their harmonic mean, and a lone side goes": {
-			Limits{NeutralIn: neutral}, []float64{0.2, 0.1, -0.1, -0.3, 0, 0}, []float64{0.1, 0.05, -0.15, 0, 0, 0}, 0.4,
+			Limits{NeutralIn: neutral}, []float64{0.2, 0.1, -0.1, -0.3, 0, 0},
+			[]float64{0.1, 0.05, -0.15, 0, 0, 0}, 0.4,
 		},
 		"long only matches the universe, and a missing group stays in cash": {
 			Limits{NeutralIn: neutral, LongOnly: true}, []float64{0.15, 0.15, 0, 0.3, 0, 0},
@@ -61,7 +62,8 @@ func TestLimitsByGroup(t *testing.T) {
 			[]float64{0.25, 0, 0, 0.1, 0.1, 0.1}, 0.05,
 		},
 		"a cap shrinks its group, and the symbols with none are one": {
-			Limits{MaxGroup: capped}, []float64{0.3, 0.2, 0, 0.1, -0.2, -0.2}, []float64{0.15, 0.1, 0, 0.1, -0.125, -0.125}, 0.4,
+			Limits{MaxGroup: capped}, []float64{0.3, 0.2, 0, 0.1, -0.2, -0.2},
+			[]float64{0.15, 0.1, 0, 0.1, -0.125, -0.125}, 0.4,
 		},
 	} {
 		if c.limits.MaxWeight == nil {

@@ -103,7 +103,8 @@ func TestCuttingTheMarketChangesNoEarlierModel(t *testing.T) {
 
 func TestNoSymbolIsRiskless(t *testing.T) {
 	flat := markettest.Closes("A", slices.Repeat([]float64{5}, 100)...)
-	for _, m := range []*framework.Market{markettest.Of(flat), markettest.Random(1, 1, 100), markettest.Random(2, 30, 100)} {
+	markets := []*framework.Market{markettest.Of(flat), markettest.Random(1, 1, 100), markettest.Random(2, 30, 100)}
+	for _, m := range markets {
 		forecaster := risk.New(m, framework.Field{})
 		for step := range m.Calendar {
 			model := forecaster.At(step)
