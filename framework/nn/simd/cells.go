@@ -57,16 +57,3 @@ func (s *Step) GRUGrad(state []float32) {
 	requireLanes(state, s.Before, s.Gates[0], s.Gates[1], s.Gates[2], s.Gates[3])
 	active.gruGrad(state, s.Before, s.Gates[0], s.Gates[1], s.Gates[2], s.Gates[3])
 }
-
-// formulas are one path's versions of the functions in formulas.go.
-type formulas struct {
-	drain        func(sum, x []float32)
-	multiply     func(product, a, b []float32)
-	lstmCell     func(cell, before, input, forget, candidate []float32)
-	lstmGrad     func(stateGrad, cellGrad, before, squashed, input, forget, output, candidate []float32)
-	gruCandidate func(candidate, reset, recalled []float32)
-	gruState     func(state, before, update, candidate []float32)
-	gruGrad      func(stateGrad, before, reset, update, candidate, recalled []float32)
-}
-
-var formulasPortable = formulas{drain, multiply, lstmCell, lstmGrad, gruCandidate, gruState, gruGrad}

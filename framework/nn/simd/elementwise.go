@@ -43,14 +43,7 @@ func Gate(delta, grad, output []float32, scale float32) {
 }
 
 // Drain adds x to sum, and clears x.
-func Drain(sum, x []float32) {
-	x = x[:len(sum)]
-	whole := len(sum) / Lanes * Lanes
-	if whole > 0 {
-		active.drain(sum[:whole], x[:whole])
-	}
-	drain(sum[whole:], x[whole:])
-}
+func Drain(sum, x []float32) { active.drain(sum, x[:len(sum)]) }
 
 // The constants of Adam. Epsilon is its authors' "ε hat".
 const (

@@ -177,6 +177,36 @@ func gruStateAVX512(state []float32, before []float32, update []float32, candida
 func gruGradAVX512(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
 
 //go:noescape
+func addAVX512(sum []float32, a []float32, b []float32)
+
+//go:noescape
+func combineAVX512(x []float32, other []float32, keep float32, take float32)
+
+//go:noescape
+func dotAVX512(a []float32, b []float32) (sum float32)
+
+//go:noescape
+func excessAVX512(x []float32, over float32) (most float32)
+
+//go:noescape
+func exponentialsAVX512(x []float32, top float32, scale float32) (sum float32)
+
+//go:noescape
+func softmaxGradAVX512(grad []float32, shares []float32, mean float32, scale float32)
+
+//go:noescape
+func momentsAVX512(x []float32, origin float32) (sum float32, squares float32)
+
+//go:noescape
+func normaliseAVX512(y []float32, x []float32, gain []float32, bias []float32, mean float32, scale float32)
+
+//go:noescape
+func normaliseSumsAVX512(grad []float32, x []float32, gain []float32, gainGrad []float32, biasGrad []float32, mean float32, scale float32) (sum float32, along float32)
+
+//go:noescape
+func normaliseGradAVX512(inputGrad []float32, grad []float32, x []float32, gain []float32, mean float32, scale float32, level float32, slope float32)
+
+//go:noescape
 func rectifyAVX2(x *float32, keep *byte, scale float32, blocks int)
 
 //go:noescape
@@ -217,6 +247,36 @@ func gruStateAVX2(state []float32, before []float32, update []float32, candidate
 
 //go:noescape
 func gruGradAVX2(stateGrad []float32, before []float32, reset []float32, update []float32, candidate []float32, recalled []float32)
+
+//go:noescape
+func addAVX2(sum []float32, a []float32, b []float32)
+
+//go:noescape
+func combineAVX2(x []float32, other []float32, keep float32, take float32)
+
+//go:noescape
+func dotAVX2(a []float32, b []float32) (sum float32)
+
+//go:noescape
+func excessAVX2(x []float32, over float32) (most float32)
+
+//go:noescape
+func exponentialsAVX2(x []float32, top float32, scale float32) (sum float32)
+
+//go:noescape
+func softmaxGradAVX2(grad []float32, shares []float32, mean float32, scale float32)
+
+//go:noescape
+func momentsAVX2(x []float32, origin float32) (sum float32, squares float32)
+
+//go:noescape
+func normaliseAVX2(y []float32, x []float32, gain []float32, bias []float32, mean float32, scale float32)
+
+//go:noescape
+func normaliseSumsAVX2(grad []float32, x []float32, gain []float32, gainGrad []float32, biasGrad []float32, mean float32, scale float32) (sum float32, along float32)
+
+//go:noescape
+func normaliseGradAVX2(inputGrad []float32, grad []float32, x []float32, gain []float32, mean float32, scale float32, level float32, slope float32)
 
 //go:noescape
 func pairsAVX2(c *float32, a *float32, b0 *float32, b1 *float32, bias0 float32, bias1 float32, cRow int, aRow int, depth int, count int)

@@ -4326,15 +4326,49 @@ TEXT ·drainAVX512(SB), NOSPLIT, $0-48
 	MOVQ         x_base+24(FP), BX
 	VBROADCASTSS drainAVX512zero<>+0(SB), Z0
 	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (DX)(AX*4), Z1
 	VADDPS  (BX)(AX*4), Z1, Z1
 	VMOVUPS Z1, (DX)(AX*4)
 	VMOVUPS Z0, (BX)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y1
+	VADDPS  (BX)(AX*4), Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	VMOVUPS Y0, (BX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X1
+	VMOVSS (BX)(AX*4), X2
+	VADDPS X2, X1, X1
+	VMOVSS X1, (DX)(AX*4)
+	VMOVSS X0, (BX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4349,14 +4383,46 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
 	MOVQ a_base+24(FP), BX
 	MOVQ b_base+48(FP), SI
 	XORQ AX, AX
+	CMPQ CX, $0x10
+	JLT  AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (BX)(AX*4), Z0
 	VMULPS  (SI)(AX*4), Z0, Z0
 	VMOVUPS Z0, (DX)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y0
+	VMULPS  (SI)(AX*4), Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X0
+	VMOVSS (SI)(AX*4), X1
+	VMULPS X1, X0, X0
+	VMOVSS X0, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4371,8 +4437,10 @@ TEXT ·lstmCellAVX512(SB), NOSPLIT, $0-120
 	MOVQ         candidate_base+96(FP), R8
 	VBROADCASTSS lstmCellAVX512grain<>+0(SB), Z0
 	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (DI)(AX*4), Z1
 	VMULPS  (BX)(AX*4), Z1, Z1
 	VMOVUPS (SI)(AX*4), Z2
@@ -4382,8 +4450,49 @@ vector:
 	VSUBPS  Z0, Z1, Z1
 	VMOVUPS Z1, (DX)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DI)(AX*4), Y1
+	VMULPS  (BX)(AX*4), Y1, Y1
+	VMOVUPS (SI)(AX*4), Y2
+	VMULPS  (R8)(AX*4), Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VADDPS  Y0, Y1, Y1
+	VSUBPS  Y0, Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DI)(AX*4), X1
+	VMOVSS (BX)(AX*4), X2
+	VMULPS X2, X1, X1
+	VMOVSS (SI)(AX*4), X2
+	VMOVSS (R8)(AX*4), X3
+	VMULPS X3, X2, X2
+	VADDPS X2, X1, X1
+	VADDPS X0, X1, X1
+	VSUBPS X0, X1, X1
+	VMOVSS X1, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4405,8 +4514,10 @@ TEXT ·lstmGradAVX512(SB), NOSPLIT, $0-192
 	VBROADCASTSS lstmGradAVX512grain<>+0(SB), Z0
 	VBROADCASTSS lstmGradAVX512one<>+0(SB), Z1
 	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (DI)(AX*4), Z2
 	VMOVUPS (R10)(AX*4), Z3
 	VMOVUPS (DX)(AX*4), Z4
@@ -4443,8 +4554,102 @@ vector:
 	VMULPS  Z12, Z10, Z11
 	VMOVUPS Z11, (R11)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DI)(AX*4), Y2
+	VMOVUPS (R10)(AX*4), Y3
+	VMOVUPS (DX)(AX*4), Y4
+	VADDPS  Y0, Y4, Y4
+	VSUBPS  Y0, Y4, Y4
+	VMULPS  Y3, Y4, Y4
+	VMOVUPS (BX)(AX*4), Y5
+	VMULPS  Y2, Y2, Y8
+	VSUBPS  Y8, Y1, Y7
+	VMULPS  Y7, Y4, Y6
+	VADDPS  Y6, Y5, Y5
+	VMULPS  Y2, Y4, Y6
+	VSUBPS  Y3, Y1, Y7
+	VMULPS  Y7, Y6, Y6
+	VMOVUPS Y6, (R10)(AX*4)
+	VMOVUPS (R9)(AX*4), Y6
+	VMULPS  Y6, Y5, Y7
+	VADDPS  Y0, Y7, Y8
+	VSUBPS  Y0, Y8, Y8
+	VMOVUPS Y8, (BX)(AX*4)
+	VMULPS  (SI)(AX*4), Y7, Y8
+	VSUBPS  Y6, Y1, Y9
+	VMULPS  Y9, Y8, Y8
+	VMOVUPS Y8, (R9)(AX*4)
+	VMOVUPS (R8)(AX*4), Y8
+	VMOVUPS (R11)(AX*4), Y9
+	VMULPS  Y8, Y5, Y10
+	VMULPS  Y9, Y10, Y11
+	VSUBPS  Y8, Y1, Y12
+	VMULPS  Y12, Y11, Y11
+	VMOVUPS Y11, (R8)(AX*4)
+	VMULPS  Y9, Y9, Y13
+	VSUBPS  Y13, Y1, Y12
+	VMULPS  Y12, Y10, Y11
+	VMOVUPS Y11, (R11)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DI)(AX*4), X2
+	VMOVSS (R10)(AX*4), X3
+	VMOVSS (DX)(AX*4), X4
+	VADDPS X0, X4, X4
+	VSUBPS X0, X4, X4
+	VMULPS X3, X4, X4
+	VMOVSS (BX)(AX*4), X5
+	VMULPS X2, X2, X8
+	VSUBPS X8, X1, X7
+	VMULPS X7, X4, X6
+	VADDPS X6, X5, X5
+	VMULPS X2, X4, X6
+	VSUBPS X3, X1, X7
+	VMULPS X7, X6, X6
+	VMOVSS X6, (R10)(AX*4)
+	VMOVSS (R9)(AX*4), X6
+	VMULPS X6, X5, X7
+	VADDPS X0, X7, X8
+	VSUBPS X0, X8, X8
+	VMOVSS X8, (BX)(AX*4)
+	VMOVSS (SI)(AX*4), X9
+	VMULPS X9, X7, X8
+	VSUBPS X6, X1, X9
+	VMULPS X9, X8, X8
+	VMOVSS X8, (R9)(AX*4)
+	VMOVSS (R8)(AX*4), X8
+	VMOVSS (R11)(AX*4), X9
+	VMULPS X8, X5, X10
+	VMULPS X9, X10, X11
+	VSUBPS X8, X1, X12
+	VMULPS X12, X11, X11
+	VMOVSS X11, (R8)(AX*4)
+	VMULPS X9, X9, X13
+	VSUBPS X13, X1, X12
+	VMULPS X12, X10, X11
+	VMOVSS X11, (R11)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4462,16 +4667,52 @@ TEXT ·gruCandidateAVX512(SB), NOSPLIT, $0-72
 	MOVQ reset_base+24(FP), BX
 	MOVQ recalled_base+48(FP), SI
 	XORQ AX, AX
+	CMPQ CX, $0x10
+	JLT  AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (DX)(AX*4), Z0
 	VMOVUPS (BX)(AX*4), Z1
 	VMULPS  (SI)(AX*4), Z1, Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (DX)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y0
+	VMOVUPS (BX)(AX*4), Y1
+	VMULPS  (SI)(AX*4), Y1, Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X0
+	VMOVSS (BX)(AX*4), X1
+	VMOVSS (SI)(AX*4), X2
+	VMULPS X2, X1, X1
+	VADDPS X1, X0, X0
+	VMOVSS X0, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4485,8 +4726,10 @@ TEXT ·gruStateAVX512(SB), NOSPLIT, $0-96
 	MOVQ         candidate_base+72(FP), DI
 	VBROADCASTSS gruStateAVX512grain<>+0(SB), Z0
 	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (DI)(AX*4), Z1
 	VMOVUPS (SI)(AX*4), Z3
 	VMOVUPS (BX)(AX*4), Z4
@@ -4497,8 +4740,49 @@ vector:
 	VSUBPS  Z0, Z2, Z2
 	VMOVUPS Z2, (DX)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DI)(AX*4), Y1
+	VMOVUPS (SI)(AX*4), Y3
+	VMOVUPS (BX)(AX*4), Y4
+	VSUBPS  Y1, Y4, Y4
+	VMULPS  Y4, Y3, Y3
+	VADDPS  Y3, Y1, Y2
+	VADDPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DI)(AX*4), X1
+	VMOVSS (SI)(AX*4), X3
+	VMOVSS (BX)(AX*4), X4
+	VSUBPS X1, X4, X4
+	VMULPS X4, X3, X3
+	VADDPS X3, X1, X2
+	VADDPS X0, X2, X2
+	VSUBPS X0, X2, X2
+	VMOVSS X2, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4518,8 +4802,10 @@ TEXT ·gruGradAVX512(SB), NOSPLIT, $0-144
 	VBROADCASTSS gruGradAVX512grain<>+0(SB), Z0
 	VBROADCASTSS gruGradAVX512one<>+0(SB), Z1
 	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
 
-vector:
+AVX512:
 	VMOVUPS (DX)(AX*4), Z2
 	VADDPS  Z0, Z2, Z2
 	VSUBPS  Z0, Z2, Z2
@@ -4546,8 +4832,82 @@ vector:
 	VMOVUPS Z9, (SI)(AX*4)
 	VMOVUPS Z8, (R9)(AX*4)
 	ADDQ    $0x10, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VADDPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y2, Y2
+	VMOVUPS (DI)(AX*4), Y3
+	VMOVUPS (R8)(AX*4), Y4
+	VMOVUPS (SI)(AX*4), Y5
+	VSUBPS  Y3, Y1, Y7
+	VMULPS  Y7, Y2, Y6
+	VMULPS  Y3, Y2, Y7
+	VMOVUPS Y7, (DX)(AX*4)
+	VMULPS  Y3, Y6, Y7
+	VMOVUPS (BX)(AX*4), Y8
+	VSUBPS  Y4, Y8, Y8
+	VMULPS  Y8, Y7, Y7
+	VMOVUPS Y7, (DI)(AX*4)
+	VMULPS  Y4, Y4, Y9
+	VSUBPS  Y9, Y1, Y8
+	VMULPS  Y8, Y6, Y7
+	VMOVUPS Y7, (R8)(AX*4)
+	VMULPS  Y5, Y7, Y8
+	VMULPS  (R9)(AX*4), Y8, Y9
+	VSUBPS  Y5, Y1, Y10
+	VMULPS  Y10, Y9, Y9
+	VMOVUPS Y9, (SI)(AX*4)
+	VMOVUPS Y8, (R9)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X2
+	VADDPS X0, X2, X2
+	VSUBPS X0, X2, X2
+	VMOVSS (DI)(AX*4), X3
+	VMOVSS (R8)(AX*4), X4
+	VMOVSS (SI)(AX*4), X5
+	VSUBPS X3, X1, X7
+	VMULPS X7, X2, X6
+	VMULPS X3, X2, X7
+	VMOVSS X7, (DX)(AX*4)
+	VMULPS X3, X6, X7
+	VMOVSS (BX)(AX*4), X8
+	VSUBPS X4, X8, X8
+	VMULPS X8, X7, X7
+	VMOVSS X7, (DI)(AX*4)
+	VMULPS X4, X4, X9
+	VSUBPS X9, X1, X8
+	VMULPS X8, X6, X7
+	VMOVSS X7, (R8)(AX*4)
+	VMULPS X5, X7, X8
+	VMOVSS (R9)(AX*4), X10
+	VMULPS X10, X8, X9
+	VSUBPS X5, X1, X10
+	VMULPS X10, X9, X9
+	VMOVSS X9, (SI)(AX*4)
+	VMOVSS X8, (R9)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4556,6 +4916,802 @@ GLOBL gruGradAVX512grain<>(SB), RODATA|NOPTR, $4
 
 DATA gruGradAVX512one<>+0(SB)/4, $(1.0)
 GLOBL gruGradAVX512one<>(SB), RODATA|NOPTR, $4
+
+// func addAVX512(sum []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·addAVX512(SB), NOSPLIT, $0-72
+	MOVQ sum_len+8(FP), CX
+	MOVQ sum_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	XORQ AX, AX
+	CMPQ CX, $0x10
+	JLT  AVX512Done
+
+AVX512:
+	VMOVUPS (BX)(AX*4), Z0
+	VADDPS  (SI)(AX*4), Z0, Z0
+	VMOVUPS Z0, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y0
+	VADDPS  (SI)(AX*4), Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X0
+	VMOVSS (SI)(AX*4), X1
+	VADDPS X1, X0, X0
+	VMOVSS X0, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func combineAVX512(x []float32, other []float32, keep float32, take float32)
+// Requires: AVX, AVX512F
+TEXT ·combineAVX512(SB), NOSPLIT, $0-56
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	MOVQ         other_base+24(FP), BX
+	VBROADCASTSS keep+48(FP), Z0
+	VBROADCASTSS take+52(FP), Z1
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z2
+	VMULPS  Z0, Z2, Z2
+	VMOVUPS (BX)(AX*4), Z3
+	VMULPS  Z1, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VMOVUPS Z2, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS (BX)(AX*4), Y3
+	VMULPS  Y1, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X2
+	VMULPS X0, X2, X2
+	VMOVSS (BX)(AX*4), X3
+	VMULPS X1, X3, X3
+	VADDPS X3, X2, X2
+	VMOVSS X2, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func dotAVX512(a []float32, b []float32) (sum float32)
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·dotAVX512(SB), NOSPLIT, $0-52
+	MOVQ   a_len+8(FP), CX
+	MOVQ   a_base+0(FP), DX
+	MOVQ   b_base+24(FP), BX
+	VXORPS Z0, Z0, Z0
+	XORQ   AX, AX
+	CMPQ   CX, $0x10
+	JLT    AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z2
+	VMULPS  (BX)(AX*4), Z2, Z2
+	VADDPS  Z2, Z0, Z1
+	VMOVAPS Z1, Z0
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	CMPQ          CX, $0x08
+	JLT           AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VMULPS  (BX)(AX*4), Y2, Y2
+	VADDPS  Y2, Y0, Y1
+	VMOVAPS Y1, Y0
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X2
+	VMOVSS  (BX)(AX*4), X3
+	VMULPS  X3, X2, X2
+	VADDPS  X2, X0, X1
+	VMOVAPS X1, X0
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+48(FP)
+	VZEROUPPER
+	RET
+
+// func excessAVX512(x []float32, over float32) (most float32)
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·excessAVX512(SB), NOSPLIT, $0-36
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS over+24(FP), Z1
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z3
+	VSUBPS  Z1, Z3, Z3
+	VMAXPS  Z3, Z0, Z2
+	VMOVAPS Z2, Z0
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	VEXTRACTF32X8 $0x01, Z0, Y2
+	VMAXPS        Y2, Y0, Y0
+	CMPQ          CX, $0x08
+	JLT           AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y3
+	VSUBPS  Y1, Y3, Y3
+	VMAXPS  Y3, Y0, Y2
+	VMOVAPS Y2, Y0
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X2
+	VMAXPS       X2, X0, X0
+	VMOVHLPS     X0, X0, X2
+	VMAXPS       X2, X0, X0
+	VMOVSHDUP    X0, X2
+	VMAXPS       X2, X0, X0
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X3
+	VSUBPS  X1, X3, X3
+	VMAXPS  X3, X0, X2
+	VMOVAPS X2, X0
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, most+32(FP)
+	VZEROUPPER
+	RET
+
+// func exponentialsAVX512(x []float32, top float32, scale float32) (sum float32)
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·exponentialsAVX512(SB), NOSPLIT, $0-36
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS top+24(FP), Z1
+	VBROADCASTSS scale+28(FP), Z2
+	VBROADCASTSS exponentialsAVX512deepest<>+0(SB), Z3
+	VBROADCASTSS exponentialsAVX512sixteenth<>+0(SB), Z4
+	VBROADCASTSS exponentialsAVX512taylor5<>+0(SB), Z5
+	VBROADCASTSS exponentialsAVX512taylor4<>+0(SB), Z6
+	VBROADCASTSS exponentialsAVX512taylor3<>+0(SB), Z7
+	VBROADCASTSS exponentialsAVX512taylor2<>+0(SB), Z8
+	VBROADCASTSS exponentialsAVX512taylor1<>+0(SB), Z9
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z10
+	VSUBPS  Z1, Z10, Z10
+	VMULPS  Z2, Z10, Z10
+	VMAXPS  Z3, Z10, Z10
+	VMULPS  Z4, Z10, Z10
+	VMULPS  Z5, Z10, Z11
+	VADDPS  Z6, Z11, Z11
+	VMULPS  Z10, Z11, Z11
+	VADDPS  Z7, Z11, Z11
+	VMULPS  Z10, Z11, Z11
+	VADDPS  Z8, Z11, Z11
+	VMULPS  Z10, Z11, Z11
+	VADDPS  Z9, Z11, Z11
+	VMULPS  Z10, Z11, Z11
+	VADDPS  Z9, Z11, Z11
+	VMULPS  Z11, Z11, Z12
+	VMOVAPS Z12, Z11
+	VMULPS  Z11, Z11, Z12
+	VMOVAPS Z12, Z11
+	VMULPS  Z11, Z11, Z12
+	VMOVAPS Z12, Z11
+	VMULPS  Z11, Z11, Z12
+	VMOVAPS Z12, Z11
+	VMOVUPS Z11, (DX)(AX*4)
+	VADDPS  Z11, Z0, Z12
+	VMOVAPS Z12, Z0
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	VEXTRACTF32X8 $0x01, Z0, Y10
+	VADDPS        Y10, Y0, Y0
+	CMPQ          CX, $0x08
+	JLT           AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y10
+	VSUBPS  Y1, Y10, Y10
+	VMULPS  Y2, Y10, Y10
+	VMAXPS  Y3, Y10, Y10
+	VMULPS  Y4, Y10, Y10
+	VMULPS  Y5, Y10, Y11
+	VADDPS  Y6, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y7, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y8, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y9, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y9, Y11, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMOVUPS Y11, (DX)(AX*4)
+	VADDPS  Y11, Y0, Y12
+	VMOVAPS Y12, Y0
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X10
+	VADDPS       X10, X0, X0
+	VMOVHLPS     X0, X0, X10
+	VADDPS       X10, X0, X0
+	VMOVSHDUP    X0, X10
+	VADDPS       X10, X0, X0
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X10
+	VSUBPS  X1, X10, X10
+	VMULPS  X2, X10, X10
+	VMAXPS  X3, X10, X10
+	VMULPS  X4, X10, X10
+	VMULPS  X5, X10, X11
+	VADDPS  X6, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X7, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X8, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X9, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X9, X11, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMOVSS  X11, (DX)(AX*4)
+	VADDPS  X11, X0, X12
+	VMOVAPS X12, X0
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+32(FP)
+	VZEROUPPER
+	RET
+
+DATA exponentialsAVX512deepest<>+0(SB)/4, $(-24.0)
+GLOBL exponentialsAVX512deepest<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX512sixteenth<>+0(SB)/4, $(0.0625)
+GLOBL exponentialsAVX512sixteenth<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX512taylor5<>+0(SB)/4, $(0.008333334)
+GLOBL exponentialsAVX512taylor5<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX512taylor4<>+0(SB)/4, $(0.041666668)
+GLOBL exponentialsAVX512taylor4<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX512taylor3<>+0(SB)/4, $(0.16666667)
+GLOBL exponentialsAVX512taylor3<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX512taylor2<>+0(SB)/4, $(0.5)
+GLOBL exponentialsAVX512taylor2<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX512taylor1<>+0(SB)/4, $(1.0)
+GLOBL exponentialsAVX512taylor1<>(SB), RODATA|NOPTR, $4
+
+// func softmaxGradAVX512(grad []float32, shares []float32, mean float32, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·softmaxGradAVX512(SB), NOSPLIT, $0-56
+	MOVQ         grad_len+8(FP), CX
+	MOVQ         grad_base+0(FP), DX
+	MOVQ         shares_base+24(FP), BX
+	VBROADCASTSS mean+48(FP), Z0
+	VBROADCASTSS scale+52(FP), Z1
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z2
+	VSUBPS  Z0, Z2, Z2
+	VMULPS  (BX)(AX*4), Z2, Z2
+	VMULPS  Z1, Z2, Z2
+	VMOVUPS Z2, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMULPS  (BX)(AX*4), Y2, Y2
+	VMULPS  Y1, Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X2
+	VSUBPS X0, X2, X2
+	VMOVSS (BX)(AX*4), X3
+	VMULPS X3, X2, X2
+	VMULPS X1, X2, X2
+	VMOVSS X2, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func momentsAVX512(x []float32, origin float32) (sum float32, squares float32)
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·momentsAVX512(SB), NOSPLIT, $0-40
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS origin+24(FP), Z2
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z3
+	VSUBPS  Z2, Z3, Z3
+	VADDPS  Z3, Z0, Z4
+	VMOVAPS Z4, Z0
+	VMULPS  Z3, Z3, Z5
+	VADDPS  Z5, Z1, Z4
+	VMOVAPS Z4, Z1
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	VEXTRACTF32X8 $0x01, Z0, Y3
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF32X8 $0x01, Z1, Y3
+	VADDPS        Y3, Y1, Y1
+	CMPQ          CX, $0x08
+	JLT           AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y3
+	VSUBPS  Y2, Y3, Y3
+	VADDPS  Y3, Y0, Y4
+	VMOVAPS Y4, Y0
+	VMULPS  Y3, Y3, Y5
+	VADDPS  Y5, Y1, Y4
+	VMOVAPS Y4, Y1
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X3, X0, X0
+	VMOVHLPS     X0, X0, X3
+	VADDPS       X3, X0, X0
+	VMOVSHDUP    X0, X3
+	VADDPS       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X3, X1, X1
+	VMOVHLPS     X1, X1, X3
+	VADDPS       X3, X1, X1
+	VMOVSHDUP    X1, X3
+	VADDPS       X3, X1, X1
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X3
+	VSUBPS  X2, X3, X3
+	VADDPS  X3, X0, X4
+	VMOVAPS X4, X0
+	VMULPS  X3, X3, X5
+	VADDPS  X5, X1, X4
+	VMOVAPS X4, X1
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+32(FP)
+	MOVSS X1, squares+36(FP)
+	VZEROUPPER
+	RET
+
+// func normaliseAVX512(y []float32, x []float32, gain []float32, bias []float32, mean float32, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·normaliseAVX512(SB), NOSPLIT, $0-104
+	MOVQ         y_len+8(FP), CX
+	MOVQ         y_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         gain_base+48(FP), SI
+	MOVQ         bias_base+72(FP), DI
+	VBROADCASTSS mean+96(FP), Z0
+	VBROADCASTSS scale+100(FP), Z1
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (BX)(AX*4), Z2
+	VSUBPS  Z0, Z2, Z2
+	VMULPS  Z1, Z2, Z2
+	VMULPS  (SI)(AX*4), Z2, Z3
+	VADDPS  Z2, Z3, Z3
+	VADDPS  (DI)(AX*4), Z3, Z3
+	VMOVUPS Z3, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMULPS  Y1, Y2, Y2
+	VMULPS  (SI)(AX*4), Y2, Y3
+	VADDPS  Y2, Y3, Y3
+	VADDPS  (DI)(AX*4), Y3, Y3
+	VMOVUPS Y3, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X2
+	VSUBPS X0, X2, X2
+	VMULPS X1, X2, X2
+	VMOVSS (SI)(AX*4), X4
+	VMULPS X4, X2, X3
+	VADDPS X2, X3, X3
+	VMOVSS (DI)(AX*4), X4
+	VADDPS X4, X3, X3
+	VMOVSS X3, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func normaliseSumsAVX512(grad []float32, x []float32, gain []float32, gainGrad []float32, biasGrad []float32, mean float32, scale float32) (sum float32, along float32)
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·normaliseSumsAVX512(SB), NOSPLIT, $0-136
+	MOVQ         grad_len+8(FP), CX
+	MOVQ         grad_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         gain_base+48(FP), SI
+	MOVQ         gainGrad_base+72(FP), DI
+	MOVQ         biasGrad_base+96(FP), R8
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS mean+120(FP), Z2
+	VBROADCASTSS scale+124(FP), Z3
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (DX)(AX*4), Z4
+	VMOVUPS (BX)(AX*4), Z5
+	VSUBPS  Z2, Z5, Z5
+	VMULPS  Z3, Z5, Z5
+	VMOVUPS (DI)(AX*4), Z6
+	VMULPS  Z5, Z4, Z7
+	VADDPS  Z7, Z6, Z6
+	VMOVUPS Z6, (DI)(AX*4)
+	VMOVUPS (R8)(AX*4), Z6
+	VADDPS  Z4, Z6, Z6
+	VMOVUPS Z6, (R8)(AX*4)
+	VMULPS  (SI)(AX*4), Z4, Z6
+	VADDPS  Z4, Z6, Z6
+	VADDPS  Z6, Z0, Z7
+	VMOVAPS Z7, Z0
+	VMULPS  Z5, Z6, Z8
+	VADDPS  Z8, Z1, Z7
+	VMOVAPS Z7, Z1
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	VEXTRACTF32X8 $0x01, Z0, Y4
+	VADDPS        Y4, Y0, Y0
+	VEXTRACTF32X8 $0x01, Z1, Y4
+	VADDPS        Y4, Y1, Y1
+	CMPQ          CX, $0x08
+	JLT           AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y4
+	VMOVUPS (BX)(AX*4), Y5
+	VSUBPS  Y2, Y5, Y5
+	VMULPS  Y3, Y5, Y5
+	VMOVUPS (DI)(AX*4), Y6
+	VMULPS  Y5, Y4, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVUPS Y6, (DI)(AX*4)
+	VMOVUPS (R8)(AX*4), Y6
+	VADDPS  Y4, Y6, Y6
+	VMOVUPS Y6, (R8)(AX*4)
+	VMULPS  (SI)(AX*4), Y4, Y6
+	VADDPS  Y4, Y6, Y6
+	VADDPS  Y6, Y0, Y7
+	VMOVAPS Y7, Y0
+	VMULPS  Y5, Y6, Y8
+	VADDPS  Y8, Y1, Y7
+	VMOVAPS Y7, Y1
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPS       X4, X0, X0
+	VMOVHLPS     X0, X0, X4
+	VADDPS       X4, X0, X0
+	VMOVSHDUP    X0, X4
+	VADDPS       X4, X0, X0
+	VEXTRACTF128 $0x01, Y1, X4
+	VADDPS       X4, X1, X1
+	VMOVHLPS     X1, X1, X4
+	VADDPS       X4, X1, X1
+	VMOVSHDUP    X1, X4
+	VADDPS       X4, X1, X1
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X4
+	VMOVSS  (BX)(AX*4), X5
+	VSUBPS  X2, X5, X5
+	VMULPS  X3, X5, X5
+	VMOVSS  (DI)(AX*4), X6
+	VMULPS  X5, X4, X7
+	VADDPS  X7, X6, X6
+	VMOVSS  X6, (DI)(AX*4)
+	VMOVSS  (R8)(AX*4), X6
+	VADDPS  X4, X6, X6
+	VMOVSS  X6, (R8)(AX*4)
+	VMOVSS  (SI)(AX*4), X7
+	VMULPS  X7, X4, X6
+	VADDPS  X4, X6, X6
+	VADDPS  X6, X0, X7
+	VMOVAPS X7, X0
+	VMULPS  X5, X6, X8
+	VADDPS  X8, X1, X7
+	VMOVAPS X7, X1
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+128(FP)
+	MOVSS X1, along+132(FP)
+	VZEROUPPER
+	RET
+
+// func normaliseGradAVX512(inputGrad []float32, grad []float32, x []float32, gain []float32, mean float32, scale float32, level float32, slope float32)
+// Requires: AVX, AVX512F
+TEXT ·normaliseGradAVX512(SB), NOSPLIT, $0-112
+	MOVQ         inputGrad_len+8(FP), CX
+	MOVQ         inputGrad_base+0(FP), DX
+	MOVQ         grad_base+24(FP), BX
+	MOVQ         x_base+48(FP), SI
+	MOVQ         gain_base+72(FP), DI
+	VBROADCASTSS mean+96(FP), Z0
+	VBROADCASTSS scale+100(FP), Z1
+	VBROADCASTSS level+104(FP), Z2
+	VBROADCASTSS slope+108(FP), Z3
+	XORQ         AX, AX
+	CMPQ         CX, $0x10
+	JLT          AVX512Done
+
+AVX512:
+	VMOVUPS (BX)(AX*4), Z4
+	VMULPS  (DI)(AX*4), Z4, Z5
+	VADDPS  Z4, Z5, Z5
+	VSUBPS  Z2, Z5, Z5
+	VMOVUPS (SI)(AX*4), Z6
+	VSUBPS  Z0, Z6, Z6
+	VMULPS  Z3, Z6, Z6
+	VSUBPS  Z6, Z5, Z5
+	VMULPS  Z1, Z5, Z5
+	VMOVUPS Z5, (DX)(AX*4)
+	ADDQ    $0x10, AX
+	SUBQ    $0x10, CX
+	CMPQ    CX, $0x10
+	JGE     AVX512
+
+AVX512Done:
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y4
+	VMULPS  (DI)(AX*4), Y4, Y5
+	VADDPS  Y4, Y5, Y5
+	VSUBPS  Y2, Y5, Y5
+	VMOVUPS (SI)(AX*4), Y6
+	VSUBPS  Y0, Y6, Y6
+	VMULPS  Y3, Y6, Y6
+	VSUBPS  Y6, Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VMOVUPS Y5, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X4
+	VMOVSS (DI)(AX*4), X6
+	VMULPS X6, X4, X5
+	VADDPS X4, X5, X5
+	VSUBPS X2, X5, X5
+	VMOVSS (SI)(AX*4), X6
+	VSUBPS X0, X6, X6
+	VMULPS X3, X6, X6
+	VSUBPS X6, X5, X5
+	VMULPS X1, X5, X5
+	VMOVSS X5, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
 
 DATA bitToSign<>+0(SB)/4, $0x0000001f
 DATA bitToSign<>+4(SB)/4, $0x0000001e
@@ -4932,15 +6088,35 @@ TEXT ·drainAVX2(SB), NOSPLIT, $0-48
 	MOVQ         x_base+24(FP), BX
 	VBROADCASTSS drainAVX2zero<>+0(SB), Y0
 	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (DX)(AX*4), Y1
 	VADDPS  (BX)(AX*4), Y1, Y1
 	VMOVUPS Y1, (DX)(AX*4)
 	VMOVUPS Y0, (BX)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X1
+	VMOVSS (BX)(AX*4), X2
+	VADDPS X2, X1, X1
+	VMOVSS X1, (DX)(AX*4)
+	VMOVSS X0, (BX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4955,14 +6131,33 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
 	MOVQ a_base+24(FP), BX
 	MOVQ b_base+48(FP), SI
 	XORQ AX, AX
+	CMPQ CX, $0x08
+	JLT  AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (BX)(AX*4), Y0
 	VMULPS  (SI)(AX*4), Y0, Y0
 	VMOVUPS Y0, (DX)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X0
+	VMOVSS (SI)(AX*4), X1
+	VMULPS X1, X0, X0
+	VMOVSS X0, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -4977,8 +6172,10 @@ TEXT ·lstmCellAVX2(SB), NOSPLIT, $0-120
 	MOVQ         candidate_base+96(FP), R8
 	VBROADCASTSS lstmCellAVX2grain<>+0(SB), Y0
 	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (DI)(AX*4), Y1
 	VMULPS  (BX)(AX*4), Y1, Y1
 	VMOVUPS (SI)(AX*4), Y2
@@ -4988,8 +6185,31 @@ vector:
 	VSUBPS  Y0, Y1, Y1
 	VMOVUPS Y1, (DX)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DI)(AX*4), X1
+	VMOVSS (BX)(AX*4), X2
+	VMULPS X2, X1, X1
+	VMOVSS (SI)(AX*4), X2
+	VMOVSS (R8)(AX*4), X3
+	VMULPS X3, X2, X2
+	VADDPS X2, X1, X1
+	VADDPS X0, X1, X1
+	VSUBPS X0, X1, X1
+	VMOVSS X1, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -5011,8 +6231,10 @@ TEXT ·lstmGradAVX2(SB), NOSPLIT, $0-192
 	VBROADCASTSS lstmGradAVX2grain<>+0(SB), Y0
 	VBROADCASTSS lstmGradAVX2one<>+0(SB), Y1
 	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (DI)(AX*4), Y2
 	VMOVUPS (R10)(AX*4), Y3
 	VMOVUPS (DX)(AX*4), Y4
@@ -5049,8 +6271,57 @@ vector:
 	VMULPS  Y12, Y10, Y11
 	VMOVUPS Y11, (R11)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DI)(AX*4), X2
+	VMOVSS (R10)(AX*4), X3
+	VMOVSS (DX)(AX*4), X4
+	VADDPS X0, X4, X4
+	VSUBPS X0, X4, X4
+	VMULPS X3, X4, X4
+	VMOVSS (BX)(AX*4), X5
+	VMULPS X2, X2, X8
+	VSUBPS X8, X1, X7
+	VMULPS X7, X4, X6
+	VADDPS X6, X5, X5
+	VMULPS X2, X4, X6
+	VSUBPS X3, X1, X7
+	VMULPS X7, X6, X6
+	VMOVSS X6, (R10)(AX*4)
+	VMOVSS (R9)(AX*4), X6
+	VMULPS X6, X5, X7
+	VADDPS X0, X7, X8
+	VSUBPS X0, X8, X8
+	VMOVSS X8, (BX)(AX*4)
+	VMOVSS (SI)(AX*4), X9
+	VMULPS X9, X7, X8
+	VSUBPS X6, X1, X9
+	VMULPS X9, X8, X8
+	VMOVSS X8, (R9)(AX*4)
+	VMOVSS (R8)(AX*4), X8
+	VMOVSS (R11)(AX*4), X9
+	VMULPS X8, X5, X10
+	VMULPS X9, X10, X11
+	VSUBPS X8, X1, X12
+	VMULPS X12, X11, X11
+	VMOVSS X11, (R8)(AX*4)
+	VMULPS X9, X9, X13
+	VSUBPS X13, X1, X12
+	VMULPS X12, X10, X11
+	VMOVSS X11, (R11)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -5068,16 +6339,37 @@ TEXT ·gruCandidateAVX2(SB), NOSPLIT, $0-72
 	MOVQ reset_base+24(FP), BX
 	MOVQ recalled_base+48(FP), SI
 	XORQ AX, AX
+	CMPQ CX, $0x08
+	JLT  AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (DX)(AX*4), Y0
 	VMOVUPS (BX)(AX*4), Y1
 	VMULPS  (SI)(AX*4), Y1, Y1
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (DX)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X0
+	VMOVSS (BX)(AX*4), X1
+	VMOVSS (SI)(AX*4), X2
+	VMULPS X2, X1, X1
+	VADDPS X1, X0, X0
+	VMOVSS X0, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -5091,8 +6383,10 @@ TEXT ·gruStateAVX2(SB), NOSPLIT, $0-96
 	MOVQ         candidate_base+72(FP), DI
 	VBROADCASTSS gruStateAVX2grain<>+0(SB), Y0
 	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (DI)(AX*4), Y1
 	VMOVUPS (SI)(AX*4), Y3
 	VMOVUPS (BX)(AX*4), Y4
@@ -5103,8 +6397,30 @@ vector:
 	VSUBPS  Y0, Y2, Y2
 	VMOVUPS Y2, (DX)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DI)(AX*4), X1
+	VMOVSS (SI)(AX*4), X3
+	VMOVSS (BX)(AX*4), X4
+	VSUBPS X1, X4, X4
+	VMULPS X4, X3, X3
+	VADDPS X3, X1, X2
+	VADDPS X0, X2, X2
+	VSUBPS X0, X2, X2
+	VMOVSS X2, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -5124,8 +6440,10 @@ TEXT ·gruGradAVX2(SB), NOSPLIT, $0-144
 	VBROADCASTSS gruGradAVX2grain<>+0(SB), Y0
 	VBROADCASTSS gruGradAVX2one<>+0(SB), Y1
 	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
 
-vector:
+AVX2:
 	VMOVUPS (DX)(AX*4), Y2
 	VADDPS  Y0, Y2, Y2
 	VSUBPS  Y0, Y2, Y2
@@ -5152,8 +6470,47 @@ vector:
 	VMOVUPS Y9, (SI)(AX*4)
 	VMOVUPS Y8, (R9)(AX*4)
 	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLT     vector
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X2
+	VADDPS X0, X2, X2
+	VSUBPS X0, X2, X2
+	VMOVSS (DI)(AX*4), X3
+	VMOVSS (R8)(AX*4), X4
+	VMOVSS (SI)(AX*4), X5
+	VSUBPS X3, X1, X7
+	VMULPS X7, X2, X6
+	VMULPS X3, X2, X7
+	VMOVSS X7, (DX)(AX*4)
+	VMULPS X3, X6, X7
+	VMOVSS (BX)(AX*4), X8
+	VSUBPS X4, X8, X8
+	VMULPS X8, X7, X7
+	VMOVSS X7, (DI)(AX*4)
+	VMULPS X4, X4, X9
+	VSUBPS X9, X1, X8
+	VMULPS X8, X6, X7
+	VMOVSS X7, (R8)(AX*4)
+	VMULPS X5, X7, X8
+	VMOVSS (R9)(AX*4), X10
+	VMULPS X10, X8, X9
+	VSUBPS X5, X1, X10
+	VMULPS X10, X9, X9
+	VMOVSS X9, (SI)(AX*4)
+	VMOVSS X8, (R9)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
 	VZEROUPPER
 	RET
 
@@ -5162,6 +6519,598 @@ GLOBL gruGradAVX2grain<>(SB), RODATA|NOPTR, $4
 
 DATA gruGradAVX2one<>+0(SB)/4, $(1.0)
 GLOBL gruGradAVX2one<>(SB), RODATA|NOPTR, $4
+
+// func addAVX2(sum []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·addAVX2(SB), NOSPLIT, $0-72
+	MOVQ sum_len+8(FP), CX
+	MOVQ sum_base+0(FP), DX
+	MOVQ a_base+24(FP), BX
+	MOVQ b_base+48(FP), SI
+	XORQ AX, AX
+	CMPQ CX, $0x08
+	JLT  AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y0
+	VADDPS  (SI)(AX*4), Y0, Y0
+	VMOVUPS Y0, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X0
+	VMOVSS (SI)(AX*4), X1
+	VADDPS X1, X0, X0
+	VMOVSS X0, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func combineAVX2(x []float32, other []float32, keep float32, take float32)
+// Requires: AVX
+TEXT ·combineAVX2(SB), NOSPLIT, $0-56
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	MOVQ         other_base+24(FP), BX
+	VBROADCASTSS keep+48(FP), Y0
+	VBROADCASTSS take+52(FP), Y1
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS (BX)(AX*4), Y3
+	VMULPS  Y1, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X2
+	VMULPS X0, X2, X2
+	VMOVSS (BX)(AX*4), X3
+	VMULPS X1, X3, X3
+	VADDPS X3, X2, X2
+	VMOVSS X2, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func dotAVX2(a []float32, b []float32) (sum float32)
+// Requires: AVX, SSE
+TEXT ·dotAVX2(SB), NOSPLIT, $0-52
+	MOVQ   a_len+8(FP), CX
+	MOVQ   a_base+0(FP), DX
+	MOVQ   b_base+24(FP), BX
+	VXORPS Y0, Y0, Y0
+	XORQ   AX, AX
+	CMPQ   CX, $0x08
+	JLT    AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VMULPS  (BX)(AX*4), Y2, Y2
+	VADDPS  Y2, Y0, Y1
+	VMOVAPS Y1, Y0
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X2
+	VMOVSS  (BX)(AX*4), X3
+	VMULPS  X3, X2, X2
+	VADDPS  X2, X0, X1
+	VMOVAPS X1, X0
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+48(FP)
+	VZEROUPPER
+	RET
+
+// func excessAVX2(x []float32, over float32) (most float32)
+// Requires: AVX, SSE
+TEXT ·excessAVX2(SB), NOSPLIT, $0-36
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS over+24(FP), Y1
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y3
+	VSUBPS  Y1, Y3, Y3
+	VMAXPS  Y3, Y0, Y2
+	VMOVAPS Y2, Y0
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X2
+	VMAXPS       X2, X0, X0
+	VMOVHLPS     X0, X0, X2
+	VMAXPS       X2, X0, X0
+	VMOVSHDUP    X0, X2
+	VMAXPS       X2, X0, X0
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X3
+	VSUBPS  X1, X3, X3
+	VMAXPS  X3, X0, X2
+	VMOVAPS X2, X0
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, most+32(FP)
+	VZEROUPPER
+	RET
+
+// func exponentialsAVX2(x []float32, top float32, scale float32) (sum float32)
+// Requires: AVX, SSE
+TEXT ·exponentialsAVX2(SB), NOSPLIT, $0-36
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS top+24(FP), Y1
+	VBROADCASTSS scale+28(FP), Y2
+	VBROADCASTSS exponentialsAVX2deepest<>+0(SB), Y3
+	VBROADCASTSS exponentialsAVX2sixteenth<>+0(SB), Y4
+	VBROADCASTSS exponentialsAVX2taylor5<>+0(SB), Y5
+	VBROADCASTSS exponentialsAVX2taylor4<>+0(SB), Y6
+	VBROADCASTSS exponentialsAVX2taylor3<>+0(SB), Y7
+	VBROADCASTSS exponentialsAVX2taylor2<>+0(SB), Y8
+	VBROADCASTSS exponentialsAVX2taylor1<>+0(SB), Y9
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y10
+	VSUBPS  Y1, Y10, Y10
+	VMULPS  Y2, Y10, Y10
+	VMAXPS  Y3, Y10, Y10
+	VMULPS  Y4, Y10, Y10
+	VMULPS  Y5, Y10, Y11
+	VADDPS  Y6, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y7, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y8, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y9, Y11, Y11
+	VMULPS  Y10, Y11, Y11
+	VADDPS  Y9, Y11, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMULPS  Y11, Y11, Y12
+	VMOVAPS Y12, Y11
+	VMOVUPS Y11, (DX)(AX*4)
+	VADDPS  Y11, Y0, Y12
+	VMOVAPS Y12, Y0
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X10
+	VADDPS       X10, X0, X0
+	VMOVHLPS     X0, X0, X10
+	VADDPS       X10, X0, X0
+	VMOVSHDUP    X0, X10
+	VADDPS       X10, X0, X0
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X10
+	VSUBPS  X1, X10, X10
+	VMULPS  X2, X10, X10
+	VMAXPS  X3, X10, X10
+	VMULPS  X4, X10, X10
+	VMULPS  X5, X10, X11
+	VADDPS  X6, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X7, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X8, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X9, X11, X11
+	VMULPS  X10, X11, X11
+	VADDPS  X9, X11, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMULPS  X11, X11, X12
+	VMOVAPS X12, X11
+	VMOVSS  X11, (DX)(AX*4)
+	VADDPS  X11, X0, X12
+	VMOVAPS X12, X0
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+32(FP)
+	VZEROUPPER
+	RET
+
+DATA exponentialsAVX2deepest<>+0(SB)/4, $(-24.0)
+GLOBL exponentialsAVX2deepest<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX2sixteenth<>+0(SB)/4, $(0.0625)
+GLOBL exponentialsAVX2sixteenth<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX2taylor5<>+0(SB)/4, $(0.008333334)
+GLOBL exponentialsAVX2taylor5<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX2taylor4<>+0(SB)/4, $(0.041666668)
+GLOBL exponentialsAVX2taylor4<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX2taylor3<>+0(SB)/4, $(0.16666667)
+GLOBL exponentialsAVX2taylor3<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX2taylor2<>+0(SB)/4, $(0.5)
+GLOBL exponentialsAVX2taylor2<>(SB), RODATA|NOPTR, $4
+
+DATA exponentialsAVX2taylor1<>+0(SB)/4, $(1.0)
+GLOBL exponentialsAVX2taylor1<>(SB), RODATA|NOPTR, $4
+
+// func softmaxGradAVX2(grad []float32, shares []float32, mean float32, scale float32)
+// Requires: AVX
+TEXT ·softmaxGradAVX2(SB), NOSPLIT, $0-56
+	MOVQ         grad_len+8(FP), CX
+	MOVQ         grad_base+0(FP), DX
+	MOVQ         shares_base+24(FP), BX
+	VBROADCASTSS mean+48(FP), Y0
+	VBROADCASTSS scale+52(FP), Y1
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMULPS  (BX)(AX*4), Y2, Y2
+	VMULPS  Y1, Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (DX)(AX*4), X2
+	VSUBPS X0, X2, X2
+	VMOVSS (BX)(AX*4), X3
+	VMULPS X3, X2, X2
+	VMULPS X1, X2, X2
+	VMOVSS X2, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func momentsAVX2(x []float32, origin float32) (sum float32, squares float32)
+// Requires: AVX, SSE
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS origin+24(FP), Y2
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y3
+	VSUBPS  Y2, Y3, Y3
+	VADDPS  Y3, Y0, Y4
+	VMOVAPS Y4, Y0
+	VMULPS  Y3, Y3, Y5
+	VADDPS  Y5, Y1, Y4
+	VMOVAPS Y4, Y1
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X3, X0, X0
+	VMOVHLPS     X0, X0, X3
+	VADDPS       X3, X0, X0
+	VMOVSHDUP    X0, X3
+	VADDPS       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X3, X1, X1
+	VMOVHLPS     X1, X1, X3
+	VADDPS       X3, X1, X1
+	VMOVSHDUP    X1, X3
+	VADDPS       X3, X1, X1
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X3
+	VSUBPS  X2, X3, X3
+	VADDPS  X3, X0, X4
+	VMOVAPS X4, X0
+	VMULPS  X3, X3, X5
+	VADDPS  X5, X1, X4
+	VMOVAPS X4, X1
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+32(FP)
+	MOVSS X1, squares+36(FP)
+	VZEROUPPER
+	RET
+
+// func normaliseAVX2(y []float32, x []float32, gain []float32, bias []float32, mean float32, scale float32)
+// Requires: AVX
+TEXT ·normaliseAVX2(SB), NOSPLIT, $0-104
+	MOVQ         y_len+8(FP), CX
+	MOVQ         y_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         gain_base+48(FP), SI
+	MOVQ         bias_base+72(FP), DI
+	VBROADCASTSS mean+96(FP), Y0
+	VBROADCASTSS scale+100(FP), Y1
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y2
+	VSUBPS  Y0, Y2, Y2
+	VMULPS  Y1, Y2, Y2
+	VMULPS  (SI)(AX*4), Y2, Y3
+	VADDPS  Y2, Y3, Y3
+	VADDPS  (DI)(AX*4), Y3, Y3
+	VMOVUPS Y3, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X2
+	VSUBPS X0, X2, X2
+	VMULPS X1, X2, X2
+	VMOVSS (SI)(AX*4), X4
+	VMULPS X4, X2, X3
+	VADDPS X2, X3, X3
+	VMOVSS (DI)(AX*4), X4
+	VADDPS X4, X3, X3
+	VMOVSS X3, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
+
+// func normaliseSumsAVX2(grad []float32, x []float32, gain []float32, gainGrad []float32, biasGrad []float32, mean float32, scale float32) (sum float32, along float32)
+// Requires: AVX, SSE
+TEXT ·normaliseSumsAVX2(SB), NOSPLIT, $0-136
+	MOVQ         grad_len+8(FP), CX
+	MOVQ         grad_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         gain_base+48(FP), SI
+	MOVQ         gainGrad_base+72(FP), DI
+	MOVQ         biasGrad_base+96(FP), R8
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS mean+120(FP), Y2
+	VBROADCASTSS scale+124(FP), Y3
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (DX)(AX*4), Y4
+	VMOVUPS (BX)(AX*4), Y5
+	VSUBPS  Y2, Y5, Y5
+	VMULPS  Y3, Y5, Y5
+	VMOVUPS (DI)(AX*4), Y6
+	VMULPS  Y5, Y4, Y7
+	VADDPS  Y7, Y6, Y6
+	VMOVUPS Y6, (DI)(AX*4)
+	VMOVUPS (R8)(AX*4), Y6
+	VADDPS  Y4, Y6, Y6
+	VMOVUPS Y6, (R8)(AX*4)
+	VMULPS  (SI)(AX*4), Y4, Y6
+	VADDPS  Y4, Y6, Y6
+	VADDPS  Y6, Y0, Y7
+	VMOVAPS Y7, Y0
+	VMULPS  Y5, Y6, Y8
+	VADDPS  Y8, Y1, Y7
+	VMOVAPS Y7, Y1
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPS       X4, X0, X0
+	VMOVHLPS     X0, X0, X4
+	VADDPS       X4, X0, X0
+	VMOVSHDUP    X0, X4
+	VADDPS       X4, X0, X0
+	VEXTRACTF128 $0x01, Y1, X4
+	VADDPS       X4, X1, X1
+	VMOVHLPS     X1, X1, X4
+	VADDPS       X4, X1, X1
+	VMOVSHDUP    X1, X4
+	VADDPS       X4, X1, X1
+	CMPQ         CX, $0x01
+	JLT          ScalarDone
+
+Scalar:
+	VMOVSS  (DX)(AX*4), X4
+	VMOVSS  (BX)(AX*4), X5
+	VSUBPS  X2, X5, X5
+	VMULPS  X3, X5, X5
+	VMOVSS  (DI)(AX*4), X6
+	VMULPS  X5, X4, X7
+	VADDPS  X7, X6, X6
+	VMOVSS  X6, (DI)(AX*4)
+	VMOVSS  (R8)(AX*4), X6
+	VADDPS  X4, X6, X6
+	VMOVSS  X6, (R8)(AX*4)
+	VMOVSS  (SI)(AX*4), X7
+	VMULPS  X7, X4, X6
+	VADDPS  X4, X6, X6
+	VADDPS  X6, X0, X7
+	VMOVAPS X7, X0
+	VMULPS  X5, X6, X8
+	VADDPS  X8, X1, X7
+	VMOVAPS X7, X1
+	ADDQ    $0x01, AX
+	SUBQ    $0x01, CX
+	CMPQ    CX, $0x01
+	JGE     Scalar
+
+ScalarDone:
+	MOVSS X0, sum+128(FP)
+	MOVSS X1, along+132(FP)
+	VZEROUPPER
+	RET
+
+// func normaliseGradAVX2(inputGrad []float32, grad []float32, x []float32, gain []float32, mean float32, scale float32, level float32, slope float32)
+// Requires: AVX
+TEXT ·normaliseGradAVX2(SB), NOSPLIT, $0-112
+	MOVQ         inputGrad_len+8(FP), CX
+	MOVQ         inputGrad_base+0(FP), DX
+	MOVQ         grad_base+24(FP), BX
+	MOVQ         x_base+48(FP), SI
+	MOVQ         gain_base+72(FP), DI
+	VBROADCASTSS mean+96(FP), Y0
+	VBROADCASTSS scale+100(FP), Y1
+	VBROADCASTSS level+104(FP), Y2
+	VBROADCASTSS slope+108(FP), Y3
+	XORQ         AX, AX
+	CMPQ         CX, $0x08
+	JLT          AVX2Done
+
+AVX2:
+	VMOVUPS (BX)(AX*4), Y4
+	VMULPS  (DI)(AX*4), Y4, Y5
+	VADDPS  Y4, Y5, Y5
+	VSUBPS  Y2, Y5, Y5
+	VMOVUPS (SI)(AX*4), Y6
+	VSUBPS  Y0, Y6, Y6
+	VMULPS  Y3, Y6, Y6
+	VSUBPS  Y6, Y5, Y5
+	VMULPS  Y1, Y5, Y5
+	VMOVUPS Y5, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	SUBQ    $0x08, CX
+	CMPQ    CX, $0x08
+	JGE     AVX2
+
+AVX2Done:
+	CMPQ CX, $0x01
+	JLT  ScalarDone
+
+Scalar:
+	VMOVSS (BX)(AX*4), X4
+	VMOVSS (DI)(AX*4), X6
+	VMULPS X6, X4, X5
+	VADDPS X4, X5, X5
+	VSUBPS X2, X5, X5
+	VMOVSS (SI)(AX*4), X6
+	VSUBPS X0, X6, X6
+	VMULPS X3, X6, X6
+	VSUBPS X6, X5, X5
+	VMULPS X1, X5, X5
+	VMOVSS X5, (DX)(AX*4)
+	ADDQ   $0x01, AX
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    Scalar
+
+ScalarDone:
+	VZEROUPPER
+	RET
 
 // func pairsAVX2(c *float32, a *float32, b0 *float32, b1 *float32, bias0 float32, bias1 float32, cRow int, aRow int, depth int, count int)
 // Requires: AVX, FMA3

@@ -33,13 +33,23 @@ var sparseNEON = []sparseTile{
 }
 
 var formulasNEON = formulas{
-	drain:        drainNEON,
-	multiply:     multiplyNEON,
-	lstmCell:     lstmCellNEON,
-	lstmGrad:     lstmGradNEON,
-	gruCandidate: gruCandidateNEON,
-	gruState:     gruStateNEON,
-	gruGrad:      gruGradNEON,
+	drain:         drainNEON,
+	multiply:      multiplyNEON,
+	lstmCell:      lstmCellNEON,
+	lstmGrad:      lstmGradNEON,
+	gruCandidate:  gruCandidateNEON,
+	gruState:      gruStateNEON,
+	gruGrad:       gruGradNEON,
+	add:           addNEON,
+	combine:       combineNEON,
+	dot:           dotNEON,
+	excess:        excessNEON,
+	exponentials:  exponentialsNEON,
+	softmaxGrad:   softmaxGradNEON,
+	moments:       momentsNEON,
+	normalise:     normaliseNEON,
+	normaliseSums: normaliseSumsNEON,
+	normaliseGrad: normaliseGradNEON,
 }
 
 //go:noescape
@@ -116,6 +126,36 @@ func gruStateNEON(state, before, update, candidate []float32)
 
 //go:noescape
 func gruGradNEON(stateGrad, before, reset, update, candidate, recalled []float32)
+
+//go:noescape
+func addNEON(sum, a, b []float32)
+
+//go:noescape
+func combineNEON(x, other []float32, keep, take float32)
+
+//go:noescape
+func dotNEON(a, b []float32) (sum float32)
+
+//go:noescape
+func excessNEON(x []float32, over float32) (most float32)
+
+//go:noescape
+func exponentialsNEON(x []float32, top, scale float32) (sum float32)
+
+//go:noescape
+func softmaxGradNEON(grad, shares []float32, mean, scale float32)
+
+//go:noescape
+func momentsNEON(x []float32, origin float32) (sum, squares float32)
+
+//go:noescape
+func normaliseNEON(y, x, gain, bias []float32, mean, scale float32)
+
+//go:noescape
+func normaliseSumsNEON(grad, x, gain, gainGrad, biasGrad []float32, mean, scale float32) (sum, along float32)
+
+//go:noescape
+func normaliseGradNEON(inputGrad, grad, x, gain []float32, mean, scale, level, slope float32)
 
 //go:noescape
 func pairsNEON(c, a, b0, b1 *float32, bias0, bias1 float32, cRow, aRow, depth, count int)

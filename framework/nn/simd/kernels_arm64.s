@@ -1744,18 +1744,36 @@ TEXT ·drainNEON(SB), NOSPLIT, $0-48
 	MOVD x_base+24(FP), R2
 	MOVD $0x0, R3
 	VDUP R3, V0.S4
-	LSR $2, R0
 
-vector:
-	FMOVQ 0(R1), F1
-	FMOVQ 0(R2), F2
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F1
+	FMOVQ (R2), F2
 	WORD $0x4e22d421 // fadd v1, v1, v2
-	FMOVQ F1, 0(R1)
-	FMOVQ F0, 0(R2)
+	FMOVQ F1, (R1)
+	FMOVQ F0, (R2)
 	ADD $16, R1
 	ADD $16, R2
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F1
+	FMOVS (R2), F2
+	WORD $0x4e22d421 // fadd v1, v1, v2
+	FMOVS F1, (R1)
+	FMOVS F0, (R2)
+	ADD $4, R1
+	ADD $4, R2
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·multiplyNEON(SB), NOSPLIT, $0-72
@@ -1763,18 +1781,36 @@ TEXT ·multiplyNEON(SB), NOSPLIT, $0-72
 	MOVD product_base+0(FP), R1
 	MOVD a_base+24(FP), R2
 	MOVD b_base+48(FP), R3
-	LSR $2, R0
 
-vector:
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R2), F0
+	FMOVQ (R3), F1
 	WORD $0x6e21dc00 // fmul v0, v0, v1
-	FMOVQ F0, 0(R1)
+	FMOVQ F0, (R1)
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R2), F0
+	FMOVS (R3), F1
+	WORD $0x6e21dc00 // fmul v0, v0, v1
+	FMOVS F0, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·lstmCellNEON(SB), NOSPLIT, $0-120
@@ -1786,26 +1822,52 @@ TEXT ·lstmCellNEON(SB), NOSPLIT, $0-120
 	MOVD candidate_base+96(FP), R5
 	MOVD $0x2edbe6ff, R6
 	VDUP R6, V0.S4
-	LSR $2, R0
 
-vector:
-	FMOVQ 0(R4), F1
-	FMOVQ 0(R2), F2
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R4), F1
+	FMOVQ (R2), F2
 	WORD $0x6e22dc21 // fmul v1, v1, v2
-	FMOVQ 0(R3), F2
-	FMOVQ 0(R5), F3
+	FMOVQ (R3), F2
+	FMOVQ (R5), F3
 	WORD $0x6e23dc42 // fmul v2, v2, v3
 	WORD $0x4e22d421 // fadd v1, v1, v2
 	WORD $0x4e20d421 // fadd v1, v1, v0
 	WORD $0x4ea0d421 // fsub v1, v1, v0
-	FMOVQ F1, 0(R1)
+	FMOVQ F1, (R1)
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $16, R5
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R4), F1
+	FMOVS (R2), F2
+	WORD $0x6e22dc21 // fmul v1, v1, v2
+	FMOVS (R3), F2
+	FMOVS (R5), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e22d421 // fadd v1, v1, v2
+	WORD $0x4e20d421 // fadd v1, v1, v0
+	WORD $0x4ea0d421 // fsub v1, v1, v0
+	FMOVS F1, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·lstmGradNEON(SB), NOSPLIT, $0-192
@@ -1820,18 +1882,19 @@ TEXT ·lstmGradNEON(SB), NOSPLIT, $0-192
 	MOVD candidate_base+168(FP), R8
 	MOVD $0x2edbe6ff, R9
 	VDUP R9, V0.S4
-	MOVD $0x3f800000, R10
-	VDUP R10, V1.S4
-	LSR $2, R0
+	MOVD $0x3f800000, R9
+	VDUP R9, V1.S4
 
-vector:
-	FMOVQ 0(R4), F2
-	FMOVQ 0(R7), F3
-	FMOVQ 0(R1), F4
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R4), F2
+	FMOVQ (R7), F3
+	FMOVQ (R1), F4
 	WORD $0x4e20d484 // fadd v4, v4, v0
 	WORD $0x4ea0d484 // fsub v4, v4, v0
 	WORD $0x6e23dc84 // fmul v4, v4, v3
-	FMOVQ 0(R2), F5
+	FMOVQ (R2), F5
 	WORD $0x6e22dc48 // fmul v8, v2, v2
 	WORD $0x4ea8d427 // fsub v7, v1, v8
 	WORD $0x6e27dc86 // fmul v6, v4, v7
@@ -1839,28 +1902,28 @@ vector:
 	WORD $0x6e22dc86 // fmul v6, v4, v2
 	WORD $0x4ea3d427 // fsub v7, v1, v3
 	WORD $0x6e27dcc6 // fmul v6, v6, v7
-	FMOVQ F6, 0(R7)
-	FMOVQ 0(R6), F6
+	FMOVQ F6, (R7)
+	FMOVQ (R6), F6
 	WORD $0x6e26dca7 // fmul v7, v5, v6
 	WORD $0x4e20d4e8 // fadd v8, v7, v0
 	WORD $0x4ea0d508 // fsub v8, v8, v0
-	FMOVQ F8, 0(R2)
-	FMOVQ 0(R3), F9
+	FMOVQ F8, (R2)
+	FMOVQ (R3), F9
 	WORD $0x6e29dce8 // fmul v8, v7, v9
 	WORD $0x4ea6d429 // fsub v9, v1, v6
 	WORD $0x6e29dd08 // fmul v8, v8, v9
-	FMOVQ F8, 0(R6)
-	FMOVQ 0(R5), F8
-	FMOVQ 0(R8), F9
+	FMOVQ F8, (R6)
+	FMOVQ (R5), F8
+	FMOVQ (R8), F9
 	WORD $0x6e28dcaa // fmul v10, v5, v8
 	WORD $0x6e29dd4b // fmul v11, v10, v9
 	WORD $0x4ea8d42c // fsub v12, v1, v8
 	WORD $0x6e2cdd6b // fmul v11, v11, v12
-	FMOVQ F11, 0(R5)
+	FMOVQ F11, (R5)
 	WORD $0x6e29dd2d // fmul v13, v9, v9
 	WORD $0x4eadd42c // fsub v12, v1, v13
 	WORD $0x6e2cdd4b // fmul v11, v10, v12
-	FMOVQ F11, 0(R8)
+	FMOVQ F11, (R8)
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
@@ -1869,8 +1932,62 @@ vector:
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R4), F2
+	FMOVS (R7), F3
+	FMOVS (R1), F4
+	WORD $0x4e20d484 // fadd v4, v4, v0
+	WORD $0x4ea0d484 // fsub v4, v4, v0
+	WORD $0x6e23dc84 // fmul v4, v4, v3
+	FMOVS (R2), F5
+	WORD $0x6e22dc48 // fmul v8, v2, v2
+	WORD $0x4ea8d427 // fsub v7, v1, v8
+	WORD $0x6e27dc86 // fmul v6, v4, v7
+	WORD $0x4e26d4a5 // fadd v5, v5, v6
+	WORD $0x6e22dc86 // fmul v6, v4, v2
+	WORD $0x4ea3d427 // fsub v7, v1, v3
+	WORD $0x6e27dcc6 // fmul v6, v6, v7
+	FMOVS F6, (R7)
+	FMOVS (R6), F6
+	WORD $0x6e26dca7 // fmul v7, v5, v6
+	WORD $0x4e20d4e8 // fadd v8, v7, v0
+	WORD $0x4ea0d508 // fsub v8, v8, v0
+	FMOVS F8, (R2)
+	FMOVS (R3), F9
+	WORD $0x6e29dce8 // fmul v8, v7, v9
+	WORD $0x4ea6d429 // fsub v9, v1, v6
+	WORD $0x6e29dd08 // fmul v8, v8, v9
+	FMOVS F8, (R6)
+	FMOVS (R5), F8
+	FMOVS (R8), F9
+	WORD $0x6e28dcaa // fmul v10, v5, v8
+	WORD $0x6e29dd4b // fmul v11, v10, v9
+	WORD $0x4ea8d42c // fsub v12, v1, v8
+	WORD $0x6e2cdd6b // fmul v11, v11, v12
+	FMOVS F11, (R5)
+	WORD $0x6e29dd2d // fmul v13, v9, v9
+	WORD $0x4eadd42c // fsub v12, v1, v13
+	WORD $0x6e2cdd4b // fmul v11, v10, v12
+	FMOVS F11, (R8)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·gruCandidateNEON(SB), NOSPLIT, $0-72
@@ -1878,20 +1995,40 @@ TEXT ·gruCandidateNEON(SB), NOSPLIT, $0-72
 	MOVD candidate_base+0(FP), R1
 	MOVD reset_base+24(FP), R2
 	MOVD recalled_base+48(FP), R3
-	LSR $2, R0
 
-vector:
-	FMOVQ 0(R1), F0
-	FMOVQ 0(R2), F1
-	FMOVQ 0(R3), F2
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F0
+	FMOVQ (R2), F1
+	FMOVQ (R3), F2
 	WORD $0x6e22dc21 // fmul v1, v1, v2
 	WORD $0x4e21d400 // fadd v0, v0, v1
-	FMOVQ F0, 0(R1)
+	FMOVQ F0, (R1)
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F0
+	FMOVS (R2), F1
+	FMOVS (R3), F2
+	WORD $0x6e22dc21 // fmul v1, v1, v2
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVS F0, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·gruStateNEON(SB), NOSPLIT, $0-96
@@ -1902,24 +2039,48 @@ TEXT ·gruStateNEON(SB), NOSPLIT, $0-96
 	MOVD candidate_base+72(FP), R4
 	MOVD $0x2edbe6ff, R5
 	VDUP R5, V0.S4
-	LSR $2, R0
 
-vector:
-	FMOVQ 0(R4), F1
-	FMOVQ 0(R3), F3
-	FMOVQ 0(R2), F4
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R4), F1
+	FMOVQ (R3), F3
+	FMOVQ (R2), F4
 	WORD $0x4ea1d484 // fsub v4, v4, v1
 	WORD $0x6e24dc63 // fmul v3, v3, v4
 	WORD $0x4e23d422 // fadd v2, v1, v3
 	WORD $0x4e20d442 // fadd v2, v2, v0
 	WORD $0x4ea0d442 // fsub v2, v2, v0
-	FMOVQ F2, 0(R1)
+	FMOVQ F2, (R1)
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R4), F1
+	FMOVS (R3), F3
+	FMOVS (R2), F4
+	WORD $0x4ea1d484 // fsub v4, v4, v1
+	WORD $0x6e24dc63 // fmul v3, v3, v4
+	WORD $0x4e23d422 // fadd v2, v1, v3
+	WORD $0x4e20d442 // fadd v2, v2, v0
+	WORD $0x4ea0d442 // fsub v2, v2, v0
+	FMOVS F2, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·gruGradNEON(SB), NOSPLIT, $0-144
@@ -1932,45 +2093,631 @@ TEXT ·gruGradNEON(SB), NOSPLIT, $0-144
 	MOVD recalled_base+120(FP), R6
 	MOVD $0x2edbe6ff, R7
 	VDUP R7, V0.S4
-	MOVD $0x3f800000, R8
-	VDUP R8, V1.S4
-	LSR $2, R0
+	MOVD $0x3f800000, R7
+	VDUP R7, V1.S4
 
-vector:
-	FMOVQ 0(R1), F2
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F2
 	WORD $0x4e20d442 // fadd v2, v2, v0
 	WORD $0x4ea0d442 // fsub v2, v2, v0
-	FMOVQ 0(R4), F3
-	FMOVQ 0(R5), F4
-	FMOVQ 0(R3), F5
+	FMOVQ (R4), F3
+	FMOVQ (R5), F4
+	FMOVQ (R3), F5
 	WORD $0x4ea3d427 // fsub v7, v1, v3
 	WORD $0x6e27dc46 // fmul v6, v2, v7
 	WORD $0x6e23dc47 // fmul v7, v2, v3
-	FMOVQ F7, 0(R1)
+	FMOVQ F7, (R1)
 	WORD $0x6e23dcc7 // fmul v7, v6, v3
-	FMOVQ 0(R2), F8
+	FMOVQ (R2), F8
 	WORD $0x4ea4d508 // fsub v8, v8, v4
 	WORD $0x6e28dce7 // fmul v7, v7, v8
-	FMOVQ F7, 0(R4)
+	FMOVQ F7, (R4)
 	WORD $0x6e24dc89 // fmul v9, v4, v4
 	WORD $0x4ea9d428 // fsub v8, v1, v9
 	WORD $0x6e28dcc7 // fmul v7, v6, v8
-	FMOVQ F7, 0(R5)
+	FMOVQ F7, (R5)
 	WORD $0x6e25dce8 // fmul v8, v7, v5
-	FMOVQ 0(R6), F10
+	FMOVQ (R6), F10
 	WORD $0x6e2add09 // fmul v9, v8, v10
 	WORD $0x4ea5d42a // fsub v10, v1, v5
 	WORD $0x6e2add29 // fmul v9, v9, v10
-	FMOVQ F9, 0(R3)
-	FMOVQ F8, 0(R6)
+	FMOVQ F9, (R3)
+	FMOVQ F8, (R6)
 	ADD $16, R1
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F2
+	WORD $0x4e20d442 // fadd v2, v2, v0
+	WORD $0x4ea0d442 // fsub v2, v2, v0
+	FMOVS (R4), F3
+	FMOVS (R5), F4
+	FMOVS (R3), F5
+	WORD $0x4ea3d427 // fsub v7, v1, v3
+	WORD $0x6e27dc46 // fmul v6, v2, v7
+	WORD $0x6e23dc47 // fmul v7, v2, v3
+	FMOVS F7, (R1)
+	WORD $0x6e23dcc7 // fmul v7, v6, v3
+	FMOVS (R2), F8
+	WORD $0x4ea4d508 // fsub v8, v8, v4
+	WORD $0x6e28dce7 // fmul v7, v7, v8
+	FMOVS F7, (R4)
+	WORD $0x6e24dc89 // fmul v9, v4, v4
+	WORD $0x4ea9d428 // fsub v8, v1, v9
+	WORD $0x6e28dcc7 // fmul v7, v6, v8
+	FMOVS F7, (R5)
+	WORD $0x6e25dce8 // fmul v8, v7, v5
+	FMOVS (R6), F10
+	WORD $0x6e2add09 // fmul v9, v8, v10
+	WORD $0x4ea5d42a // fsub v10, v1, v5
+	WORD $0x6e2add29 // fmul v9, v9, v10
+	FMOVS F9, (R3)
+	FMOVS F8, (R6)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
 	SUB $1, R0
-	CBNZ R0, vector
+	B Scalar
+
+ScalarDone:
+	RET
+
+TEXT ·addNEON(SB), NOSPLIT, $0-72
+	MOVD sum_len+8(FP), R0
+	MOVD sum_base+0(FP), R1
+	MOVD a_base+24(FP), R2
+	MOVD b_base+48(FP), R3
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R2), F0
+	FMOVQ (R3), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVQ F0, (R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R2), F0
+	FMOVS (R3), F1
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVS F0, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	RET
+
+TEXT ·combineNEON(SB), NOSPLIT, $0-56
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD other_base+24(FP), R2
+	MOVWU keep+48(FP), R3
+	VDUP R3, V0.S4
+	MOVWU take+52(FP), R4
+	VDUP R4, V1.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	FMOVQ (R2), F3
+	WORD $0x6e21dc63 // fmul v3, v3, v1
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	FMOVQ F2, (R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F2
+	WORD $0x6e20dc42 // fmul v2, v2, v0
+	FMOVS (R2), F3
+	WORD $0x6e21dc63 // fmul v3, v3, v1
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	FMOVS F2, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	RET
+
+TEXT ·dotNEON(SB), NOSPLIT, $0-52
+	MOVD a_len+8(FP), R0
+	MOVD a_base+0(FP), R1
+	MOVD b_base+24(FP), R2
+	VMOVI $0, V0.B16
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F2
+	FMOVQ (R2), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e22d401 // fadd v1, v0, v2
+	VORR V1.B16, V1.B16, V0.B16
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+	WORD $0x6e20d400 // faddp v0, v0, v0
+	WORD $0x6e20d400 // faddp v0, v0, v0
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F2
+	FMOVS (R2), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4e22d401 // fadd v1, v0, v2
+	VORR V1.B16, V1.B16, V0.B16
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	FMOVS F0, sum+48(FP)
+	RET
+
+TEXT ·excessNEON(SB), NOSPLIT, $0-36
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	VMOVI $0, V0.B16
+	MOVWU over+24(FP), R2
+	VDUP R2, V1.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F3
+	WORD $0x4ea1d463 // fsub v3, v3, v1
+	WORD $0x4e23f402 // fmax v2, v0, v3
+	VORR V2.B16, V2.B16, V0.B16
+	ADD $16, R1
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+	WORD $0x6e20f400 // fmaxp v0, v0, v0
+	WORD $0x6e20f400 // fmaxp v0, v0, v0
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F3
+	WORD $0x4ea1d463 // fsub v3, v3, v1
+	WORD $0x4e23f402 // fmax v2, v0, v3
+	VORR V2.B16, V2.B16, V0.B16
+	ADD $4, R1
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	FMOVS F0, most+32(FP)
+	RET
+
+TEXT ·exponentialsNEON(SB), NOSPLIT, $0-36
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	VMOVI $0, V0.B16
+	MOVWU top+24(FP), R2
+	VDUP R2, V1.S4
+	MOVWU scale+28(FP), R3
+	VDUP R3, V2.S4
+	MOVD $0xc1c00000, R4
+	VDUP R4, V3.S4
+	MOVD $0x3d800000, R4
+	VDUP R4, V4.S4
+	MOVD $0x3c088889, R4
+	VDUP R4, V5.S4
+	MOVD $0x3d2aaaab, R4
+	VDUP R4, V6.S4
+	MOVD $0x3e2aaaab, R4
+	VDUP R4, V7.S4
+	MOVD $0x3f000000, R4
+	VDUP R4, V8.S4
+	MOVD $0x3f800000, R4
+	VDUP R4, V9.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F10
+	WORD $0x4ea1d54a // fsub v10, v10, v1
+	WORD $0x6e22dd4a // fmul v10, v10, v2
+	WORD $0x4e23f54a // fmax v10, v10, v3
+	WORD $0x6e24dd4a // fmul v10, v10, v4
+	WORD $0x6e25dd4b // fmul v11, v10, v5
+	WORD $0x4e26d56b // fadd v11, v11, v6
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e27d56b // fadd v11, v11, v7
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e28d56b // fadd v11, v11, v8
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e29d56b // fadd v11, v11, v9
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e29d56b // fadd v11, v11, v9
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	FMOVQ F11, (R1)
+	WORD $0x4e2bd40c // fadd v12, v0, v11
+	VORR V12.B16, V12.B16, V0.B16
+	ADD $16, R1
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+	WORD $0x6e20d400 // faddp v0, v0, v0
+	WORD $0x6e20d400 // faddp v0, v0, v0
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F10
+	WORD $0x4ea1d54a // fsub v10, v10, v1
+	WORD $0x6e22dd4a // fmul v10, v10, v2
+	WORD $0x4e23f54a // fmax v10, v10, v3
+	WORD $0x6e24dd4a // fmul v10, v10, v4
+	WORD $0x6e25dd4b // fmul v11, v10, v5
+	WORD $0x4e26d56b // fadd v11, v11, v6
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e27d56b // fadd v11, v11, v7
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e28d56b // fadd v11, v11, v8
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e29d56b // fadd v11, v11, v9
+	WORD $0x6e2add6b // fmul v11, v11, v10
+	WORD $0x4e29d56b // fadd v11, v11, v9
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	WORD $0x6e2bdd6c // fmul v12, v11, v11
+	VORR V12.B16, V12.B16, V11.B16
+	FMOVS F11, (R1)
+	WORD $0x4e2bd40c // fadd v12, v0, v11
+	VORR V12.B16, V12.B16, V0.B16
+	ADD $4, R1
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	FMOVS F0, sum+32(FP)
+	RET
+
+TEXT ·softmaxGradNEON(SB), NOSPLIT, $0-56
+	MOVD grad_len+8(FP), R0
+	MOVD grad_base+0(FP), R1
+	MOVD shares_base+24(FP), R2
+	MOVWU mean+48(FP), R3
+	VDUP R3, V0.S4
+	MOVWU scale+52(FP), R4
+	VDUP R4, V1.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F2
+	WORD $0x4ea0d442 // fsub v2, v2, v0
+	FMOVQ (R2), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	FMOVQ F2, (R1)
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F2
+	WORD $0x4ea0d442 // fsub v2, v2, v0
+	FMOVS (R2), F3
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	FMOVS F2, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	RET
+
+TEXT ·momentsNEON(SB), NOSPLIT, $0-40
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU origin+24(FP), R2
+	VDUP R2, V2.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F3
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	WORD $0x4e23d404 // fadd v4, v0, v3
+	VORR V4.B16, V4.B16, V0.B16
+	WORD $0x6e23dc65 // fmul v5, v3, v3
+	WORD $0x4e25d424 // fadd v4, v1, v5
+	VORR V4.B16, V4.B16, V1.B16
+	ADD $16, R1
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+	WORD $0x6e20d400 // faddp v0, v0, v0
+	WORD $0x6e20d400 // faddp v0, v0, v0
+	WORD $0x6e21d421 // faddp v1, v1, v1
+	WORD $0x6e21d421 // faddp v1, v1, v1
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F3
+	WORD $0x4ea2d463 // fsub v3, v3, v2
+	WORD $0x4e23d404 // fadd v4, v0, v3
+	VORR V4.B16, V4.B16, V0.B16
+	WORD $0x6e23dc65 // fmul v5, v3, v3
+	WORD $0x4e25d424 // fadd v4, v1, v5
+	VORR V4.B16, V4.B16, V1.B16
+	ADD $4, R1
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	FMOVS F0, sum+32(FP)
+	FMOVS F1, squares+36(FP)
+	RET
+
+TEXT ·normaliseNEON(SB), NOSPLIT, $0-104
+	MOVD y_len+8(FP), R0
+	MOVD y_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD gain_base+48(FP), R3
+	MOVD bias_base+72(FP), R4
+	MOVWU mean+96(FP), R5
+	VDUP R5, V0.S4
+	MOVWU scale+100(FP), R6
+	VDUP R6, V1.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R2), F2
+	WORD $0x4ea0d442 // fsub v2, v2, v0
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	FMOVQ (R3), F4
+	WORD $0x6e24dc43 // fmul v3, v2, v4
+	WORD $0x4e22d463 // fadd v3, v3, v2
+	FMOVQ (R4), F4
+	WORD $0x4e24d463 // fadd v3, v3, v4
+	FMOVQ F3, (R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R2), F2
+	WORD $0x4ea0d442 // fsub v2, v2, v0
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	FMOVS (R3), F4
+	WORD $0x6e24dc43 // fmul v3, v2, v4
+	WORD $0x4e22d463 // fadd v3, v3, v2
+	FMOVS (R4), F4
+	WORD $0x4e24d463 // fadd v3, v3, v4
+	FMOVS F3, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	RET
+
+TEXT ·normaliseSumsNEON(SB), NOSPLIT, $0-136
+	MOVD grad_len+8(FP), R0
+	MOVD grad_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD gain_base+48(FP), R3
+	MOVD gainGrad_base+72(FP), R4
+	MOVD biasGrad_base+96(FP), R5
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVWU mean+120(FP), R6
+	VDUP R6, V2.S4
+	MOVWU scale+124(FP), R7
+	VDUP R7, V3.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R1), F4
+	FMOVQ (R2), F5
+	WORD $0x4ea2d4a5 // fsub v5, v5, v2
+	WORD $0x6e23dca5 // fmul v5, v5, v3
+	FMOVQ (R4), F6
+	WORD $0x6e25dc87 // fmul v7, v4, v5
+	WORD $0x4e27d4c6 // fadd v6, v6, v7
+	FMOVQ F6, (R4)
+	FMOVQ (R5), F6
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	FMOVQ F6, (R5)
+	FMOVQ (R3), F7
+	WORD $0x6e27dc86 // fmul v6, v4, v7
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	WORD $0x4e26d407 // fadd v7, v0, v6
+	VORR V7.B16, V7.B16, V0.B16
+	WORD $0x6e25dcc8 // fmul v8, v6, v5
+	WORD $0x4e28d427 // fadd v7, v1, v8
+	VORR V7.B16, V7.B16, V1.B16
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+	WORD $0x6e20d400 // faddp v0, v0, v0
+	WORD $0x6e20d400 // faddp v0, v0, v0
+	WORD $0x6e21d421 // faddp v1, v1, v1
+	WORD $0x6e21d421 // faddp v1, v1, v1
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R1), F4
+	FMOVS (R2), F5
+	WORD $0x4ea2d4a5 // fsub v5, v5, v2
+	WORD $0x6e23dca5 // fmul v5, v5, v3
+	FMOVS (R4), F6
+	WORD $0x6e25dc87 // fmul v7, v4, v5
+	WORD $0x4e27d4c6 // fadd v6, v6, v7
+	FMOVS F6, (R4)
+	FMOVS (R5), F6
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	FMOVS F6, (R5)
+	FMOVS (R3), F7
+	WORD $0x6e27dc86 // fmul v6, v4, v7
+	WORD $0x4e24d4c6 // fadd v6, v6, v4
+	WORD $0x4e26d407 // fadd v7, v0, v6
+	VORR V7.B16, V7.B16, V0.B16
+	WORD $0x6e25dcc8 // fmul v8, v6, v5
+	WORD $0x4e28d427 // fadd v7, v1, v8
+	VORR V7.B16, V7.B16, V1.B16
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
+	FMOVS F0, sum+128(FP)
+	FMOVS F1, along+132(FP)
+	RET
+
+TEXT ·normaliseGradNEON(SB), NOSPLIT, $0-112
+	MOVD inputGrad_len+8(FP), R0
+	MOVD inputGrad_base+0(FP), R1
+	MOVD grad_base+24(FP), R2
+	MOVD x_base+48(FP), R3
+	MOVD gain_base+72(FP), R4
+	MOVWU mean+96(FP), R5
+	VDUP R5, V0.S4
+	MOVWU scale+100(FP), R6
+	VDUP R6, V1.S4
+	MOVWU level+104(FP), R7
+	VDUP R7, V2.S4
+	MOVWU slope+108(FP), R8
+	VDUP R8, V3.S4
+
+NEON:
+	CMP $4, R0
+	BLT NEONDone
+	FMOVQ (R2), F4
+	FMOVQ (R4), F6
+	WORD $0x6e26dc85 // fmul v5, v4, v6
+	WORD $0x4e24d4a5 // fadd v5, v5, v4
+	WORD $0x4ea2d4a5 // fsub v5, v5, v2
+	FMOVQ (R3), F6
+	WORD $0x4ea0d4c6 // fsub v6, v6, v0
+	WORD $0x6e23dcc6 // fmul v6, v6, v3
+	WORD $0x4ea6d4a5 // fsub v5, v5, v6
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	FMOVQ F5, (R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	SUB $4, R0
+	B NEON
+
+NEONDone:
+
+Scalar:
+	CMP $1, R0
+	BLT ScalarDone
+	FMOVS (R2), F4
+	FMOVS (R4), F6
+	WORD $0x6e26dc85 // fmul v5, v4, v6
+	WORD $0x4e24d4a5 // fadd v5, v5, v4
+	WORD $0x4ea2d4a5 // fsub v5, v5, v2
+	FMOVS (R3), F6
+	WORD $0x4ea0d4c6 // fsub v6, v6, v0
+	WORD $0x6e23dcc6 // fmul v6, v6, v3
+	WORD $0x4ea6d4a5 // fsub v5, v5, v6
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	FMOVS F5, (R1)
+	ADD $4, R1
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	SUB $1, R0
+	B Scalar
+
+ScalarDone:
 	RET
 
 TEXT ·pairsNEON(SB), NOSPLIT, $0-72

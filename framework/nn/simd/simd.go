@@ -50,6 +50,33 @@ type path struct {
 	formulas
 }
 
+// formulas are one path's versions of the functions in formulas.go and rows.go.
+type formulas struct {
+	drain        func(sum, x []float32)
+	multiply     func(product, a, b []float32)
+	lstmCell     func(cell, before, input, forget, candidate []float32)
+	lstmGrad     func(stateGrad, cellGrad, before, squashed, input, forget, output, candidate []float32)
+	gruCandidate func(candidate, reset, recalled []float32)
+	gruState     func(state, before, update, candidate []float32)
+	gruGrad      func(stateGrad, before, reset, update, candidate, recalled []float32)
+
+	add           func(sum, a, b []float32)
+	combine       func(x, other []float32, keep, take float32)
+	dot           func(a, b []float32) float32
+	excess        func(x []float32, over float32) float32
+	exponentials  func(x []float32, top, scale float32) float32
+	softmaxGrad   func(grad, shares []float32, mean, scale float32)
+	moments       func(x []float32, origin float32) (sum, squares float32)
+	normalise     func(y, x, gain, bias []float32, mean, scale float32)
+	normaliseSums func(grad, x, gain, gainGrad, biasGrad []float32, mean, scale float32) (sum, along float32)
+	normaliseGrad func(inputGrad, grad, x, gain []float32, mean, scale, level, slope float32)
+}
+
+var formulasPortable = formulas{
+	drain, multiply, lstmCell, lstmGrad, gruCandidate, gruState, gruGrad,
+	add, combine, dot, excess, exponentials, softmaxGrad, moments, normalise, normaliseSums, normaliseGrad,
+}
+
 var (
 	// names runs from the widest path to the narrowest.
 	names     = []string{"avx512", "avx2", "neon", "portable"}

@@ -89,26 +89,18 @@ func compileDoubles(f formula) {
 		for i, constant := range f.constants {
 			c.named[constant.name] = c.reg(i)
 		}
-		CMPQ(left, U8(c.lanes))
-		JLT(LabelRef(c.name + "Done"))
-		Label(c.name)
-		for _, statement := range f.loop {
-			c.assign(statement)
-		}
-		ADDQ(U8(c.lanes), k)
-		SUBQ(U8(c.lanes), left)
-		CMPQ(left, U8(c.lanes))
-		JGE(LabelRef(c.name))
-		Label(c.name + "Done")
+		c.loop(f, k, left)
 	}
 	end()
 }
 
-// call leaves a function of doubles in the register free.
+// call leaves a function in the register free. Max is of singles, and the others are of doubles.
 func (c compiler) call(e *ast.CallExpr, free int) {
 	result := c.scratch(free)
 	first := c.inRegister(e.Args[0], free)
 	switch name := types.ExprString(e.Fun); name {
+	case "max":
+		VMAXPS(c.operand(e.Args[1], free+1), first, result)
 	case "pick":
 		otherwise := c.inRegister(e.Args[2], free+1)
 		VBLENDVPD(first, c.operand(e.Args[1], free+2), otherwise, result)

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io"
 	"log"
 	"slices"
@@ -20,6 +21,8 @@ import (
 type formula struct {
 	name   string
 	arrays []string
+	// scalars are its other parameters. Its results start at zero, and each gathers a sum or a maximum.
+	scalars, results []string
 	// constants are those that it uses.
 	constants []constant
 	loop      []*ast.AssignStmt
@@ -30,8 +33,27 @@ type constant struct {
 	value float32
 }
 
-func (f formula) params() string { return strings.Join(f.arrays, ", ") + " []float32" }
+// signature is the part of its Go declaration after the name.
+func (f formula) signature() string {
+	text := "(" + strings.Join(f.arrays, ", ") + " []float32"
+	if f.scalars != nil {
+		text += ", " + strings.Join(f.scalars, ", ") + " float32"
+	}
+	if f.results != nil {
+		return text + ") (" + strings.Join(f.results, ", ") + " float32)"
+	}
+	return text + ")"
+}
 
+// isMaximum says how a result's lanes are combined: as in the statement that sets it.
+func (f formula) isMaximum(result string) bool {
+	return slices.ContainsFunc(f.loop, func(s *ast.AssignStmt) bool {
+		_, isCall := s.Rhs[0].(*ast.CallExpr)
+		return isCall && types.ExprString(s.Lhs[0]) == result
+	})
+}
+
+// readFormulas lists those that a GPU shares.
 func readFormulas() []formula { return readLoops("../formulas.go") }
 
 func readLoops(path string) []formula {
@@ -46,7 +68,7 @@ func readLoops(path string) []formula {
 		case *ast.FuncDecl:
 			all = append(all, newFormula(node, constants))
 		case *ast.ValueSpec:
-			value, err := strconv.ParseFloat(node.Values[0].(*ast.BasicLit).Value, 32)
+			value, err := strconv.ParseFloat(types.ExprString(node.Values[0]), 32)
 			if err != nil {
 				log.Fatal(err)
 			}
@@ -58,9 +80,11 @@ func readLoops(path string) []formula {
 }
 
 func newFormula(source *ast.FuncDecl, constants map[string]constant) formula {
-	f := formula{name: source.Name.Name}
-	for _, name := range source.Type.Params.List[0].Names {
-		f.arrays = append(f.arrays, name.Name)
+	f := formula{
+		name:    source.Name.Name,
+		arrays:  namesAt(source.Type.Params, 0),
+		scalars: namesAt(source.Type.Params, 1),
+		results: namesAt(source.Type.Results, 0),
 	}
 	ast.Inspect(source, func(node ast.Node) bool {
 		switch node := node.(type) {
@@ -70,7 +94,7 @@ func newFormula(source *ast.FuncDecl, constants map[string]constant) formula {
 			}
 		case *ast.AssignStmt:
 			if node.Tok != token.DEFINE && (node.Tok != token.ASSIGN || len(node.Lhs) > 1) {
-				log.Fatal("a formula may only define locals or set one element")
+				log.Fatal("a formula may only define locals, or set one element or result")
 			}
 			f.loop = append(f.loop, node)
 		}
@@ -79,10 +103,21 @@ func newFormula(source *ast.FuncDecl, constants map[string]constant) formula {
 	return f
 }
 
+// namesAt lists one group of parameters or results, if there is such a group.
+func namesAt(list *ast.FieldList, group int) (names []string) {
+	if list == nil || group >= len(list.List) {
+		return nil
+	}
+	for _, name := range list.List[group].Names {
+		names = append(names, name.Name)
+	}
+	return names
+}
+
 // writeFormulas compiles every formula for one instruction set, and writes a table of them.
 func writeFormulas(tables io.Writer, set string, compile func(formula)) {
 	fmt.Fprintf(tables, "\nvar formulas%s = formulas{\n", set)
-	for _, f := range readFormulas() {
+	for _, f := range append(readFormulas(), readLoops("../rows.go")...) {
 		fmt.Fprintf(tables, "%s: %[1]s%s,\n", f.name, set)
 		compile(f)
 	}
@@ -121,37 +156,94 @@ type compiler struct {
 	named   map[string]reg.Register
 }
 
+// formula emits a loop of whole vectors, then one for each narrower width, down to single elements.
 func (v vector) formula(f formula) {
-	begin(f.name+v.name, f.params())
+	TEXT(f.name+v.name, NOSPLIT, "func"+f.signature())
+	Pragma("noescape")
 	arrays := map[string]Mem{}
-	c := compiler{v, singles, func(array string) Mem { return arrays[array] }, map[string]reg.Register{}}
 	k := GP64()
-	n := Load(Param(f.arrays[0]).Len(), GP64())
+	left := Load(Param(f.arrays[0]).Len(), GP64())
 	for _, name := range f.arrays {
 		arrays[name] = Mem{Base: Load(Param(name).Base(), GP64()), Index: k, Scale: 4}
 	}
-	for i, constant := range f.constants {
-		c.named[constant.name] = v.reg(i)
-		VBROADCASTSS(ConstData(f.name+v.name+constant.name, F32(constant.value)), v.reg(i))
+	names := slices.Concat(f.results, f.scalars)
+	for i := range f.results {
+		v.zero(v.reg(i))
+	}
+	for i, name := range f.scalars {
+		v.splat(name, len(f.results)+i)
+	}
+	for _, constant := range f.constants {
+		VBROADCASTSS(ConstData(f.name+v.name+constant.name, F32(constant.value)), v.reg(len(names)))
+		names = append(names, constant.name)
 	}
 	XORQ(k, k)
-	Label("vector")
+	widths := []vector{zmm, ymm, scalar}
+	for _, width := range widths[slices.Index(widths, v):] {
+		c := compiler{width, singles, func(array string) Mem { return arrays[array] }, map[string]reg.Register{}}
+		if width == scalar {
+			c.load, c.store = two(VMOVSS), two(VMOVSS)
+		}
+		for i, name := range names {
+			c.named[name] = c.reg(i)
+		}
+		c.loop(f, k, left)
+		for i, result := range f.results {
+			width.fold(i, len(names), f.isMaximum(result))
+		}
+	}
+	for i, result := range f.results {
+		Store(scalar.reg(i), Return(result))
+	}
+	end()
+}
+
+// loop takes a vector at a time, from element k, for as long as so many are left.
+func (c compiler) loop(f formula, k, left reg.Register) {
+	CMPQ(left, U8(c.lanes))
+	JLT(LabelRef(c.name + "Done"))
+	Label(c.name)
 	for _, statement := range f.loop {
 		c.assign(statement)
 	}
-	ADDQ(U8(v.lanes), k)
-	CMPQ(k, n)
-	JLT(LabelRef("vector"))
-	end()
+	ADDQ(U8(c.lanes), k)
+	SUBQ(U8(c.lanes), left)
+	CMPQ(left, U8(c.lanes))
+	JGE(LabelRef(c.name))
+	Label(c.name + "Done")
+}
+
+// fold combines the lanes of a result into those of the next narrower width.
+func (v vector) fold(result, spare int, isMaximum bool) {
+	combine := VADDPS
+	if isMaximum {
+		combine = VMAXPS
+	}
+	switch v {
+	case zmm:
+		VEXTRACTF32X8(U8(1), zmm.reg(result), ymm.reg(spare))
+		combine(ymm.reg(spare), ymm.reg(result), ymm.reg(result))
+	case ymm:
+		lanes, others := scalar.reg(result), scalar.reg(spare)
+		VEXTRACTF128(U8(1), ymm.reg(result), others)
+		combine(others, lanes, lanes)
+		VMOVHLPS(lanes, lanes, others)
+		combine(others, lanes, lanes)
+		VMOVSHDUP(lanes, others)
+		combine(others, lanes, lanes)
+	}
 }
 
 func (c compiler) assign(s *ast.AssignStmt) {
 	for i, target := range s.Lhs {
 		value := c.inRegister(s.Rhs[i], len(c.named))
-		if s.Tok == token.DEFINE {
+		switch element, isElement := target.(*ast.IndexExpr); {
+		case isElement:
+			c.store(value, c.at(element))
+		case s.Tok == token.DEFINE:
 			c.named[target.(*ast.Ident).Name] = value
-		} else {
-			c.store(value, c.at(target.(*ast.IndexExpr)))
+		default:
+			VMOVAPS(value, c.named[target.(*ast.Ident).Name])
 		}
 	}
 }

@@ -46,13 +46,16 @@ func generateNEON() {
 func (a *arm) emit(format string, args ...any) { fmt.Fprintf(&a.text, "\t"+format+"\n", args...) }
 func (a *arm) label(name string)               { fmt.Fprintf(&a.text, "\n%s:\n", name) }
 
-func (a *arm) begin(name, params string) {
-	signature, err := gotypes.ParseSignature("func(" + params + ")")
+func (a *arm) begin(name, params string) { a.declare(name, "("+params+")") }
+
+// declare begins a function, given its parameters and results.
+func (a *arm) declare(name, text string) {
+	signature, err := gotypes.ParseSignature("func" + text)
 	if err != nil {
 		log.Fatal(err)
 	}
 	a.signature, a.used = signature, 0
-	fmt.Fprintf(&a.declarations, "\n//go:noescape\nfunc %s(%s)\n", name, params)
+	fmt.Fprintf(&a.declarations, "\n//go:noescape\nfunc %s%s\n", name, text)
 	fmt.Fprintf(&a.text, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n", name, signature.Bytes())
 }
 
@@ -119,6 +122,7 @@ var encodings = map[string]int{
 	"fadd": 0x4e20d400, "fsub": 0x4ea0d400, "fmul": 0x6e20dc00, "fdiv": 0x6e20fc00, "faddp": 0x6e20d400,
 	"fmla": 0x4e20cc00, "fmls": 0x4ea0cc00, "fcmeq": 0x4e20e400, "fcmgt": 0x6ea0e400,
 	"fmax": 0x4e20f400, "fmin": 0x4ea0f400, // NaN survives both
+	"fmaxp":      0x6e20f400,
 	"fmla.first": 0x4f801000, // by the first lane of m
 	"fsqrt":      0x6ea1f800, // m must be zero
 }

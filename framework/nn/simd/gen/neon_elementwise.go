@@ -1,11 +1,5 @@
 package main
 
-import (
-	"go/ast"
-	"go/token"
-	"math"
-)
-
 // The elementwise kernels work in the vectors below these.
 const (
 	// laneBits is the first of the vectors that hold, in each lane, its bit of a block's mask.
@@ -159,52 +153,4 @@ func (a *arm) squash() {
 		a.float("fmla", result, x, above)
 		a.put(arrays[0], i, result)
 	})
-}
-
-// formula keeps registers as a stack, as compiler does.
-func (a *arm) formula(f formula) {
-	a.begin(f.name+neon.name, f.params())
-	arrays := map[string]string{}
-	named := map[string]int{}
-	count := a.fetch("MOVD", a.lookup(f.arrays[0]).Len())
-	for _, name := range f.arrays {
-		arrays[name] = a.fetch("MOVD", a.lookup(name).Base())
-	}
-	for v, c := range f.constants {
-		bits := a.general()
-		a.emit("MOVD $%#x, %s", math.Float32bits(c.value), bits)
-		a.emit("VDUP %s, V%d.S4", bits, v)
-		named[c.name] = v
-	}
-	array := func(e ast.Expr) string { return arrays[e.(*ast.IndexExpr).X.(*ast.Ident).Name] }
-	var evaluate func(e ast.Expr, free int) int
-	evaluate = func(e ast.Expr, free int) int {
-		switch e := ast.Unparen(e).(type) {
-		case *ast.Ident:
-			return named[e.Name]
-		case *ast.BinaryExpr:
-			op := map[token.Token]string{token.ADD: "fadd", token.SUB: "fsub", token.MUL: "fmul"}[e.Op]
-			a.float(op, free, evaluate(e.X, free), evaluate(e.Y, free+1))
-		default:
-			a.get(array(e), 0, free)
-		}
-		return free
-	}
-	a.emit("LSR $2, %s", count)
-	a.repeat("vector", count, func() {
-		for _, s := range f.loop {
-			for i, target := range s.Lhs {
-				value := evaluate(s.Rhs[i], len(named))
-				if s.Tok == token.DEFINE {
-					named[target.(*ast.Ident).Name] = value
-				} else {
-					a.put(array(target), 0, value)
-				}
-			}
-		}
-		for _, name := range f.arrays {
-			a.emit("ADD $16, %s", arrays[name])
-		}
-	})
-	a.emit("RET")
 }
