@@ -124,6 +124,9 @@ type ModelInfo struct {
 	Missing bool
 	// Weighted says that the model uses Examples.Weights. Any other is given examples that are drawn by their weights.
 	Weighted bool
+	// WholeDates says that the model looks at a date's samples together. Each date that it is given, to fit or to
+	// score, has all its samples, even those with no outcome. Unless it is Independent, it scores one date at a time.
+	WholeDates bool
 	// Caveat is a sentence on why the model's figures may mislead. Every run that uses the model repeats it.
 	Caveat string
 }

@@ -78,6 +78,18 @@ func (s Samples) Extra(name string) (Extra, error) {
 // Len is the number of samples.
 func (s Samples) Len() int { return len(s.Rows) }
 
+// Dates yields the samples of each date, as from and to for Slice.
+func (s Samples) Dates(yield func(from, to int) bool) {
+	for from, to := 0, 0; from < s.Len(); from = to {
+		for to < s.Len() && s.Times[to] == s.Times[from] {
+			to++
+		}
+		if !yield(from, to) {
+			return
+		}
+	}
+}
+
 // Raw returns sample i's rows before shift and scale, oldest first. Do not change them.
 func (s Samples) Raw(i int) []float32 {
 	end := (int(s.Rows[i]) + 1) * len(s.Channels)
@@ -152,10 +164,22 @@ type Examples struct {
 	// Classes are 1 for up and 0 for down.
 	Classes []uint8
 	// Returns are the values that the classes came from: forward returns, as fractions, or what the label makes
-	// of them.
+	// of them. Only a model that asks for whole dates meets NaN here, for a sample with no outcome.
 	Returns []float32
 	// Weights say how much each example counts. They are positive, with a mean of 1, or nil if all count alike.
 	Weights []float32
+}
+
+// Labelled reports whether example i has an outcome. One that has none is there only as a peer of the others.
+func (e Examples) Labelled(i int) bool { return e.Returns == nil || !math.IsNaN(float64(e.Returns[i])) }
+
+// Part returns examples from to to-1, sharing memory.
+func (e Examples) Part(from, to int) Examples {
+	part := Examples{Samples: e.Slice(from, to), Classes: e.Classes[from:to], Returns: e.Returns[from:to]}
+	if e.Weights != nil {
+		part.Weights = e.Weights[from:to]
+	}
+	return part
 }
 
 // Weight is how much example i counts.

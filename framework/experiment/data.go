@@ -174,17 +174,21 @@ func (d *Data) samples(ctx context.Context, settings features.Settings, before f
 	return d.sets[key], nil
 }
 
-// examples returns the samples of a purged range of steps whose labels are known in time.
-func (d *Data) examples(samples dataset.Set, targets *dataset.Labels, steps dataset.Range) dataset.Set {
-	return samples.Within(d.grid.Rows(steps)).Where(targets.KnownWithin(steps))
+// examples returns the samples of some purged ranges of steps: all of them, or those whose labels are known in time.
+func (d *Data) examples(sets sampleSets, targets *dataset.Labels, all bool, parts ...dataset.Range) dataset.Set {
+	rows := d.grid.Rows(dataset.Span(parts))
+	if all {
+		return sets.all.Within(rows).Where(d.grid.Among(parts))
+	}
+	return sets.labelled.Within(rows).Where(targets.KnownWithin(parts...))
 }
 
 // exampleRows lists the labelled rows of some steps that the config's own window allows. They set the class
 // boundary, so that all models have the same classes.
-func (d *Data) exampleRows(targets *dataset.Labels, steps dataset.Range) []int32 {
-	within := d.grid.Rows(steps)
+func (d *Data) exampleRows(targets *dataset.Labels, parts ...dataset.Range) []int32 {
+	within := d.grid.Rows(dataset.Span(parts))
 	rows := make([]int32, 0, within.Len())
-	known := targets.KnownWithin(steps)
+	known := targets.KnownWithin(parts...)
 	reach := d.config.Features.Reach()
 	for row := within.From; row < within.To; row++ {
 		if known(row) && d.grid.HasWindow(row, reach) {

@@ -39,9 +39,9 @@ type trainingKey struct {
 	// most is the size of a subsample, or 0 for all.
 	most     int
 	relative bool
-	// scale, missing and weighted say what is done to the examples for the model.
-	scale             string
-	missing, weighted bool
+	// These say what is done to the examples for the model.
+	scale                         string
+	missing, weighted, wholeDates bool
 	// Examples from heldOut[0] to heldOut[1] are left out.
 	heldOut [2]framework.Time
 }
@@ -55,8 +55,10 @@ type trainingSet struct {
 // marketExamples is one market's part of a training set.
 type marketExamples struct {
 	train, validation dataset.Set
-	labels            *dataset.Labels
-	boundary          float64
+	// known says which of them have an outcome in time. Only whole dates have any others.
+	known    func(row int) bool
+	labels   *dataset.Labels
+	boundary float64
 	// until is the time of the latest training example.
 	until framework.Time
 }
@@ -88,14 +90,20 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, design con
 		return set, nothingToTrainOn(f.Start, settings, markets[0].labels)
 	}
 	var train, validation []framework.Examples
-	for _, m := range markets {
+	for i, m := range markets {
 		if key.most > 0 {
-			m.train = m.train.Subsample(max(1, key.most*m.train.Len()/set.available), p.subsampleSeed(f))
+			m.train = subsample(m.train, max(1, key.most*m.train.Len()/set.available), key.wholeDates, p.subsampleSeed(f))
 		}
-		examples := m.train.Examples(m.labels, m.boundary)
-		examples.Weights = m.labels.WeightsOf(m.train, m.until)
-		train = append(train, examples)
-		validation = append(validation, m.validation.Examples(m.labels, m.boundary))
+		own, later := m.train.Examples(m.labels, m.boundary), m.validation.Examples(m.labels, m.boundary)
+		own.Weights = m.labels.WeightsOf(m.train, m.until)
+		if key.wholeDates {
+			m.train.Unlabel(own, m.known)
+			m.validation.Unlabel(later, m.known)
+			// A market is scored alone, so its peers must be its own in training too.
+			own.Times, later.Times = delayed(own.Times, i), delayed(later.Times, i)
+		}
+		train = append(train, own)
+		validation = append(validation, later)
 		if m.train.Len() > 0 {
 			set.Boundary = m.boundary
 		}
@@ -103,13 +111,28 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, design con
 	if p.pools[key.features] == nil {
 		p.pools[key.features] = dataset.NewPool(train)
 	}
-	set.Train = dataset.Weighted(p.pools[key.features].Merge(train), key.weighted, p.subsampleSeed(f))
+	set.Train = dataset.Weighted(p.pools[key.features].Merge(train), key.weighted, key.wholeDates, p.subsampleSeed(f))
 	set.Validation = p.pools[key.features].Merge(validation)
 	set.Train.Table = p.scaled(set.Train.Table,
 		p.featuresIn(p.Data, settings).FitScaling(set.Train.Samples, key.missing))
 	set.Validation.Table = set.Train.Table
 	p.trainingSets[key] = set
 	return set, nil
+}
+
+func subsample(set dataset.Set, n int, wholeDates bool, seed uint64) dataset.Set {
+	if wholeDates {
+		return set.SubsampleDates(n, seed)
+	}
+	return set.Subsample(n, seed)
+}
+
+func delayed(times []framework.Time, seconds int) []framework.Time {
+	times = slices.Clone(times)
+	for i := range times {
+		times[i] += framework.Time(seconds)
+	}
+	return times
 }
 
 func (p *predictor) examplesIn(
@@ -135,19 +158,19 @@ func (p *predictor) examplesIn(
 			return marketExamples{}, err
 		}
 	}
-	labelled := sets.labelled
 	if design.Label != nil {
-		labelled = sets.all
+		sets.labelled = sets.all
 	}
 	m := marketExamples{
-		train:      source.examples(labelled, l.targets, f.Train),
-		validation: source.examples(labelled, l.targets, f.Validation),
+		train:      source.examples(sets, l.targets, key.wholeDates, f.TrainParts()...),
+		validation: source.examples(sets, l.targets, key.wholeDates, f.Validation),
+		known:      l.targets.KnownWithin(append(f.TrainParts(), f.Validation)...),
 		labels:     l.targets,
 		boundary:   f.Boundary,
 		until:      source.market.Calendar[max(0, f.Train.To-1)],
 	}
 	if ownPeriods || l.targets != l.labels {
-		m.boundary = l.targets.FitBoundary(source.exampleRows(l.targets, f.Train))
+		m.boundary = l.targets.FitBoundary(source.exampleRows(l.targets, f.TrainParts()...))
 	}
 	if key.relative {
 		m.labels, m.boundary = l.relative(), 0

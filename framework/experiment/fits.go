@@ -80,6 +80,7 @@ func (p *predictor) newFitPlan(
 ) (*fitPlan, sampleSets, error) {
 	key.most = m.config.Harness.TrainSamples
 	key.relative = m.config.Harness.Relative
+	key.wholeDates = m.config.Info.WholeDates
 	if len(design.Features.Formulas) > 0 {
 		key.missing = m.config.Info.Missing
 	}
@@ -150,8 +151,10 @@ func (p *predictor) planFold(
 		draw.most = smallInSample
 	}
 	draw.most = min(draw.most, main.data.Train.Len())
+	draw.wholeDates = m.config.Info.WholeDates
 	if _, drawn := inSamples[draw]; !drawn {
-		inSamples[draw] = p.examples(sets.labelled, p.targets, f.Train).Subsample(draw.most, p.subsampleSeed(f))
+		train := p.examples(sets, p.targets, draw.wholeDates, f.TrainParts()...)
+		inSamples[draw] = subsample(train, draw.most, draw.wholeDates, p.subsampleSeed(f))
 	}
 	main.toScore[inSample] = inSamples[draw]
 	if p.validatesMembers() {

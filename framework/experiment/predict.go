@@ -197,6 +197,9 @@ func (p *predictor) finishFold(ctx context.Context, fold int, scores map[*model]
 			return
 		}
 		for row, score := range scores[m][inSample].All {
+			if !p.labels.Known(row) {
+				continue
+			}
 			m.trainCount++
 			if (score > m.Output.Neutral()) == (p.labels.Class(row, f.Boundary) == 1) {
 				m.trainRight++

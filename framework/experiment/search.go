@@ -112,10 +112,9 @@ func (p *predictor) planSearch(ctx context.Context, m *model) (plans []*fitPlan,
 			if err != nil {
 				return nil, err
 			}
-			plan.toScore[forValidation] = p.examples(sets.labelled, p.targets, validation)
-			if m.config.Search.Metric == config.BySharpe { // An account cannot know which samples will have a label.
-				plan.toScore[forValidation] = sets.all.Within(p.grid.Rows(validation))
-			}
+			// Neither an account nor a day's peers can know which samples will have a label.
+			all := m.config.Search.Metric == config.BySharpe || m.config.Info.WholeDates
+			plan.toScore[forValidation] = p.examples(sets, p.targets, all, validation)
 			plans = append(plans, plan)
 		}
 	}

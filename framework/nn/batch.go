@@ -2,6 +2,7 @@ package nn
 
 import (
 	"context"
+	"math"
 
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
@@ -12,7 +13,8 @@ const maxParts = 4
 // batch is the samples of one step. Each part is a run of chunks with a gradient of its own, and the parts are
 // added in order, so the sum does not depend on which thread took which.
 type batch struct {
-	from, to int
+	// cuts has the start of each part, and the end of the last.
+	cuts []int
 	// turn counts the samples of the steps before. With its place in the batch, it decides a chunk's dropout.
 	turn     uint64
 	partRows int
@@ -21,9 +23,9 @@ type batch struct {
 	spare []float32
 }
 
-func newBatch(samples int, g *Graph) batch {
-	chunks := ceil(samples, g.Rows)
-	rows := ceil(chunks, min(maxParts, maxWeights/g.size)) * g.Rows
+// newBatch is given the number of rows that a part is a multiple of.
+func newBatch(samples, grain int, g *Graph) batch {
+	rows := ceil(ceil(samples, grain), min(maxParts, maxWeights/g.size)) * grain
 	return batch{partRows: rows, spare: simd.Make((ceil(samples, rows) - 1) * g.size)}
 }
 
@@ -32,8 +34,12 @@ func ceil(a, b int) int { return (a + b - 1) / b }
 // gradient adds to grads the gradient of the summed loss of a batch, and returns that loss.
 func (t *trainer) gradient(ctx context.Context, from, to int) (float64, error) {
 	b := &t.batch
-	parts := ceil(to-from, b.partRows)
-	b.from, b.to = from, to
+	b.cuts = append(b.cuts[:0], from)
+	for at := from; at < to; {
+		at = min(t.cut(at+b.partRows), to)
+		b.cuts = append(b.cuts, at)
+	}
+	parts := len(b.cuts) - 1
 	// What is prefetched must be in its place.
 	t.shuffle(min(to+t.pool.extraThreads*b.partRows+t.graph.Rows, len(t.views)))
 	if err := t.pool.round(ctx, parts); err != nil {
@@ -57,38 +63,37 @@ func (t *trainer) partGrads(part int) []float32 {
 	return t.batch.spare[(part-1)*len(t.grads):][:len(t.grads)]
 }
 
-func (t *trainer) part(ctx context.Context, p *program, index int) error {
+func (t *trainer) part(ctx context.Context, own *program, index int) (err error) {
 	b := &t.batch
-	rows := p.graph.Rows
-	loss := 0.0
-	first := b.from + index*b.partRows
-	last := min(first+b.partRows, b.to)
-	p.grads = t.partGrads(index)
+	last := b.cuts[index+1]
+	grads := t.partGrads(index)
 	// A lone thread meets the parts in order, so it adds each at once, from one buffer that stays in cache.
 	if t.pool.extraThreads == 0 && index > 0 {
-		p.grads = t.partGrads(1)
-		defer simd.Drain(t.grads, p.grads)
+		grads = t.partGrads(1)
+		defer simd.Drain(t.grads, grads)
 	}
-	for from := first; from < last; from += rows {
-		to := min(from+rows, last)
-		for row := range p.labels {
-			p.labels[row] = -1
+	loss := 0.0
+	for from, to := b.cuts[index], 0; from < last; from = to {
+		p := own
+		to = min(from+p.graph.Rows, last)
+		if t.ends != nil {
+			to = t.cut(from + 1)
+			p, err = t.pool.withRows(own, to-from)
+			if err != nil {
+				return err
+			}
 		}
-		for row, class := range t.classes[from:to] {
-			p.labels[row] = float32(class)
-		}
-		if t.shares != nil {
-			p.graph.weighRows(t.shares[from:to])
-		}
+		p.grads = grads
+		t.label(p, from, to)
 		for _, d := range p.graph.drops {
-			d.restart(b.turn + uint64(from-b.from))
+			d.restart(b.turn + uint64(from-b.cuts[0]))
 		}
 		// This thread's next part is likely to come after one for each of the others.
 		next := to
 		if to == last {
 			next = min(to+t.pool.extraThreads*b.partRows, len(t.views))
 		}
-		upcoming := t.views[next:min(next+rows, len(t.views))]
+		upcoming := t.views[next:min(next+p.graph.Rows, len(t.views))]
 		if err := p.run(ctx, t.data.Train.Table, t.views[from:to], upcoming); err != nil {
 			return err
 		}
@@ -98,26 +103,12 @@ func (t *trainer) part(ctx context.Context, p *program, index int) error {
 	return nil
 }
 
-// shuffle carries a Fisher-Yates shuffle on as far as it is needed, so that no epoch starts with a long pause.
-// Places are drawn ahead of the swaps, whose cache misses can then overlap.
-func (t *trainer) shuffle(to int) {
-	var buffer [2 * chunkRows]int
-	for t.shuffled < to {
-		views := t.views
-		classes := t.classes
-		from := t.shuffled
-		others := buffer[:min(len(buffer), to-from)]
-		for k := range others {
-			others[k] = from + k + t.random.IntN(len(views)-from-k)
-		}
-		for k, j := range others {
-			i := from + k
-			views[i], views[j] = views[j], views[i]
-			classes[i], classes[j] = classes[j], classes[i]
-			if t.shares != nil {
-				t.shares[i], t.shares[j] = t.shares[j], t.shares[i]
-			}
-		}
-		t.shuffled += len(others)
+// label gives a program the targets and weights of some samples.
+func (l *lineup) label(p *program, from, to int) {
+	for row := copy(p.labels, l.targets[from:to]); row < len(p.labels); row++ {
+		p.labels[row] = float32(math.NaN())
+	}
+	if l.shares != nil {
+		p.graph.weighRows(l.shares[from:to])
 	}
 }

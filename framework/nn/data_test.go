@@ -24,11 +24,62 @@ func planted(n, window, channels int, seed uint64) framework.Examples {
 		e.Shift = append(e.Shift, 9.9+random.Float32()/5)
 		e.Scale = append(e.Scale, 0.4+random.Float32()/5)
 		e.Classes = append(e.Classes, 0)
-		if raw := e.Raw(i); raw[len(raw)-1] > raw[0] {
+		raw := e.Raw(i)
+		e.Returns[i] = 0.003 + (raw[len(raw)-1]-raw[0])/100
+		if raw[len(raw)-1] > raw[0] {
 			e.Classes[i] = 1
 		}
 	}
 	return e
+}
+
+// dated deals examples out to dates, whose sizes go round a list.
+func dated(e framework.Examples, sizes ...int) framework.Examples {
+	for i, date := 0, 0; i < e.Len(); date++ {
+		for end := min(e.Len(), i+sizes[date%len(sizes)]); i < end; i++ {
+			e.Times[i] = framework.Time(date) * framework.Day
+		}
+	}
+	return e
+}
+
+func learning(loss string, n Net) Net {
+	n.Output, n.Loss = framework.Return, loss
+	return n
+}
+
+// linked gives a net's dense layers residual links and normalisation.
+func linked(n Net) Net {
+	n.Residual, n.Norm = true, true
+	return n
+}
+
+func fronted(front func(g *Graph, x Signal) Signal, n Net) Net {
+	n.Front = front
+	return n
+}
+
+// attentive has stacked recurrent layers, linked, and attends over their steps.
+func attentive(units int, n Net) Net {
+	return fronted(func(g *Graph, x Signal) Signal {
+		x = g.Norm(g.GRUSteps(x, units))
+		x = g.Add(x, g.LSTMSteps(x, units))
+		return g.Join(g.AttendOverTime(x), x)
+	}, n)
+}
+
+func mixer(units, states int, n Net) Net {
+	return fronted(func(g *Graph, x Signal) Signal {
+		x = g.Norm(g.Dense(x, units, 0))
+		return g.Join(x, g.Mix(x, states))
+	}, n)
+}
+
+func across(units, heads int, n Net) Net {
+	return fronted(func(g *Graph, x Signal) Signal {
+		x = g.Norm(g.Dense(x, units, 0))
+		return g.Join(x, g.AttendAcross(x, units, heads))
+	}, n)
 }
 
 func training(train, validation framework.Examples) framework.Training {
@@ -37,7 +88,7 @@ func training(train, validation framework.Examples) framework.Training {
 
 func mlp(dropout float64, hidden ...int) Net {
 	n := Net{Params: Defaults()}
-	n.Head = Head{hidden, dropout}
+	n.Head = Head{Hidden: hidden, Dropout: dropout}
 	return n
 }
 

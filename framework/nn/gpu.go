@@ -67,6 +67,9 @@ func (n Net) compileGraph(g *Graph) (*compiled, error) {
 }
 
 func (n Net) compileUntested(g *Graph) (*compiled, error) {
+	if err := n.checkForGPU(); err != nil {
+		return nil, err
+	}
 	nodes, layers, err := g.chain()
 	if err != nil {
 		return nil, err
@@ -102,15 +105,16 @@ func (n Net) fitOnGPU(ctx context.Context, data framework.Training) (framework.F
 	if err != nil {
 		return framework.Fitted{}, err
 	}
-	stopping := newEarlyStopping(n.Schedule, data)
+	stopping := newEarlyStopping(n.Schedule, data, ceil(data.Train.Len(), n.Batch))
 	job := c.job(c.graph.initialWeights(newRandom(data.Seed)), data, n.Schedule)
 	job.Ended = func(losses framework.Epoch, state gpu.State) (bool, error) {
-		return stopping.record(losses, func() ([]float32, error) { return c.fromGPU(state.Weights()) })
+		weights := func() ([]float32, error) { return c.fromGPU(state.Weights()) }
+		return stopping.record(losses, losses.ValidationLoss, weights)
 	}
 	if err := c.kernel.Train(ctx, job); err != nil {
 		return framework.Fitted{}, err
 	}
-	return stopping.fitted(c.graph), nil
+	return stopping.fitted(c.graph, units{}), nil
 }
 
 // gpuScorer finds its kernel from the samples, since a state does not say which channels are scaled.

@@ -22,6 +22,8 @@ const (
 	maxWeights = 1 << 24
 	maxValues  = 1 << 18 // that one sample takes in all the layers
 	maxLayers  = 100
+	// maxDateValues is what all the samples of a date may take.
+	maxDateValues = 1 << 27
 )
 
 // Mode is what a graph is built for.
@@ -39,16 +41,19 @@ type Graph struct {
 	*gorgonia.ExprGraph
 	Mode
 	Layout framework.Layout
-	// Input has a window in each row. Labels has a class for each, and negative numbers for empty rows at the end.
+	// Input has a window in each row. Labels has a class or a standardised return for each, or NaN for none.
 	Input, Labels *gorgonia.Node
-	// Logits has the two classes in its first columns. Loss is the sum of the rows' cross-entropies.
+	// Logits has two columns, and a row's score comes from the second less the first. Loss is summed over the rows.
 	Logits, Loss *gorgonia.Node
 	Weights      []*Weight
 
 	size, values, layers int
 	// chunk is the most rows that the net should train on at once.
 	chunk int
-	drops []*dropout
+	// wholeDates says that the rows are one date's samples, and filled is how many rows have a sample.
+	wholeDates bool
+	filled     int
+	drops      []*dropout
 	// fixed describes the layers that learn nothing.
 	fixed []string
 	// filters is the weights of the first convolution of the window, if there is one.
@@ -87,10 +92,13 @@ func (n Net) Graph(layout framework.Layout, mode Mode) (*Graph, error) {
 	if err := simd.Err(); err != nil {
 		return nil, err
 	}
+	if err := n.check(); err != nil {
+		return nil, err
+	}
 	building.Lock()
 	defer building.Unlock()
 
-	g := &Graph{ExprGraph: gorgonia.NewGraph(), Mode: mode, Layout: layout, chunk: chunkRows}
+	g := &Graph{ExprGraph: gorgonia.NewGraph(), Mode: mode, Layout: layout, chunk: chunkRows, filled: mode.Rows}
 	if layout.Width() < 1 {
 		return nil, framework.Inputf("a net needs a window of at least one bar and one channel")
 	}
@@ -102,7 +110,7 @@ func (n Net) Graph(layout framework.Layout, mode Mode) (*Graph, error) {
 		x = n.Front(g, x)
 	}
 	for _, units := range n.Hidden {
-		x = g.Dense(x, units, n.Dropout)
+		x = n.Link(g, x, g.Dense(x, units, n.Dropout))
 	}
 	before := len(g.Weights)
 	g.Logits = g.Linear(x, classes).Node
@@ -111,8 +119,16 @@ func (n Net) Graph(layout framework.Layout, mode Mode) (*Graph, error) {
 	for _, w := range g.Weights[before:] {
 		w.Limit = 0
 	}
+	if n.Output == framework.Return {
+		g.fixed = append(g.fixed, "return")
+	}
+	if g.values*g.Rows > maxDateValues && g.wholeDates {
+		g.Fail(framework.Inputf("the net takes at most %s symbols on a date; use narrower layers, "+
+			"a shorter features.window (now %d) or a smaller universe",
+			framework.Commas(maxDateValues/g.values), layout.Window))
+	}
 	if mode.Training {
-		g.differentiate()
+		g.differentiate(n.Objective)
 	}
 	if g.err != nil {
 		return nil, g.err
@@ -120,8 +136,8 @@ func (n Net) Graph(layout framework.Layout, mode Mode) (*Graph, error) {
 	return g, nil
 }
 
-func (g *Graph) differentiate() {
-	g.Loss = g.Apply("loss", &SoftmaxLoss{}, nil, g.Logits, g.Labels)
+func (g *Graph) differentiate(o Objective) {
+	g.Loss = g.Apply("loss", &Loss{Objective: o}, nil, g.Logits, g.Labels)
 	if g.err != nil {
 		return
 	}
@@ -134,6 +150,13 @@ func (g *Graph) differentiate() {
 	for i, grad := range grads {
 		g.Weights[i].Grad = grad
 	}
+}
+
+// WholeDates is for a layer that mixes rows. It makes the graph take one date at a time, in its first rows, and
+// returns a function that counts them. The other rows must not affect those, and must get a gradient of zero.
+func (g *Graph) WholeDates() (filled func() int) {
+	g.wholeDates = true
+	return func() int { return g.filled }
 }
 
 // Fail records why the net cannot be built, if err is the first that is not nil.

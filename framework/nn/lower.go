@@ -10,16 +10,32 @@ import (
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
+// checkForGPU refuses the ways of training that have no kernel.
+func (p Params) checkForGPU() error {
+	var setting string
+	switch {
+	case p.loss() != crossEntropyLoss:
+		setting = "output: return"
+	case p.StopBy.NeedsScores():
+		setting = "stop_by: " + string(p.StopBy)
+	case p.WeightDecay > 0:
+		setting = "weight_decay"
+	case p.Averaging > 0:
+		setting = "averaging"
+	default:
+		return nil
+	}
+	return framework.Inputf("the GPU back end has no kernel for %s", setting)
+}
+
 // chain lists the nodes from the window to the logits, and describes each as a layer of a GPU's kernel.
 func (g *Graph) chain() (nodes gorgonia.Nodes, layers []gpu.Layer, err error) {
 	for node := g.Logits; node != g.Input; node = g.Inputs(node)[0] {
-		switch kernelOf(node).(type) {
-		case *Layer, Fixed, *Recurrent:
-			nodes = append(nodes, node)
-		default:
+		if !lowers(kernelOf(node)) {
 			return nil, nil, framework.Inputf("the GPU back end has no kernel for the operation %v; it has Dense, "+
-				"Linear, Conv, Correlate, LSTM and GRU", node.Op())
+				"Linear, Conv, Correlate, and an LSTM or GRU that gives its last state", node.Op())
 		}
+		nodes = append(nodes, node)
 	}
 	slices.Reverse(nodes)
 	channels := len(g.Layout.Channels)
@@ -34,6 +50,16 @@ func (g *Graph) chain() (nodes gorgonia.Nodes, layers []gpu.Layer, err error) {
 		given = Block{Steps: read.Steps - layer.Span + 1, Channels: layer.Units, Pitch: simd.Pad(layer.Units)}
 	}
 	return nodes, layers, nil
+}
+
+func lowers(kernel Kernel) bool {
+	switch k := kernel.(type) {
+	case *Layer, Fixed:
+		return true
+	case *Recurrent:
+		return !k.EveryStep
+	}
+	return false
 }
 
 // lower describes a layer for the GPU, and returns the shape of the signal that the layer reads.

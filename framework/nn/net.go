@@ -12,36 +12,6 @@ import (
 	"github.com/candlebench/candlebench/framework"
 )
 
-// Params are the parameters that every net has. A model embeds them.
-type Params struct {
-	Head
-	Schedule
-	// gpu is nil until UseGPU is called.
-	gpu *accelerator
-}
-
-// Head is the stack of dense layers in front of the two-class softmax.
-type Head struct {
-	Hidden  []int   `json:"hidden" min:"1" max:"4096" help:"widths of the hidden dense layers"`
-	Dropout float64 `json:"dropout" min:"0" below:"1" help:"share of each layer's units dropped while training"`
-}
-
-// Schedule says how a net is trained.
-type Schedule struct {
-	Epochs       int     `json:"epochs" min:"1" max:"100000" help:"most passes over the training samples"`
-	Patience     int     `json:"patience" min:"0" max:"100000" help:"epochs without a lower validation loss before training stops and the best epoch is kept, after a warm-up; 0 for no early stopping"`
-	Batch        int     `json:"batch" min:"1" max:"1048576" help:"samples in each step of the optimiser"`
-	LearningRate float64 `json:"learning_rate" above:"0" max:"1" help:"step size of the Adam optimiser"`
-}
-
-// Defaults returns the papers' head and the usual schedule.
-func Defaults() Params {
-	return Params{
-		Head:     Head{Hidden: []int{64, 64}, Dropout: 0.5},
-		Schedule: Schedule{Epochs: 20, Patience: 3, Batch: 256, LearningRate: 0.001},
-	}
-}
-
 // Net is a framework.Model and a framework.Checker.
 type Net struct {
 	Params
@@ -60,10 +30,12 @@ func (n Net) Check(layout framework.Layout) error {
 	return err
 }
 
-// Fit trains the net with Adam on cross-entropy, times the examples' weights if they have any.
+var errNoSamples = framework.Inputf("there are no samples to train on; lengthen the training period")
+
+// Fit trains the net with Adam on its loss, times the examples' weights if they have any.
 func (n Net) Fit(ctx context.Context, data framework.Training) (framework.Fitted, error) {
 	if data.Train.Len() == 0 {
-		return framework.Fitted{}, framework.Inputf("there are no samples to train on; lengthen the training period")
+		return framework.Fitted{}, errNoSamples
 	}
 	if n.gpu != nil {
 		return n.fitOnGPU(ctx, data)
@@ -91,5 +63,7 @@ func (n Net) Load(saved []byte) (framework.Scorer, error) {
 	if n.gpu != nil {
 		return &gpuScorer{net: n, fitted: s}, nil
 	}
-	return newScorer(n, g, s.weights), nil
+	scorer := newScorer(n, g, s.weights)
+	scorer.units = s.Units
+	return scorer, nil
 }

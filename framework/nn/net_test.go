@@ -94,9 +94,9 @@ func TestEachEpochShufflesEveryExampleOnce(t *testing.T) {
 		before := slices.Clone(tr.views)
 		seen := map[simd.View]uint8{}
 		unmoved := 0
-		must(tr.epoch(t.Context(), epoch))
+		must(tr.pass(t.Context(), epoch))
 		for i, view := range tr.views {
-			seen[view] = tr.classes[i]
+			seen[view] = uint8(tr.targets[i])
 			if view == before[i] {
 				unmoved++
 			}
@@ -112,7 +112,7 @@ func TestAScoreDoesNotDependOnItsBatch(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		for _, n := range []Net{
 			mlp(0.5, 64, 37), cnn(5, 3, 0.5, 70, 24), lstm(5, mlp(0.5, 9)), gru(13, cnn(3, 2, 0.5)),
-			fixed(someFilters, mlp(0, 8)),
+			fixed(someFilters, mlp(0, 8)), learning(huberLoss, attentive(5, linked(mlp(0.1, 9, 9)))),
 		} {
 			scorer := must(n.Load(must(brief(n, 1).Fit(t.Context(), training(examples, none))).State))
 			all := must(scorer.Score(t.Context(), examples.Samples))
@@ -185,10 +185,15 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		for _, n := range []Net{
 			mlp(0.5, 32, 32), stacked(5, 2, 0.3, 32), lstm(5, mlp(0.5, 9)), gru(3, cnn(3, 2, 0.5)),
-			fixed(someFilters, mlp(0, 8)),
+			fixed(someFilters, mlp(0, 8)), learning(huberLoss, attentive(5, linked(mlp(0.1, 9, 9)))),
 		} {
 			tr := must(newTrainer(n, training(planted(600, 8, 4, 1), planted(200, 8, 4, 2))))
-			if allocs := testing.AllocsPerRun(2, func() { must(tr.epoch(t.Context(), 0)) }); allocs != 0 {
+			epoch := func() {
+				if _, _, err := tr.epoch(t.Context(), 0); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if allocs := testing.AllocsPerRun(2, epoch); allocs != 0 {
 				t.Errorf("%v allocations in an epoch", allocs)
 			}
 		}
@@ -251,6 +256,11 @@ func TestCheckRefuses(t *testing.T) {
 		"have 0 units":     gru(0, mlp(0)),
 		"has 5 channels":   fixed([][][]float64{{{1, 2, 3, 4, 5}}}, mlp(0)),
 		"dropout 1":        mlp(1, 8),
+		"between 3 heads":  across(8, 3, mlp(0)),
+		"have 0 states":    mixer(8, 0, mlp(0)),
+		"use mse, huber":   learning(crossEntropyLoss, mlp(0)),
+		"of one shape":     fronted(func(g *Graph, x Signal) Signal { return g.Add(x, g.Linear(x, 4)) }, mlp(0)),
+		"of one width":     fronted(func(g *Graph, x Signal) Signal { return g.Join(x, g.Linear(x, 5)) }, mlp(0)),
 	} {
 		wantError(t, n.Check(layout), text)
 	}

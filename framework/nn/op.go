@@ -70,7 +70,7 @@ func (op *Op) Do(inputs ...gorgonia.Value) (gorgonia.Value, error) {
 // DiffWRT says that gradients flow to every input but the labels.
 func (op *Op) DiffWRT(inputs int) []bool {
 	flows := make([]bool, inputs)
-	_, loss := op.Kernel.(*SoftmaxLoss)
+	_, loss := op.Kernel.(*Loss)
 	for i := range flows {
 		flows[i] = !loss || i == 0
 	}

@@ -2,10 +2,14 @@ package nn
 
 import (
 	"context"
+	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
 // workerPool shares out rounds of work between copies of a program. One goroutine at a time may call it.
@@ -58,7 +62,8 @@ func newWorkerPool(n Net, g *Graph, weights []float32, work func(context.Context
 // start sets workers going for rounds of some pieces. Together the programs stay within the limits of one net.
 func (pool *workerPool) start(ctx context.Context, pieces int) error {
 	g := pool.programs[0].graph
-	threads := max(1, min(pieces, runtime.GOMAXPROCS(0), maxValues/g.values, maxWeights/g.size))
+	room := min(maxValues/g.values, maxDateValues/(g.values*g.Rows), maxWeights/g.size)
+	threads := max(1, min(pieces, runtime.GOMAXPROCS(0), room))
 	for len(pool.programs) < threads {
 		another, err := pool.net.Graph(g.Layout, g.Mode)
 		if err != nil {
@@ -83,6 +88,26 @@ func (pool *workerPool) start(ctx context.Context, pieces int) error {
 	return nil
 }
 
+// withRows gives a thread a program with room for a date's samples, and little to spare. There are four sizes
+// to each doubling, so that few are ever built.
+func (pool *workerPool) withRows(p *program, samples int) (*program, error) {
+	grain := max(simd.Lanes, 1<<bits.Len(uint(samples-1))/8)
+	mode := p.graph.Mode
+	mode.Rows = min(ceil(samples, grain)*grain, max(samples, maxDateValues/p.graph.values))
+	if samples <= p.graph.Rows && p.graph.Rows <= mode.Rows {
+		return p, nil
+	}
+	if i := slices.IndexFunc(p.resized, func(other *program) bool { return other.graph.Mode == mode }); i >= 0 {
+		return p.resized[i], nil
+	}
+	g, err := pool.net.Graph(p.graph.Layout, mode)
+	if err != nil {
+		return nil, err
+	}
+	p.resized = append(p.resized, newProgram(g, pool.weights))
+	return p.resized[len(p.resized)-1], nil
+}
+
 func (pool *workerPool) stop() {
 	pool.stopping.Store(true)
 	if pool.extraThreads > 0 {
@@ -97,6 +122,9 @@ func (pool *workerPool) stop() {
 func (pool *workerPool) round(ctx context.Context, n int) error {
 	for _, p := range pool.programs {
 		p.prepared = false
+		for _, other := range p.resized {
+			other.prepared = false
+		}
 	}
 	pool.pieces = n
 	pool.unfinished.Store(int64(n))

@@ -22,6 +22,8 @@ type program struct {
 	prepared       bool
 	reader         simd.Reader
 	views          []simd.View // scratch for the caller
+	// resized are the same thread's programs for other numbers of rows.
+	resized []*program
 
 	// Scoring fills logits. Training reads labels, fills loss and adds to grads, which may change between runs.
 	logits, labels, loss, grads []float32
@@ -72,7 +74,11 @@ func (p *program) compute(node *gorgonia.Node) []float32 {
 	s := &slot{data: simd.Make(sizeOf(node.Shape())), varies: varies}
 	p.slots[node] = s
 	step := p.stock(node)
-	if kernel := kernelOf(node); kernel != nil {
+	kernel := kernelOf(node)
+	if p.isSum(node) {
+		kernel = Sum{}
+	}
+	if kernel != nil {
 		step = func() error {
 			kernel.Run(s.data, in)
 			return nil
@@ -120,6 +126,13 @@ func kernelOf(node *gorgonia.Node) Kernel {
 		return op.Kernel
 	}
 	return nil
+}
+
+// isSum finds the addition with which Gorgonia joins the gradients of a node that has several uses.
+// The operation's type is private, so it is known by its name.
+func (p *program) isSum(node *gorgonia.Node) bool {
+	inputs := p.graph.Inputs(node)
+	return fmt.Sprint(node.Op()) == "+ false" && len(inputs) == 2 && inputs[0].Shape().Eq(inputs[1].Shape())
 }
 
 // stock runs one of Gorgonia's own operations, on copies because some overwrite their inputs.
@@ -173,6 +186,7 @@ func (p *program) run(ctx context.Context, table *framework.Table, windows, next
 		}
 		p.prepared = true
 	}
+	p.graph.filled = len(windows)
 	p.reader.Read(p.slots[p.graph.Input].data, table, windows)
 	for i, step := range p.steps {
 		if err := ctx.Err(); err != nil {

@@ -10,17 +10,21 @@ import (
 
 // LSTM adds a long short-term memory layer, and gives its last state.
 func (g *Graph) LSTM(x Signal, units int) Signal {
-	return g.recur("lstm", x, &Recurrent{Units: units, LSTM: true},
-		product{name: "gates", gates: 4, depth: x.Channels + 1 + units})
+	return g.recur(x, &Recurrent{Units: units, LSTM: true})
 }
 
 // GRU adds a layer of gated recurrent units, and gives its last state. As in cuDNN, the reset gate acts after
 // the state's weights.
-func (g *Graph) GRU(x Signal, units int) Signal {
-	return g.recur("gru", x, &Recurrent{Units: units},
-		product{name: "gates", gates: 2, depth: x.Channels + 1 + units},
-		product{name: "candidate", gates: 1, depth: x.Channels + 1},
-		product{name: "recalled", gates: 1, from: x.Channels, depth: 1 + units})
+func (g *Graph) GRU(x Signal, units int) Signal { return g.recur(x, &Recurrent{Units: units}) }
+
+// LSTMSteps is LSTM with the state after every step, for another layer to read.
+func (g *Graph) LSTMSteps(x Signal, units int) Signal {
+	return g.recur(x, &Recurrent{Units: units, LSTM: true, EveryStep: true})
+}
+
+// GRUSteps is GRU with the state after every step.
+func (g *Graph) GRUSteps(x Signal, units int) Signal {
+	return g.recur(x, &Recurrent{Units: units, EveryStep: true})
 }
 
 // product is one matrix of weights. It turns depth rows of a frame's inputs into the sums of some gates.
@@ -29,7 +33,17 @@ type product struct {
 	gates, from, depth int
 }
 
-func (g *Graph) recur(kind string, x Signal, r *Recurrent, products ...product) Signal {
+func (g *Graph) recur(x Signal, r *Recurrent) Signal {
+	kind := "lstm"
+	products := []product{{name: "gates", gates: 4, depth: x.Channels + 1 + r.Units}}
+	if !r.LSTM {
+		kind = "gru"
+		products = []product{
+			{name: "gates", gates: 2, depth: x.Channels + 1 + r.Units},
+			{name: "candidate", gates: 1, depth: x.Channels + 1},
+			{name: "recalled", gates: 1, from: x.Channels, depth: 1 + r.Units},
+		}
+	}
 	if r.Units < 1 {
 		g.Fail(framework.Inputf("a %s layer cannot have %d units", kind, r.Units))
 	}
@@ -56,8 +70,8 @@ func (g *Graph) recur(kind string, x Signal, r *Recurrent, products ...product) 
 	}
 	cols := simd.Pad(r.Units)
 	return Signal{
-		Node:     g.Apply(r.Name, r, tensor.Shape{g.Rows, cols}, inputs...),
-		Steps:    1,
+		Node:     g.Apply(r.Name, r, tensor.Shape{g.Rows, r.given() * cols}, inputs...),
+		Steps:    r.given(),
 		Channels: r.Units,
 		Pitch:    cols,
 	}
@@ -71,6 +85,8 @@ type Recurrent struct {
 	Units int
 	// LSTM is false for a GRU.
 	LSTM bool
+	// EveryStep gives all the states, and not only the last.
+	EveryStep bool
 	// The signal has Rows rows of Width values.
 	Rows, Width, Steps, Channels, Pitch int
 
@@ -90,6 +106,21 @@ type frame struct {
 	inputs []float32
 	// sums has the gates of each product, in a number of rows that simd.Pad gives.
 	sums [][]float32
+}
+
+// given is the number of steps in the layer's output.
+func (r *Recurrent) given() int {
+	if r.EveryStep {
+		return r.Steps
+	}
+	return 1
+}
+
+// output is step t's part of the layer's output, or of its gradient. It is false for a step that is not given.
+func (r *Recurrent) output(data []float32, t int) (simd.Matrix, bool) {
+	cols := simd.Pad(r.Units)
+	place := t - (r.Steps - r.given())
+	return simd.Strided(data[max(0, place)*cols:], r.Rows, r.Units, r.given()*cols), place >= 0
 }
 
 func (r *Recurrent) rows(data []float32, from, count int) simd.Matrix {
@@ -170,6 +201,8 @@ func (r *Recurrent) Run(out []float32, in [][]float32) {
 		} else {
 			f.GRU()
 		}
+		if state, given := r.output(out, t); given {
+			simd.Transpose(state, r.samples(f.After, r.Units))
+		}
 	}
-	simd.Transpose(simd.Strided(out, r.Rows, r.Units, simd.Pad(r.Units)), r.samples(f.After, r.Units))
 }

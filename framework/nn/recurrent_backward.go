@@ -8,10 +8,10 @@ import (
 
 // Backward gives the gradients of the signal and of each matrix of weights.
 func (r *Recurrent) Backward(g *Graph, in gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes {
-	k := &RecurrentGrad{Layer: r}
+	k := &RecurrentGrad{Layer: r, weights: make([][]float32, len(r.products))}
 	grads := gorgonia.Nodes{g.Apply(r.Name+".grad", k, in[0].Shape(), append(gorgonia.Nodes{grad, out}, in[1:]...)...)}
 	for i, w := range in[1:] {
-		grads = append(grads, g.Apply(w.Name()+"_grad", RecurrentWeightGrad{k, i}, w.Shape(), grads[0]))
+		grads = append(grads, g.Apply(w.Name()+"_grad", Result{&k.weights[i]}, w.Shape(), grads[0]))
 	}
 	return grads
 }
@@ -19,20 +19,21 @@ func (r *Recurrent) Backward(g *Graph, in gorgonia.Nodes, out, grad *gorgonia.No
 // RecurrentGrad takes a recurrent layer's gradient, output and weights. It uses up the frames of the forward pass.
 type RecurrentGrad struct {
 	Layer *Recurrent
-	// These are gradients: of one frame's inputs and cell, of the transposed signal, and of each product's weights.
-	inputs, cell, columns []float32
-	weights               [][]float32
-	flipped               []float32
+	// These are gradients: of one frame's inputs, cell and output, of the transposed signal, and of the weights.
+	inputs, cell, output, columns []float32
+	weights                       [][]float32
+	flipped                       []float32
 }
 
 func (k *RecurrentGrad) allocate(weights [][]float32) {
 	r := k.Layer
 	k.inputs = r.newInputs()
 	k.cell = simd.Make(r.Units * r.lanes)
+	k.output = simd.Make(r.Units * r.lanes)
 	k.columns = simd.Make(len(r.columns))
 	k.flipped = simd.Make(simd.Pad(4*r.Units) * r.lanes)
-	for _, w := range weights {
-		k.weights = append(k.weights, simd.Make(len(w)))
+	for i, w := range weights {
+		k.weights[i] = simd.Make(len(w))
 	}
 }
 
@@ -49,9 +50,12 @@ func (k *RecurrentGrad) Run(out []float32, in [][]float32) {
 	}
 	state := r.state(k.inputs)
 	signal := k.inputs[:r.Channels*r.lanes]
-	simd.Transpose(r.samples(state, r.Units), simd.Strided(in[0], r.Rows, r.Units, simd.Pad(r.Units)))
 	for t := r.Steps - 1; t >= 0; t-- {
 		f := &r.frames[t]
+		if grad, given := r.output(in[0], t); given {
+			simd.Transpose(r.samples(k.output, r.Units), grad)
+			simd.Add(state, state, k.output)
+		}
 		if r.LSTM {
 			f.LSTMGrad(state, k.cell)
 		} else {
@@ -92,12 +96,3 @@ func (k *RecurrentGrad) addInputGrad(p product, w, delta simd.Matrix, from, coun
 		simd.Gemm(grad, simd.Strided(w.Data[(from-p.from)*w.Stride:], count, w.Cols, w.Stride), delta, grad)
 	}
 }
-
-// RecurrentWeightGrad takes the result of a RecurrentGrad, so that it runs after it.
-type RecurrentWeightGrad struct {
-	Grad  *RecurrentGrad
-	Index int
-}
-
-// Run hands on the gradient of one matrix of weights.
-func (k RecurrentWeightGrad) Run(out []float32, _ [][]float32) { copy(out, k.Grad.weights[k.Index]) }

@@ -2,7 +2,6 @@ package nn
 
 import (
 	"context"
-	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/nn/simd"
@@ -17,12 +16,12 @@ const (
 
 type scorer struct {
 	*workerPool
-	// The work in hand is to find each sample's result from its log-odds of up.
+	units units
+	// The work in hand is to find each sample's result from its margin. A thread takes the samples between two cuts.
 	samples framework.Samples
 	results []float64
 	finish  func(margins []float64)
-
-	validation []float64
+	cuts    []int
 }
 
 func newScorer(n Net, g *Graph, weights []float32) *scorer {
@@ -31,10 +30,10 @@ func newScorer(n Net, g *Graph, weights []float32) *scorer {
 	return s
 }
 
-// Score returns P(up) for each sample.
+// Score returns P(up), or a return, for each sample.
 func (s *scorer) Score(ctx context.Context, samples framework.Samples) ([]float64, error) {
 	scores := make([]float64, samples.Len())
-	if err := s.run(ctx, samples, scores, logistic); err != nil {
+	if err := s.run(ctx, samples, scores, s.units.scores); err != nil {
 		return nil, err
 	}
 	return scores, nil
@@ -47,27 +46,26 @@ func logistic(margins []float64) {
 	}
 }
 
-// loss is the mean weighted cross-entropy.
-func (s *scorer) loss(ctx context.Context, examples framework.Examples) (float64, error) {
-	s.validation = slices.Grow(s.validation[:0], examples.Len())[:examples.Len()]
-	if err := s.run(ctx, examples.Samples, s.validation, func([]float64) {}); err != nil {
-		return 0, err
-	}
-	for i, class := range examples.Classes {
-		s.validation[i] *= sign(float32(class))
-	}
-	return weightedCrossEntropy(s.validation, examples.Weights) / float64(examples.Len()), nil
-}
-
 func (s *scorer) run(ctx context.Context, samples framework.Samples, results []float64, finish func([]float64)) error {
-	layout := s.programs[0].graph.Layout
-	shares := ceil(samples.Len(), shareRows)
-	if shares == 0 {
+	g := s.programs[0].graph
+	if samples.Len() == 0 {
 		return nil
 	}
-	if err := checkLayout(layout, samples.Layout); err != nil {
+	if err := checkLayout(g.Layout, samples.Layout); err != nil {
 		return err
 	}
+	s.cuts = s.cuts[:0]
+	if g.wholeDates {
+		for from := range samples.Dates {
+			s.cuts = append(s.cuts, from)
+		}
+	} else {
+		for from := 0; from < samples.Len(); from += shareRows {
+			s.cuts = append(s.cuts, from)
+		}
+	}
+	shares := len(s.cuts)
+	s.cuts = append(s.cuts, samples.Len())
 	s.samples = samples
 	s.results = results
 	s.finish = finish
@@ -79,10 +77,17 @@ func (s *scorer) run(ctx context.Context, samples framework.Samples, results []f
 	return s.round(ctx, shares)
 }
 
-func (s *scorer) share(ctx context.Context, p *program, index int) error {
-	rows, first := p.graph.Rows, index*shareRows
-	results := s.results[first:min(first+shareRows, len(s.results))]
-	p.views = simd.AppendViews(p.views[:0], s.samples, first, first+len(results))
+func (s *scorer) share(ctx context.Context, p *program, index int) (err error) {
+	first, last := s.cuts[index], s.cuts[index+1]
+	if p.graph.wholeDates {
+		p, err = s.withRows(p, last-first)
+		if err != nil {
+			return err
+		}
+	}
+	rows := p.graph.Rows
+	results := s.results[first:last]
+	p.views = simd.AppendViews(p.views[:0], s.samples, first, last)
 	for from := 0; from < len(results); from += rows {
 		to := min(from+rows, len(results))
 		if err := p.run(ctx, s.samples.Table, p.views[from:to], p.views[to:min(to+rows, len(results))]); err != nil {

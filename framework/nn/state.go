@@ -11,7 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework/nn/simd"
 )
 
-const stateVersion = 1
+const stateVersion = 2
 
 var stateMagic = [4]byte{'b', 't', 'n', 'n'}
 
@@ -24,13 +24,12 @@ type state struct {
 type header struct {
 	Magic                                  [4]byte
 	Version, Window, Channels, Fingerprint uint32
+	Units                                  units
 }
 
-func newState(g *Graph, weights []float32) state {
-	return state{
-		header{stateMagic, stateVersion, uint32(g.Layout.Window), uint32(len(g.Layout.Channels)), g.fingerprint()},
-		weights,
-	}
+func newState(g *Graph, weights []float32, u units) state {
+	window, channels := uint32(g.Layout.Window), uint32(len(g.Layout.Channels))
+	return state{header{stateMagic, stateVersion, window, channels, g.fingerprint(), u}, weights}
 }
 
 func (s state) layout() framework.Layout {

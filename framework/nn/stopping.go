@@ -14,18 +14,24 @@ const warmSteps, warmPatiences = 5000, 5
 // earlyStopping follows a fit's epochs, on any device. It decides when they stop, and which weights are kept.
 type earlyStopping struct {
 	Schedule
-	data  framework.Training
+	data framework.Training
+	// steps is the number in an epoch.
+	steps int
 	curve []framework.Epoch
+	// The best epoch has the least fault.
 	best  int
+	least float64
 	kept  []float32
 }
 
-func newEarlyStopping(s Schedule, data framework.Training) *earlyStopping {
-	return &earlyStopping{Schedule: s, data: data}
+func newEarlyStopping(s Schedule, data framework.Training, steps int) *earlyStopping {
+	return &earlyStopping{Schedule: s, data: data, steps: steps}
 }
 
-// record takes an epoch's losses and a way to copy its weights, and says whether to run another.
-func (e *earlyStopping) record(epoch framework.Epoch, weights func() ([]float32, error)) (more bool, err error) {
+// record takes an epoch's losses, its fault and a way to copy its weights, and says whether to run another.
+func (e *earlyStopping) record(
+	epoch framework.Epoch, fault float64, weights func() ([]float32, error),
+) (more bool, err error) {
 	i := len(e.curve)
 	validates := e.data.Validation.Len() > 0
 	if !finite(epoch.TrainLoss) || validates && !finite(epoch.ValidationLoss) {
@@ -35,9 +41,9 @@ func (e *earlyStopping) record(epoch framework.Epoch, weights func() ([]float32,
 	more = i+1 < e.Epochs
 	keep := !more
 	if e.Patience > 0 && validates {
-		keep = i == 0 || epoch.ValidationLoss < e.curve[e.best].ValidationLoss
+		keep = i == 0 || fault < e.least
 		if keep {
-			e.best = i
+			e.best, e.least = i, fault
 		}
 		more = more && i-max(e.best, e.warmEpochs()-1) < e.Patience
 	}
@@ -52,13 +58,13 @@ func (e *earlyStopping) record(epoch framework.Epoch, weights func() ([]float32,
 
 // warmEpochs is the number of first epochs that do not count against patience.
 func (e *earlyStopping) warmEpochs() int {
-	return min(ceil(warmSteps, ceil(e.data.Train.Len(), e.Batch)), warmPatiences*e.Patience)
+	return min(ceil(warmSteps, e.steps), warmPatiences*e.Patience)
 }
 
-func (e *earlyStopping) fitted(g *Graph) framework.Fitted {
+func (e *earlyStopping) fitted(g *Graph, u units) framework.Fitted {
 	e.data.Progress(1)
 	return framework.Fitted{
-		State:      newState(g, e.kept).encode(),
+		State:      newState(g, e.kept, u).encode(),
 		Parameters: g.Parameters(),
 		Epochs:     e.curve,
 		Exhibits:   g.exhibits(e.kept),

@@ -16,84 +16,136 @@ const (
 	chunkRows = 128
 	// recurrentRows replaces it in a net that keeps the values of every time step.
 	recurrentRows = 64
+	// correlatedRows is the most samples that a correlation is taken over, unless the net needs whole dates.
+	correlatedRows = 1024
 	// reportEvery is the number of samples between reports of progress.
 	reportEvery = 1 << 16
 )
 
 type trainer struct {
-	Schedule
+	Params
+	*lineup
 	data      framework.Training
 	graph     *Graph
 	pool      *workerPool
 	batch     batch
-	validator *scorer // of the validation examples, on the same weights
-	adam      *simd.Adam
-	random    *rand.Rand
+	validator *validator
+	optimiser *optimiser
 
 	weights, grads []float32
-	// views, classes and any shares, or weights, are the training examples. They are shuffled together, up to
-	// the place called shuffled.
-	views    []simd.View
-	classes  []uint8
-	shares   []float32
-	shuffled int
+	// labelled counts the training examples that have an outcome, and parts is how many a batch usually has.
+	labelled, parts int
 }
 
 // newRandom draws the first weights, which are the same on every device.
 func newRandom(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
 
 func newTrainer(n Net, data framework.Training) (*trainer, error) {
-	t := &trainer{Schedule: n.Schedule, data: data, random: newRandom(data.Seed)}
-	t.Batch = min(t.Batch, data.Train.Len())
 	scoring, err := n.Graph(data.Train.Layout, Mode{Rows: scoringRows})
 	if err != nil {
 		return nil, err
 	}
-	mode := Mode{Rows: ceil(t.Batch, ceil(t.Batch, scoring.chunk)), Training: true, Seed: data.Seed}
-	g, err := n.Graph(data.Train.Layout, mode)
+	random := newRandom(data.Seed)
+	units := n.unitsOf(data.Train)
+	t := &trainer{Params: n.Params, lineup: newLineup(data.Train, units, random), data: data}
+	t.Batch = min(t.Batch, data.Train.Len())
+	for i := range data.Train.Len() {
+		if data.Train.Labelled(i) {
+			t.labelled++
+		}
+	}
+	rows := t.chooseRows(scoring)
+	if err := t.checkData(); err != nil {
+		return nil, err
+	}
+	g, err := n.Graph(data.Train.Layout, Mode{Rows: rows, Training: true, Seed: data.Seed})
 	if err != nil {
 		return nil, err
 	}
 	t.graph = g
-	t.weights = g.initialWeights(t.random)
+	t.weights = g.initialWeights(random)
 	t.grads = simd.Make(g.size)
 	t.pool = newWorkerPool(n, g, t.weights, t.part)
-	t.batch = newBatch(t.Batch, g)
-	t.validator = newScorer(n, scoring, t.weights)
-	t.adam = simd.NewAdam(g.size, t.LearningRate)
-	t.views = simd.AppendViews(nil, data.Train.Samples, 0, data.Train.Len())
-	t.classes = slices.Clone(data.Train.Classes)
-	t.shares = slices.Clone(data.Train.Weights)
+	if t.ends == nil {
+		t.batch = newBatch(t.Batch, g.Rows, g)
+		t.parts = ceil(t.Batch, t.batch.partRows)
+	} else {
+		t.batch = newBatch(t.Batch, 1, g)
+		t.parts = min(maxParts, ceil(t.Batch*len(t.ends), len(t.views)))
+	}
+	t.optimiser = newOptimiser(t.Schedule, t.weights, t.steps())
+	scorer := newScorer(n, scoring, t.optimiser.average)
+	scorer.units = units
+	t.validator = newValidator(scorer, data.Validation)
 	return t, nil
 }
 
-func (t *trainer) fit(ctx context.Context) (framework.Fitted, error) {
-	stopping := newEarlyStopping(t.Schedule, t.data)
+// chooseRows says how many samples go through the graph at once, and keeps dates together if they must be.
+func (t *trainer) chooseRows(scoring *Graph) int {
+	switch train := t.data.Train.Samples; {
+	case scoring.wholeDates:
+		return t.keepDates(train, train.Len())
+	case t.loss() == correlationLoss:
+		return t.keepDates(train, min(correlatedRows, maxDateValues/scoring.values))
+	}
+	return ceil(t.Batch, ceil(t.Batch, scoring.chunk))
+}
+
+func (t *trainer) checkData() error {
+	switch {
+	case t.labelled == 0:
+		return errNoSamples
+	case t.loss() == correlationLoss && len(t.ends) == len(t.views):
+		return framework.Inputf("loss: correlation compares the symbols of a date, and no date has more than one; " +
+			"use mse or huber, or more symbols")
+	case t.Patience == 0:
+		return nil
+	}
+	return t.StopBy.Check(t.data.Validation)
+}
+
+// steps is about the number in an epoch.
+func (t *trainer) steps() int {
+	steps := ceil(len(t.views), t.Batch)
+	if t.ends != nil {
+		return min(steps, len(t.ends))
+	}
+	return steps
+}
+
+func (t *trainer) fit(ctx context.Context) (_ framework.Fitted, err error) {
+	stopping := newEarlyStopping(t.Schedule, t.data, t.steps())
+	weights := func() ([]float32, error) { return slices.Clone(t.optimiser.average), nil }
 	for more := true; more; {
-		epoch, err := t.epoch(ctx, len(stopping.curve))
+		epoch, fault, err := t.epoch(ctx, len(stopping.curve))
 		if err == nil {
-			more, err = stopping.record(epoch, func() ([]float32, error) { return slices.Clone(t.weights), nil })
+			more, err = stopping.record(epoch, fault, weights)
 		}
 		if err != nil {
 			return framework.Fitted{}, err
 		}
 	}
-	return stopping.fitted(t.graph), nil
+	units := t.validator.units
+	if t.loss() == correlationLoss {
+		copy(t.optimiser.average, stopping.kept)
+		units, err = t.validator.calibrate(ctx, t.data.Train)
+	}
+	return stopping.fitted(t.graph, units), err
 }
 
 // pass takes a step for each batch, and returns the mean loss.
 func (t *trainer) pass(ctx context.Context, epoch int) (float64, error) {
-	if err := t.pool.start(ctx, ceil(t.Batch, t.batch.partRows)); err != nil {
+	if err := t.pool.start(ctx, t.parts); err != nil {
 		return 0, err
 	}
 	defer t.pool.stop()
 	n, mean := len(t.views), 0.0
-	t.shuffled = 0
-	for from := 0; from < n; from += t.Batch {
-		if from%reportEvery < t.Batch {
+	t.restart()
+	for from, to := 0, 0; from < n; from = to {
+		to = t.cut(from + t.Batch)
+		if from%reportEvery < to-from {
 			t.data.Progress((float64(epoch) + float64(from)/float64(n)) / float64(t.Epochs))
 		}
-		to := min(from+t.Batch, n)
 		loss, err := t.gradient(ctx, from, to)
 		if err != nil {
 			return 0, err
@@ -101,24 +153,21 @@ func (t *trainer) pass(ctx context.Context, epoch int) (float64, error) {
 		if !finite(loss) {
 			return 0, t.diverged(epoch)
 		}
-		t.adam.Step(t.weights, t.grads, 1/float32(to-from))
-		mean += loss / float64(n)
+		t.optimiser.step(t.grads, to-from)
+		mean += loss / float64(t.labelled)
 	}
 	return mean, nil
 }
 
-func (t *trainer) epoch(ctx context.Context, index int) (framework.Epoch, error) {
+// epoch also returns what early stopping is to minimise.
+func (t *trainer) epoch(ctx context.Context, index int) (_ framework.Epoch, fault float64, _ error) {
 	loss, err := t.pass(ctx, index)
 	epoch := framework.Epoch{TrainLoss: loss, ValidationLoss: math.NaN()}
-	if err != nil {
-		return epoch, err
+	if err == nil && !allFinite(t.weights) {
+		err = t.diverged(index)
 	}
-	if !allFinite(t.weights) {
-		return epoch, t.diverged(index)
+	if err == nil && t.data.Validation.Len() > 0 {
+		epoch.ValidationLoss, fault, err = t.validator.measure(ctx)
 	}
-	if t.data.Validation.Len() == 0 {
-		return epoch, nil
-	}
-	epoch.ValidationLoss, err = t.validator.loss(ctx, t.data.Validation)
-	return epoch, err
+	return epoch, fault, err
 }

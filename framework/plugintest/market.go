@@ -77,13 +77,7 @@ func standIns(prices *framework.Market, read []formula.Formula, groups []string)
 }
 
 // Slice returns examples from to to-1, sharing memory.
-func Slice(e framework.Examples, from, to int) framework.Examples {
-	part := framework.Examples{Samples: e.Slice(from, to), Classes: e.Classes[from:to], Returns: e.Returns[from:to]}
-	if e.Weights != nil {
-		part.Weights = e.Weights[from:to]
-	}
-	return part
-}
+func Slice(e framework.Examples, from, to int) framework.Examples { return e.Part(from, to) }
 
 // AUC is the chance that an up example outscores a down one.
 func AUC(scores []float64, classes []uint8) float64 {

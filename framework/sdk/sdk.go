@@ -24,6 +24,7 @@ type (
 	Extra    = framework.Extra
 	Layout   = framework.Layout
 	Output   = framework.Output
+	StopBy   = framework.StopBy
 )
 
 // The meanings of a score.
@@ -91,6 +92,9 @@ func Missing(info *framework.ModelInfo) { info.Missing = true }
 
 // Weighted says that the model uses Examples.Weights. Any other is given examples that are drawn by their weights.
 func Weighted(info *framework.ModelInfo) { info.Weighted = true }
+
+// WholeDates says that the model looks at a date's samples together, and so must be given all of them.
+func WholeDates(info *framework.ModelInfo) { info.WholeDates = true }
 
 // TrainSamples sets the default size of the training subsample.
 func TrainSamples(n int) Option { return func(info *framework.ModelInfo) { info.TrainSamples = n } }

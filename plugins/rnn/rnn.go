@@ -10,37 +10,34 @@ import (
 
 // Models lists the family's models.
 func Models() []sdk.Definition {
-	usual := Params{Units: 8, Params: nn.Defaults()}
+	usual := Params{Recurrence: nn.Recurrence{Units: 8, Layers: 1}, Params: nn.Defaults()}
 	return []sdk.Definition{
-		sdk.Define("lstm", "a long short-term memory layer, then dense layers", LSTM{usual}, sdk.GPU, sdk.Weighted),
-		sdk.Define("gru", "a layer of gated recurrent units, then dense layers", GRU{usual}, sdk.GPU, sdk.Weighted),
-		sdk.Define("hybrid", "learned candlestick filters, a recurrent layer, then dense layers",
+		sdk.Define("lstm", "long short-term memory layers, then dense layers", LSTM{usual}, sdk.GPU, sdk.Weighted),
+		sdk.Define("gru", "layers of gated recurrent units, then dense layers", GRU{usual}, sdk.GPU, sdk.Weighted),
+		sdk.Define("hybrid", "learned candlestick filters, recurrent layers, then dense layers",
 			Hybrid{nn.Filtering{FilterDays: 1, Filters: 8}, "lstm", usual}, sdk.GPU, sdk.Weighted),
 	}
 }
 
 // Params are the parameters that the whole family has.
 type Params struct {
-	Units int `json:"units" min:"1" max:"1024" help:"width of the recurrent layer"`
+	nn.Recurrence
 	nn.Params
+}
+
+func (p Params) recurring(cell string) nn.Net {
+	return nn.Net{Params: p.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal { return p.Apply(g, x, cell, p.Head) }}
 }
 
 // LSTM feeds the last state of a long short-term memory to the dense layers.
 type LSTM struct{ Params }
 
-func (m LSTM) net() nn.Net {
-	return nn.Net{
-		Params: m.Params.Params,
-		Front:  func(g *nn.Graph, x nn.Signal) nn.Signal { return g.LSTM(x, m.Units) },
-	}
-}
+func (m LSTM) net() nn.Net { return m.recurring("lstm") }
 
 // GRU feeds the last state of gated recurrent units to the dense layers.
 type GRU struct{ Params }
 
-func (m GRU) net() nn.Net {
-	return nn.Net{Params: m.Params.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal { return g.GRU(x, m.Units) }}
-}
+func (m GRU) net() nn.Net { return m.recurring("gru") }
 
 // Hybrid runs a recurrent layer over the output of learned filters.
 type Hybrid struct {
@@ -51,11 +48,7 @@ type Hybrid struct {
 
 func (m Hybrid) net() nn.Net {
 	return nn.Net{Params: m.Params.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal {
-		x = m.Apply(g, x, 1, m.Dropout)
-		if m.Cell == "gru" {
-			return g.GRU(x, m.Units)
-		}
-		return g.LSTM(x, m.Units)
+		return m.Recurrence.Apply(g, m.Filtering.Apply(g, x, 1, m.Dropout), m.Cell, m.Head)
 	}}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/candlebench/candlebench/plugins/mlp"
 	"github.com/candlebench/candlebench/plugins/rnn"
 	"github.com/candlebench/candlebench/plugins/tacnn"
+	"github.com/candlebench/candlebench/plugins/wholeday"
 	"github.com/candlebench/candlebench/strategies"
 )
 
@@ -21,6 +22,7 @@ var Families = map[string]func() []sdk.Definition{
 	"mlp":       mlp.Models,
 	"rnn":       rnn.Models,
 	"tacnn":     tacnn.Models,
+	"wholeday":  wholeday.Models,
 }
 
 const serveWord = "serve-built-in"

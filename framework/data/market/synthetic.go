@@ -18,7 +18,7 @@ type Synthetic struct {
 	Symbols int     `json:"symbols" min:"1" max:"5000" help:"the number of symbols"`
 	Bars    int     `json:"bars" min:"2" max:"25000" help:"the number of weekdays, from 2010-01-04"`
 	Effect  float64 `json:"effect" min:"0" max:"2" help:"standard deviations by which a typical pattern moves the next return; 0 for pure noise"`
-	Pattern string  `json:"pattern" choices:"candle,reversal" help:"what predicts: a lower shadow longer than the upper one, or a fall"`
+	Pattern string  `json:"pattern" choices:"candle,reversal,peers" help:"what predicts: a lower shadow longer than the upper one, a fall, or shadows that agree with those of other symbols"`
 }
 
 // SetDefaults implements part.Defaulter.
@@ -51,16 +51,18 @@ func generate(ctx context.Context, s Settings, seed uint64) (loaded, error) {
 	}
 	found := loaded{name: "synthetic", report: Report{Caveats: []string{spec.caveat()}}}
 	period, wanted := s.period(), s.wanted()
+	leaders := map[string]bool{}
 	for i := range spec.Symbols {
 		symbol := fmt.Sprintf("SYN%04d", i+1)
 		found.known = append(found.known, symbol)
+		leaders[symbol] = spec.Pattern == "peers" && i%2 == 1
 		if wanted(symbol) {
 			found.series = append(found.series, framework.Series{Symbol: symbol})
 		}
 	}
-	days := commonDays(stream(seed, "market"), spec.Bars)
+	days := commonDays(seed, spec.Bars)
 	err := parallel.Try(ctx, len(found.series), func(i int) error {
-		bars := spec.walk(stream(seed, found.series[i].Symbol), days)
+		bars := spec.walk(stream(seed, found.series[i].Symbol), days, leaders[found.series[i].Symbol])
 		if s.Alter != nil {
 			s.Alter(found.series[i].Symbol, bars)
 		}
@@ -81,15 +83,17 @@ type commonDay struct {
 	time      framework.Time
 	gap, body float64 // standard normal shocks, overnight and from open to close
 	mood      float64 // multiplies volatility, and changes slowly
+	tide      float64 // 1 or -1
 }
 
-func commonDays(random *rand.Rand, n int) []commonDay {
+func commonDays(seed uint64, n int) []commonDay {
+	random, tides := stream(seed, "market"), stream(seed, "tide")
 	days := make([]commonDay, n)
 	t := framework.Date(2010, time.January, 4)
 	logMood := 0.0
 	for i := range days {
 		logMood = 0.98*logMood + 0.04*random.NormFloat64()
-		days[i] = commonDay{t, random.NormFloat64(), random.NormFloat64(), math.Exp(logMood)}
+		days[i] = commonDay{t, random.NormFloat64(), random.NormFloat64(), math.Exp(logMood), float64(2*tides.IntN(2) - 1)}
 		t += framework.Day
 		if t.UTC().Weekday() == time.Saturday {
 			t += 2 * framework.Day
@@ -107,7 +111,10 @@ const (
 
 // walk draws one symbol's bars. The gap and the body are symmetric shares of the previous close, and add up. Drawing
 // log returns instead would give simple returns either a drift or a sign that volatility predicts.
-func (s *Synthetic) walk(random *rand.Rand, days []commonDay) []framework.Bar {
+//
+// Under the pattern "peers", a leader's shadows show the day's tide, and nothing predicts its returns. Any other
+// symbol's shadows predict as candles do, times the tide. So no symbol's own bars say anything of its next move.
+func (s *Synthetic) walk(random *rand.Rand, days []commonDay, leads bool) []framework.Bar {
 	usual := 0.01 + 0.015*random.Float64()
 	price := 20 + 180*random.Float64()
 	volume := 1e6 * math.Exp(random.NormFloat64())
@@ -119,6 +126,9 @@ func (s *Synthetic) walk(random *rand.Rand, days []commonDay) []framework.Bar {
 		body := commonShare*day.body + ownShare*random.NormFloat64()
 		upper := shadow(random, body)
 		lower := shadow(random, body)
+		if leads && (lower-upper)*day.tide < 0 {
+			lower, upper = upper, lower
+		}
 		move := func(deviations float64) float64 { return price * max(-0.3, min(0.3, volatility*deviations)) }
 
 		b := framework.Bar{Time: day.time, Factor: 1}
@@ -130,8 +140,13 @@ func (s *Synthetic) walk(random *rand.Rand, days []commonDay) []framework.Bar {
 		bars[i], price = b, b.Close
 
 		score = (lower - upper) / shadowDifferenceSpread
-		if s.Pattern == "reversal" {
+		switch {
+		case s.Pattern == "reversal":
 			score = -(gapShare*gap + bodyShare*body)
+		case leads:
+			score = 0
+		case s.Pattern == "peers":
+			score *= day.tide
 		}
 	}
 	return bars

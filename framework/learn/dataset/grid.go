@@ -14,6 +14,12 @@ type Range struct{ From, To int }
 // Len is the number of steps or rows.
 func (r Range) Len() int { return max(0, r.To-r.From) }
 
+// Has reports whether a step or row is in the range.
+func (r Range) Has(i int) bool { return r.From <= i && i < r.To }
+
+// Span runs from the first of some ranges, which are in order, to the last.
+func Span(ranges []Range) Range { return Range{ranges[0].From, ranges[len(ranges)-1].To} }
+
 // Grid numbers the bars in a market's universe by time and then symbol, so that any period is one range of rows.
 // Labels, and every model's scores, are aligned on it.
 type Grid struct {
@@ -82,6 +88,13 @@ func (g *Grid) Len() int { return len(g.Symbols) }
 // Rows returns the rows of a range of steps.
 func (g *Grid) Rows(steps Range) Range {
 	return Range{g.stepStarts[steps.From], g.stepStarts[max(steps.From, steps.To)]}
+}
+
+// Among returns a test of whether a row lies in one of some ranges of steps.
+func (g *Grid) Among(parts []Range) func(row int) bool {
+	return func(row int) bool {
+		return slices.ContainsFunc(parts, func(steps Range) bool { return steps.Has(int(g.Steps[row])) })
+	}
 }
 
 // HasWindow reports whether a row ends the given number of its symbol's bars, with no long hole among them.

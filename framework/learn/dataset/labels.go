@@ -168,9 +168,21 @@ func (l *Labels) Target(row int) float64 { return l.Returns[row] - l.medians[l.g
 // Known reports whether a row has an outcome.
 func (l *Labels) Known(row int) bool { return !math.IsNaN(l.Returns[row]) }
 
-// KnownWithin returns a test of whether a row of a purged range of steps has an outcome in time to be used with it.
-// The purge allows for Reach steps, and a symbol that misses some of those needs more.
-func (l *Labels) KnownWithin(steps Range) func(row int) bool {
+// KnownWithin returns a test of whether a row of some purged ranges of steps has an outcome in time to be used with its
+// range. The purge allows for Reach steps, and a symbol that misses some of those needs more.
+func (l *Labels) KnownWithin(parts ...Range) func(row int) bool {
+	first := l.knownWithin(parts[0])
+	if len(parts) == 1 {
+		return first
+	}
+	rest := l.KnownWithin(parts[1:]...)
+	return func(row int) bool {
+		step := int(l.grid.Steps[row])
+		return parts[0].Has(step) && first(row) || step >= parts[1].From && rest(row)
+	}
+}
+
+func (l *Labels) knownWithin(steps Range) func(row int) bool {
 	g := l.grid
 	reach := l.Reach()
 	if steps.Len() == 0 {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -83,6 +84,47 @@ func (s Set) Examples(labels *Labels, boundary float64) framework.Examples {
 		e.Returns[i] = float32(labels.Target(int(row)))
 	}
 	return e
+}
+
+// Unlabel takes the outcomes from the set's examples whose grid rows fail a test, and leaves them as peers.
+func (s Set) Unlabel(e framework.Examples, known func(row int) bool) {
+	for i, row := range s.GridRows {
+		if !known(int(row)) {
+			unlabel(e, i)
+		}
+	}
+}
+
+func unlabel(e framework.Examples, i int) {
+	e.Classes[i], e.Returns[i] = 0, float32(math.NaN())
+	if e.Weights != nil {
+		e.Weights[i] = 1
+	}
+}
+
+// SubsampleDates is Subsample that takes whole dates: as many as have at most n samples, and at least one.
+func (s Set) SubsampleDates(n int, seed uint64) Set {
+	if n == 0 || n >= s.Len() {
+		return s
+	}
+	var dates []Range
+	var priorities []float64
+	for from, to := range s.Dates {
+		dates = append(dates, Range{from, to})
+		priorities = append(priorities, rand.New(rand.NewPCG(seed, uint64(s.Times[from])*scatter)).Float64())
+	}
+	var index []int32
+	for _, drawn := range stats.Order(priorities) {
+		date := dates[drawn]
+		if index != nil && len(index)+date.Len() > n {
+			break
+		}
+		for i := date.From; i < date.To; i++ {
+			index = append(index, int32(i))
+		}
+	}
+	slices.Sort(index)
+	return s.Pick(index)
 }
 
 // Subsample returns n of the samples, or all if n is 0 or too large. With one seed a smaller subsample lies

@@ -237,7 +237,7 @@ func TestWeightedExamples(t *testing.T) {
 	labels := NewLabels(grid, DefaultLabel, 1)
 	examples := standardised(grid, 1).Where(labels.Known).Examples(labels, 0)
 	examples.Weights = slices.Repeat([]float32{0.1, 0.4}, 4000)
-	drawn := Weighted(examples, false, 1)
+	drawn := Weighted(examples, false, false, 1)
 	heavy := 0
 	for _, symbol := range drawn.Symbols {
 		heavy += int(symbol)
@@ -245,7 +245,7 @@ func TestWeightedExamples(t *testing.T) {
 	if light := drawn.Len() - heavy; heavy != 4000 || light < 900 || light > 1100 || drawn.Weights != nil {
 		t.Errorf("drew %d heavy and %d light examples, want 4000 and about 1000", heavy, light)
 	}
-	if got := Weighted(examples, true, 1).Weights; math.Abs(float64(got[0])-0.4)+math.Abs(float64(got[1])-1.6) > 1e-6 {
+	if got := Weighted(examples, true, false, 1).Weights; math.Abs(float64(got[0])-0.4)+math.Abs(float64(got[1])-1.6) > 1e-6 {
 		t.Errorf("the weights start %v, want 0.4 and 1.6", got[:2])
 	}
 }

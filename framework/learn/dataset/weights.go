@@ -63,31 +63,42 @@ func (l *Labels) WeightsOf(s Set, now framework.Time) []float32 {
 }
 
 // Weighted makes examples ready for a model. If it takes weights, they are scaled to a mean of 1. If not, each
-// example is kept with a chance in proportion to its weight.
-func Weighted(e framework.Examples, takesWeights bool, seed uint64) framework.Examples {
-	if len(e.Weights) == 0 {
+// example is kept with a chance in proportion to its weight. In whole dates, the others lose only their outcomes.
+func Weighted(e framework.Examples, takesWeights, wholeDates bool, seed uint64) framework.Examples {
+	var weights []float32
+	sum := 0.0
+	for i, weight := range e.Weights {
+		if e.Labelled(i) {
+			weights = append(weights, weight)
+			sum += float64(weight)
+		}
+	}
+	if weights == nil {
 		return e
 	}
 	if takesWeights {
-		sum := 0.0
-		for _, weight := range e.Weights {
-			sum += float64(weight)
-		}
 		for i := range e.Weights {
-			e.Weights[i] *= float32(float64(e.Len()) / sum)
+			if e.Labelled(i) {
+				e.Weights[i] *= float32(float64(len(weights)) / sum)
+			}
 		}
 		return e
 	}
 	// The few examples that overlap no others must not thin out all the rest.
-	sorted := slices.Sorted(slices.Values(e.Weights))
-	sure := sorted[len(sorted)*99/100]
+	slices.Sort(weights)
+	sure := weights[len(weights)*99/100]
 	random := rand.New(rand.NewPCG(seed, 1))
 	var kept []int32
 	for i, weight := range e.Weights {
 		if random.Float32()*sure < weight {
 			kept = append(kept, int32(i))
+		} else if wholeDates {
+			unlabel(e, i)
 		}
 	}
 	e.Weights = nil
+	if wholeDates {
+		return e
+	}
 	return e.Pick(kept)
 }

@@ -3,6 +3,7 @@ package split
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -16,6 +17,16 @@ type Fold struct {
 	Train, Validation, Test dataset.Range
 	// Start is when the test period begins, whether or not there is a bar then. It identifies the fold.
 	Start framework.Time
+	// Parts is nil unless Train has gaps, as it does around the test groups of a combinatorial split.
+	Parts []dataset.Range
+}
+
+// TrainParts lists the purged ranges that are trained on.
+func (f Fold) TrainParts() []dataset.Range {
+	if f.Parts == nil {
+		return []dataset.Range{f.Train}
+	}
+	return slices.Clip(f.Parts)
 }
 
 // Splitter makes folds whose test periods follow one another to the end of the calendar.

@@ -69,10 +69,7 @@ func (s *scoring) byDate(samples framework.Samples) error {
 	s.scores = make([]float64, 0, samples.Len())
 	windows := rollingWindows{slots: map[int32]*slot{}, time: math.MinInt64}
 	var sent protocol.Glossary
-	for from, to := 0, 0; from < samples.Len(); from = to {
-		for to < samples.Len() && samples.Times[to] == samples.Times[from] {
-			to++
-		}
+	for from, to := range samples.Dates {
 		date := samples.Slice(from, to)
 		if err := windows.advance(date); err != nil {
 			return err

@@ -20,6 +20,7 @@ func NewModelInfo(m framework.ModelInfo) *ModelInfo {
 		Gpu:           m.GPU,
 		Missing:       m.Missing,
 		Weighted:      m.Weighted,
+		WholeDates:    m.WholeDates,
 	}
 }
 
@@ -30,7 +31,7 @@ func (d *DescribeReply) Decode() []framework.ModelInfo {
 			Spec:   framework.Spec{Name: m.Name, Help: m.Help, Params: each(m.Params, (*Param).decode)},
 			Output: framework.Output(m.Output), Independent: m.Independent, GPU: m.Gpu,
 			TrainSamples: int(m.TrainSamples), Unthresholded: m.Unthresholded, Caveat: m.Caveat,
-			Missing: m.Missing, Weighted: m.Weighted,
+			Missing: m.Missing, Weighted: m.Weighted, WholeDates: m.WholeDates,
 		}
 	})
 }

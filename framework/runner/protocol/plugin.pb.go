@@ -192,7 +192,9 @@ type ModelInfo struct {
 	// The model can take NaN in a table. Any other is given 0 in its place.
 	Missing bool `protobuf:"varint,10,opt,name=missing,proto3" json:"missing,omitempty"`
 	// The model uses its examples' weights. Any other is given examples that are drawn by their weights.
-	Weighted      bool `protobuf:"varint,11,opt,name=weighted,proto3" json:"weighted,omitempty"`
+	Weighted bool `protobuf:"varint,11,opt,name=weighted,proto3" json:"weighted,omitempty"`
+	// Each date that the model is given has all its samples. In a `fit`, one with no outcome has a return of NaN.
+	WholeDates    bool `protobuf:"varint,12,opt,name=whole_dates,json=wholeDates,proto3" json:"whole_dates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -300,6 +302,13 @@ func (x *ModelInfo) GetMissing() bool {
 func (x *ModelInfo) GetWeighted() bool {
 	if x != nil {
 		return x.Weighted
+	}
+	return false
+}
+
+func (x *ModelInfo) GetWholeDates() bool {
+	if x != nil {
+		return x.WholeDates
 	}
 	return false
 }
@@ -2652,7 +2661,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fStrategyInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12-\n" +
-	"\x06params\x18\x03 \x03(\v2\x15.candlebench.v1.ParamR\x06params\"\xc7\x02\n" +
+	"\x06params\x18\x03 \x03(\v2\x15.candlebench.v1.ParamR\x06params\"\xe8\x02\n" +
 	"\tModelInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12-\n" +
@@ -2665,7 +2674,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x03gpu\x18\t \x01(\bR\x03gpu\x12\x18\n" +
 	"\amissing\x18\n" +
 	" \x01(\bR\amissing\x12\x1a\n" +
-	"\bweighted\x18\v \x01(\bR\bweighted\"\x8d\x03\n" +
+	"\bweighted\x18\v \x01(\bR\bweighted\x12\x1f\n" +
+	"\vwhole_dates\x18\f \x01(\bR\n" +
+	"wholeDates\"\x8d\x03\n" +
 	"\x05Param\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12\x12\n" +

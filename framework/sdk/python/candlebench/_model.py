@@ -107,6 +107,7 @@ def define(
     threaded: bool = False,
     missing: bool = False,
     weighted: bool = False,
+    whole_dates: bool = False,
 ) -> Definition:
     """Declare a model: a dataclass whose fields are its parameters.
 
@@ -118,6 +119,7 @@ def define(
     threaded: results are the same on any number of threads, so the model may have more than one.
     missing: the model can take NaN among its inputs. Any other is given 0 in its place.
     weighted: the model uses its examples' weights. Any other is given examples that are drawn by their weights.
+    whole_dates: the model looks at a date's samples together, so it is given all of them, labelled or not.
     """
     if "__dataclass_fields__" not in vars(model):
         raise TypeError(f"model {name}: put @dataclass above the class, and pass the class, not an instance")
@@ -134,5 +136,6 @@ def define(
         caveat=caveat,
         missing=missing,
         weighted=weighted,
+        whole_dates=whole_dates,
     )
     return Definition(info, lambda given: _params.convert(model, given), threaded)

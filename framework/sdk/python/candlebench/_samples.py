@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -61,6 +62,11 @@ class Samples:
         """Yield runs of at most `size` samples, so that all the windows need never be in memory at once."""
         return (self[start : start + size] for start in range(0, len(self), size))
 
+    def dates(self: _Self) -> Iterator[_Self]:
+        """Yield the samples of each date."""
+        starts = np.unique(self.times, return_index=True)[1]
+        return (self[start:end] for start, end in pairwise([*starts, len(self)]))
+
     def raw(self) -> NDArray[np.float32]:
         """Return a new (n, window, channels) array of the values before shift and scale, oldest bar first."""
         shape = (self.layout.window, len(self.layout.channels))
@@ -107,6 +113,12 @@ class Examples(Samples):
     """The forward returns that the classes came from, as fractions; less the day's median under day-median."""
     weights: NDArray[np.float32] | None = None
     """How much each example counts, or None if all count alike."""
+
+    @property
+    def labelled(self) -> NDArray[np.bool_]:
+        """Which examples have an outcome. Only a model that asks for whole dates is given any that have none."""
+        known: NDArray[np.bool_] = ~np.isnan(self.returns)
+        return known
 
     @staticmethod
     def of(

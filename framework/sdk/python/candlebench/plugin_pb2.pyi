@@ -269,7 +269,7 @@ class Model(_message.Message):
     def __init__(self, name: _Optional[str] = ..., params: _Optional[bytes] = ..., gpu: _Optional[_Union[GPU, _Mapping]] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
-    __slots__ = ["caveat", "gpu", "help", "independent", "missing", "name", "output", "params", "train_samples", "unthresholded", "weighted"]
+    __slots__ = ["caveat", "gpu", "help", "independent", "missing", "name", "output", "params", "train_samples", "unthresholded", "weighted", "whole_dates"]
     CAVEAT_FIELD_NUMBER: _ClassVar[int]
     GPU_FIELD_NUMBER: _ClassVar[int]
     HELP_FIELD_NUMBER: _ClassVar[int]
@@ -281,6 +281,7 @@ class ModelInfo(_message.Message):
     TRAIN_SAMPLES_FIELD_NUMBER: _ClassVar[int]
     UNTHRESHOLDED_FIELD_NUMBER: _ClassVar[int]
     WEIGHTED_FIELD_NUMBER: _ClassVar[int]
+    WHOLE_DATES_FIELD_NUMBER: _ClassVar[int]
     caveat: str
     gpu: bool
     help: str
@@ -292,7 +293,8 @@ class ModelInfo(_message.Message):
     train_samples: int
     unthresholded: bool
     weighted: bool
-    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ..., gpu: bool = ..., missing: bool = ..., weighted: bool = ...) -> None: ...
+    whole_dates: bool
+    def __init__(self, name: _Optional[str] = ..., help: _Optional[str] = ..., params: _Optional[_Iterable[_Union[Param, _Mapping]]] = ..., output: _Optional[str] = ..., independent: bool = ..., train_samples: _Optional[int] = ..., unthresholded: bool = ..., caveat: _Optional[str] = ..., gpu: bool = ..., missing: bool = ..., weighted: bool = ..., whole_dates: bool = ...) -> None: ...
 
 class Param(_message.Message):
     __slots__ = ["above", "below", "choices", "default", "elem", "fields", "help", "kind", "max", "min", "name", "required"]
