@@ -55,7 +55,7 @@ func TestRollingMakesNoExtraFold(t *testing.T) {
 
 func TestValidationIsTheLatestShare(t *testing.T) {
 	got := folds(t, days(120), 1, "holdout", `{"test_from": "2024-04-10"}`)
-	if diff := cmp.Diff([]Fold{{steps(0, 84), steps(85, 99), steps(100, 120), markettest.Day(100)}}, got); diff != "" {
+	if diff := cmp.Diff([]Fold{{steps(0, 84), steps(85, 99), steps(100, 120), markettest.Day(100), nil}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
