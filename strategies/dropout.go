@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
 // contender is a holding, or a symbol that could be bought.
@@ -20,6 +21,32 @@ type contender struct {
 
 func bestFirst(a, b contender) int {
 	return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.lot, b.lot))
+}
+
+// Plan implements portfolio.Planner.
+func (t *TopK) Plan(setup *portfolio.Setup) error {
+	t.rescaled = setup.Rescales()
+	return nil
+}
+
+// dropout holds its choices in equal weights if they are to be rescaled. To hand back the holdings as they are would
+// scale them again at each decision.
+func (t *TopK) dropout(day *framework.Decision, dst []framework.Weight) []framework.Weight {
+	if !t.rescaled {
+		return t.replaceWorst(day, dst)
+	}
+	// One that has lost its score may never trade again, and must not keep its place.
+	t.chosen = slices.DeleteFunc(t.chosen, func(w framework.Weight) bool {
+		return !slices.ContainsFunc(day.Scores, func(s framework.Score) bool { return s.Symbol == w.Symbol })
+	})
+	own := *day
+	own.Holdings = func() []framework.Weight { return t.chosen }
+	dst = t.replaceWorst(&own, dst)
+	for i := range dst {
+		dst[i].Weight = 1 / float64(max(len(dst), min(t.K, len(day.Scores))))
+	}
+	t.chosen = append(t.chosen[:0], dst...)
+	return dst
 }
 
 // replaceWorst is qlib's top-k with dropout. It ranks the holdings together with the best few others, and sells

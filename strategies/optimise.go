@@ -286,27 +286,3 @@ func (o *Optimise) checkLimits(conflict []string) error {
 	return framework.Inputf("no portfolio of %s keeps all of these: %s; loosen one, or lower max_gross to hold cash",
 		framework.Count(len(free.Names), "symbol"), strings.Join(solution.Conflict, ", "))
 }
-
-// withoutSmallOrders solves again without the orders that are below min_order, or gain less than their fixed fee.
-// It keeps them if the limits need them.
-func (o *Optimise) withoutSmallOrders(solution optimise.Solution, equity float64) []float64 {
-	dropped := false
-	for i, weight := range solution.Weights {
-		name := &o.problem.Names[i]
-		size := weight - name.Held
-		gain := o.problem.Aversion / 2 * name.Variance * size * size
-		small := weight != 0 && (gain < o.fixed[i] || o.setup.TooSmall(size*equity))
-		if (size == 0 || small) && name.Held >= name.Min && name.Held <= name.Max {
-			name.Min, name.Max = name.Held, name.Held
-			dropped = dropped || size != 0
-		}
-	}
-	if !dropped {
-		return solution.Weights
-	}
-	needed := slices.Clone(solution.Weights)
-	if fewer := o.solver.Solve(&o.problem); fewer.Conflict == nil {
-		return fewer.Weights
-	}
-	return needed
-}

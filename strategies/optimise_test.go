@@ -218,3 +218,60 @@ func BenchmarkOptimise(b *testing.B) {
 		})
 	}
 }
+
+// fixedFee charges the same for every order.
+type fixedFee float64
+
+func (f fixedFee) FillCost(*framework.Fill) float64 { return float64(f) }
+func (fixedFee) HoldCost(*framework.Hold) float64   { return 0 }
+
+func TestOptimisePlacesNoDriblets(t *testing.T) {
+	for _, longOnly := range []bool{false, true} {
+		setup := optimised(40, 150, 0.1, 0)
+		setup.LongOnly = longOnly
+		setup.Costs = []framework.CostModel{fixedFee(0.5)}
+		setup.Planned = setup.Costs
+		orders, small := 0, 0
+		for trade := range watch(t, setup, nil).Trades {
+			orders++
+			if math.Abs(trade.Shares*trade.Price) < 100 {
+				small++
+			}
+		}
+		if orders < 100 || small > orders/20 {
+			t.Errorf("long only %v: %d of %d orders are under 100", longOnly, small, orders)
+		}
+	}
+}
+
+func TestOptimiseStaysNeutralWithinOneSmallestOrder(t *testing.T) {
+	setup := optimised(40, 150, 0.1, 1)
+	setup.MinOrder = new(1500.0)
+	result := watch(t, setup, nil)
+	for _, step := range result.Steps {
+		if math.Abs(step.Net) > 0.03 {
+			t.Fatalf("the net weight is %v", step.Net)
+		}
+	}
+	if result.Turnover() < 5 {
+		t.Errorf("the turnover is only %v", result.Turnover())
+	}
+}
+
+func TestDropoutKeepsItsNamesWhenItsWeightsAreRescaled(t *testing.T) {
+	for name, change := range map[string]func(*portfolio.Setup){
+		"hold":        func(s *portfolio.Setup) { s.Horizon = 5 },
+		"trade share": func(s *portfolio.Setup) { s.TradeShare = new(0.5) },
+		"volatility":  func(s *portfolio.Setup) { s.TargetVolatility = new(1.0) },
+	} {
+		setup := optimised(40, 120, 0, 0)
+		setup.NewStrategy = func() (framework.Strategy, error) { return &TopK{K: 10, Drop: 2}, nil }
+		change(&setup)
+		steps := watch(t, setup, nil).Steps
+		for _, step := range steps[10 : len(steps)-1] {
+			if step.Gross < 0.75 || step.Largest > 0.15*step.Gross {
+				t.Fatalf("%s: %v is held, of which %v in one name", name, step.Gross, step.Largest)
+			}
+		}
+	}
+}

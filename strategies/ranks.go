@@ -31,6 +31,9 @@ type TopK struct {
 	best   []candidate
 	// started says that it has made a decision with Drop.
 	started bool
+	// Where limits rescale its weights, it ranks its own last choices in place of the holdings.
+	rescaled bool
+	chosen   []framework.Weight
 }
 
 // candidate is a symbol with the share of one place that it has.
@@ -62,7 +65,7 @@ func (t *TopK) Traits() framework.Traits {
 // Weights implements framework.Strategy.
 func (t *TopK) Weights(day *framework.Decision, dst []framework.Weight) ([]framework.Weight, error) {
 	if t.Drop > 0 {
-		return t.replaceWorst(day, dst), nil
+		return t.dropout(day, dst), nil
 	}
 	n := min(t.K+t.Buffer, len(day.Scores))
 	if n == 0 {

@@ -171,7 +171,9 @@ func (s subject) future(scrambled *experiment.Result, cut framework.Time, barCha
 		return outcome{Skipped, fmt.Sprintf("it has no score up to %v", cut)}
 	}
 	change, found = firstChange(s.callsUpTo(s.base, cut), s.callsUpTo(scrambled, cut), 0)
-	if found {
+	// A position is dated at its decision, but is only there if the next bar filled it. Its trades are compared below.
+	isPositions := func(run *experiment.Result) bool { return run.Summary.Models[s.indexIn(run)].Value.Calls.Positions }
+	if found && !isPositions(s.base) && !isPositions(scrambled) {
 		return leak("call", change, "take the threshold from validation, train or cv")
 	}
 	until := lastComparable(s.base.Market, scrambled.Market, cut)

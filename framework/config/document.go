@@ -38,6 +38,8 @@ type Document struct {
 	soundFormulas bool
 	// scoresAreWeights says that the strategy takes them so.
 	scoresAreWeights bool
+	// marketSetsLongOnly says that strategy.long_only comes from a market file.
+	marketSetsLongOnly bool
 	// strategy is zero if the run's own has a problem.
 	strategy searchableStrategy
 	// ownCosts says that a file has set the costs, or a setting has emptied them.

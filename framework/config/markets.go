@@ -52,6 +52,9 @@ func ReadWithMarket(recipe []string, market string, sets []string) (*Document, e
 						"so that every market runs the same recipe; move this to the recipe")
 			}
 		}
+		if strategy, isMap := l.values["strategy"].(map[string]any); isMap {
+			_, d.marketSetsLongOnly = strategy["long_only"]
+		}
 		if _, has := l.values["costs"]; has && !replaced {
 			replaced = true
 			d.merged.Delete("costs")

@@ -36,6 +36,18 @@ func (d *Document) strategies(ctx context.Context, c *Config, values map[string]
 		names = nil
 	}
 	ownKey, own := key{"strategy"}, values["strategy"]
+	settings, _ := own.(map[string]any)
+	// A market's ban on shorts comes as this setting, and must bind every strategy.
+	if longOnly, isSet := settings["long_only"]; isSet && len(names) > 0 && (len(settings) == 1 || d.marketSetsLongOnly) {
+		for _, name := range names {
+			if strategy, isMap := written[name].(map[string]any); isMap {
+				strategy["long_only"] = longOnly
+			}
+		}
+		if len(settings) == 1 {
+			own = nil
+		}
+	}
 	if own == nil && len(names) > 0 {
 		ownKey, own = k.child(names[0]), written[names[0]]
 	}

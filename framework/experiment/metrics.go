@@ -129,6 +129,7 @@ func (p *predictor) try(ctx context.Context, m *model, fold, fit int, scores sig
 		setup.Market = p.rehearsals.markets[fold]
 		setup.First = p.Folds[fold].Validation.From
 		setup.Scores = byStep
+		setup.Listed = p.fromFile(&m.ModelScores) && !m.Ensemble
 		setup.Neutral = m.Output.Neutral()
 		setup.Spacing = p.spacing(&setup, &m.ModelScores, scores)
 		account, err := portfolio.Simulate(ctx, setup)

@@ -69,6 +69,7 @@ func (p *predictor) addModel(name, use string, output framework.Output) *model {
 	m.Cuts = make([]signal.Cut, p.Tested.Len())
 	m.Folds = make([]result.ModelFold, len(p.Folds))
 	m.Test, m.Outside = p.Outside[name]
+	m.Barless = p.Barless[name]
 	if m.Outside {
 		m.given = slices.Repeat([]signal.Column{m.Test}, len(p.Folds))
 	} else {

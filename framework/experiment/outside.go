@@ -14,9 +14,15 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/signal"
 )
 
-// readOutsideScores reads the scores of the models that are files, by name.
-func (d *Data) readOutsideScores(log *runLog) (map[string]signal.Column, error) {
-	columns := map[string]signal.Column{}
+// BarlessScore is a file's score for a symbol that has no bar at that step, and so no row of the grid.
+type BarlessScore struct {
+	Step, Symbol int
+	Value        float64
+}
+
+// readOutsideScores reads the scores of the models that are files.
+func (d *Data) readOutsideScores(log *runLog) (*Schedule, error) {
+	s := &Schedule{Outside: map[string]signal.Column{}, Barless: map[string][]BarlessScore{}}
 	for _, m := range d.config.Models {
 		if !m.Value.Outside() {
 			continue
@@ -28,20 +34,20 @@ func (d *Data) readOutsideScores(log *runLog) (map[string]signal.Column, error) 
 		file.Timezone = cmp.Or(file.Timezone, d.config.Market.Timezone)
 		scores, err := market.ReadScores(file.Path, file.Format, d.market.Intraday())
 		if err == nil {
-			columns[m.Name] = signal.NewColumn(dataset.Range{To: d.grid.Len()})
-			err = d.alignScores(m, file.Path, scores, columns[m.Name], log)
+			s.Outside[m.Name] = signal.NewColumn(dataset.Range{To: d.grid.Len()})
+			s.Barless[m.Name], err = d.alignScores(m, file.Path, scores, s.Outside[m.Name], log)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("models.%s: %w", m.Name, err)
 		}
 	}
-	return columns, nil
+	return s, nil
 }
 
 // alignScores places a file's scores on the grid, and reports those that match no bar.
 func (d *Data) alignScores(
 	m framework.Entry[config.Model], path string, scores []market.Score, into signal.Column, log *runLog,
-) error {
+) (barless []BarlessScore, _ error) {
 	probabilities := m.Value.Output() == framework.Probability
 	symbols := market.NewSymbols(d.market)
 	daily := !d.market.Intraday()
@@ -54,7 +60,7 @@ func (d *Data) alignScores(
 	excluded := 0
 	for _, score := range scores {
 		if probabilities && (score.Value < 0 || score.Value > 1) {
-			return framework.Inputf("%s:%d: the score %v is not a probability; for predicted returns or ranks, "+
+			return nil, framework.Inputf("%s:%d: the score %v is not a probability; for predicted returns or ranks, "+
 				"set output: return", path, score.Line, score.Value)
 		}
 		symbol, known := symbols.Find(score.Symbol)
@@ -70,9 +76,13 @@ func (d *Data) alignScores(
 		case inUniverse:
 			early = append(early, earlyScore{row, score})
 		default:
-			if _, hasBar := d.market.Series[symbol].Search(step); hasBar {
+			series := &d.market.Series[symbol]
+			switch next, hasBar := series.Search(step); {
+			case hasBar:
 				excluded++
-			} else {
+			case next > 0 && next < len(series.Bars) && !series.Bars[next-1].Excluded:
+				barless = append(barless, BarlessScore{step, symbol, score.Value})
+			default:
 				unmatched = append(unmatched, score)
 			}
 		}
@@ -89,8 +99,13 @@ func (d *Data) alignScores(
 		}
 	}
 	if moved > 0 {
-		log.warn("%s: %d of %d rows of %s are dated when the market was shut, and are used at its next close.",
+		log.warn("%s: %d of %d rows of %s are dated when the market was shut, and count from its next close.",
 			m.Name, moved, len(scores), path)
+	}
+	if len(barless) > 0 {
+		log.warn("%s: %d of %d rows of %s are for symbols with no bar on their date, such as %s on %v. "+
+			"As weights they wait for its next bar; as scores they are left out.", m.Name, len(barless), len(scores),
+			path, d.market.Series[barless[0].Symbol].Symbol, d.market.Calendar[barless[0].Step])
 	}
 	if excluded > 0 {
 		log.warn("%s: %d of %d rows of %s are for symbols outside the universe on their date, and were left out.",
@@ -98,9 +113,9 @@ func (d *Data) alignScores(
 	}
 	switch calendar := d.market.Calendar; {
 	case len(scores) == 0:
-		return framework.Inputf("%s holds no scores", path)
-	case len(unmatched)+excluded == len(scores):
-		return framework.Inputf("%s: no row matches a bar in the universe: line %d is %s on %v, "+
+		return nil, framework.Inputf("%s holds no scores", path)
+	case len(unmatched)+excluded+len(barless) == len(scores):
+		return nil, framework.Inputf("%s: no row matches a bar in the universe: line %d is %s on %v, "+
 			"and the market has symbols such as %s from %v to %v; check the symbols and dates",
 			path, scores[0].Line, scores[0].Symbol, scores[0].Time, d.market.Series[0].Symbol, calendar[0],
 			calendar[len(calendar)-1])
@@ -109,7 +124,7 @@ func (d *Data) alignScores(
 		log.warn("%s: %d of %d rows of %s match no bar and were left out, such as line %d (%s on %v).",
 			m.Name, len(unmatched), len(scores), path, first.Line, first.Symbol, first.Time)
 	}
-	return nil
+	return barless, nil
 }
 
 // stepOfScore is the step at which a score's time is. If a market of daily bars was shut that day, as at many

@@ -79,9 +79,13 @@ func (e *evaluator) gatherStrategies(run *Result, models, rivals []*evaluated) {
 	for i := range models {
 		for at := i; at < len(all); at += len(models) {
 			m := all[at]
+			name := cmp.Or(m.by.rival, own)
+			if m.by.rival == "" && m.Choices != nil && m.Choices[0].Strategy != nil {
+				name += " (searched)"
+			}
 			run.Summary.Strategies = append(run.Summary.Strategies, result.Strategy{
 				Model:     m.Name,
-				Name:      cmp.Or(m.by.rival, own),
+				Name:      name,
 				Use:       m.by.config.Strategy.Use,
 				Own:       m.by.rival == "",
 				Portfolio: m.summary.Portfolio,

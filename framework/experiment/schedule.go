@@ -21,6 +21,7 @@ type Schedule struct {
 	// Outside has the scores that need no training, from files and formulas, by model.
 	// If nothing is trained or searched, they set the test period.
 	Outside  map[string]signal.Column
+	Barless  map[string][]BarlessScore
 	Warnings []string
 }
 
@@ -35,23 +36,22 @@ type Fold struct {
 // Plan divides the calendar into folds.
 func Plan(d *Data) (*Schedule, error) {
 	log := newRunLog(d.Observer, d.report.Warnings)
-	outside, err := d.readOutsideScores(log)
+	s, err := d.readOutsideScores(log)
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(outside, d.formulaScores)
-	s := &Schedule{Outside: outside}
+	maps.Copy(s.Outside, d.formulaScores)
 	if d.config.Learns() {
 		s.Folds, err = d.trainingFolds()
 	} else {
-		s.Folds, err = d.scoredPeriod(outside, log)
+		s.Folds, err = d.scoredPeriod(s.Outside, log)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.Tested = dataset.Range{From: s.Folds[0].Test.From, To: len(d.market.Calendar)}
 	for _, m := range d.config.Models {
-		if scores, found := outside[m.Name]; found {
+		if scores, found := s.Outside[m.Name]; found {
 			if err := d.checkCoverage(m.Name, scores, s.Tested, log); err != nil {
 				return nil, err
 			}

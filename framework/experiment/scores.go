@@ -30,6 +30,8 @@ type ModelScores struct {
 	Output    framework.Output
 	// Test covers at least the tested rows of the grid.
 	Test signal.Column
+	// Barless has the scores of a file that are not on the grid.
+	Barless []BarlessScore
 	// Cuts has the threshold for each tested step.
 	Cuts []signal.Cut
 	// Ensemble says that the scores combine those of other models, and Outside that some needed no training:

@@ -14,6 +14,7 @@ func (d *Data) following(
 	ctx context.Context, setup portfolio.Setup, part config.Part[portfolio.Limits],
 ) (portfolio.Setup, named, error) {
 	setup.Limits = part.Harness
+	setup.LongOnly = setup.LongOnly || setup.NeverShorts()
 	setup.NewStrategy = func() (framework.Strategy, error) { return d.NewStrategy(ctx, part) }
 	strategy, err := setup.NewStrategy()
 	if err != nil {

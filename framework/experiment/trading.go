@@ -180,9 +180,28 @@ func (t *trading) errNoHedge() error {
 func (t *trading) simulationOf(m *ModelScores, folds []Fold) portfolio.Setup {
 	setup := t.setup
 	setup.Scores = t.byStep(m, folds)
+	setup.Listed = t.data.fromFile(m) && !m.Ensemble
+	if setup.Traits.Literal {
+		t.addBarless(setup.Scores, m)
+	}
 	setup.Neutral = m.Output.Neutral()
 	setup.Spacing = t.spacingOf(m)
 	return setup
+}
+
+// addBarless adds the weights of symbols that had no bar on their date, and so must wait for one.
+func (t *trading) addBarless(byStep [][]framework.Score, m *ModelScores) {
+	bySymbol := func(score framework.Score, symbol int) int { return score.Symbol - symbol }
+	for _, row := range m.Barless {
+		if !t.tested.Has(row.Step) {
+			continue
+		}
+		scores := &byStep[row.Step-t.tested.From]
+		if at, listed := slices.BinarySearchFunc(*scores, row.Symbol, bySymbol); !listed {
+			score := framework.Score{Symbol: row.Symbol, Value: row.Value - m.Output.Neutral()}
+			*scores = slices.Insert(*scores, at, score)
+		}
+	}
 }
 
 // byStep arranges a model's test scores by step, with those that pass its thresholds marked as calls.

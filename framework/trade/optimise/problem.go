@@ -76,6 +76,22 @@ func (p *Problem) Bound(limit Limit, times func(symbol int) float64) {
 	p.Limits = append(p.Limits, limit)
 }
 
+// Breach is the most by which some weights miss any of the Limits.
+func (p *Problem) Breach(weights []float64) (most float64) {
+	sums := make([]float64, len(p.Limits))
+	for i, weight := range weights {
+		sums[Gross] += math.Abs(weight)
+		sums[Turnover] += math.Abs(weight - p.Names[i].Held)
+		for _, term := range p.Names[i].Terms {
+			sums[term.Limit] += term.Times * weight
+		}
+	}
+	for i, limit := range p.Limits {
+		most = max(most, sums[i]-limit.Max, limit.Min-sums[i])
+	}
+	return most
+}
+
 // best gives the name's best weight, given its return less the prices of its factors and terms, and the prices of a
 // unit of gross and of turnover. Its response is the weight's derivative by that net return.
 func (n *Name) best(aversion, net, gross, turnover float64) (weight, response float64) {

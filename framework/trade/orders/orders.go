@@ -53,7 +53,7 @@ func Make(
 ) (*Sheet, error) {
 	m := setup.Market
 	sheet := &Sheet{Date: m.Calendar[len(m.Calendar)-1], Timing: setup.Timing, Equity: setup.Capital, Lines: []Line{}}
-	lines, err := holdingLines(m, account.Holdings)
+	lines, err := holdingLines(m, account.Holdings, setup.EverHedged())
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,9 @@ func Make(
 		for symbol, line := range lines {
 			worth := line.Held * line.Price
 			actual.Cash -= worth
-			if worth != 0 && symbol < len(m.Series) {
+			if symbol == len(m.Series) {
+				actual.Hedge = worth / sheet.Equity
+			} else if worth != 0 {
 				actual.Holdings = append(actual.Holdings, framework.Weight{
 					Symbol: symbol,
 					Weight: worth / sheet.Equity,
@@ -117,7 +119,7 @@ func Make(
 }
 
 // holdingLines has a line for each symbol, and then for any benchmark.
-func holdingLines(m *framework.Market, holdings []market.Holding) ([]Line, error) {
+func holdingLines(m *framework.Market, holdings []market.Holding, hedged bool) ([]Line, error) {
 	var lines []Line
 	for symbol := 0; symbol <= len(m.Series) && m.Instrument(symbol) != nil; symbol++ {
 		series := m.Instrument(symbol)
@@ -126,7 +128,7 @@ func holdingLines(m *framework.Market, holdings []market.Holding) ([]Line, error
 	symbols := market.NewSymbols(m)
 	for _, holding := range holdings {
 		symbol, known := symbols.Find(holding.Symbol)
-		if m.Benchmark != nil && holding.Symbol == m.Benchmark.Symbol {
+		if m.Benchmark != nil && holding.Symbol == m.Benchmark.Symbol && (hedged || !known) {
 			symbol, known = len(m.Series), true
 		}
 		if !known {

@@ -57,6 +57,9 @@ func appendGaps(found []absence, symbol int, bars []framework.Bar) []absence {
 
 // scoresAt gives a step's scores, with those that absent symbols had at their last bars. Steps must not go back.
 func (a *absences) scoresAt(setup *Setup, step int) []framework.Score {
+	if setup.listsWeights() {
+		return setup.Scores[step-setup.First]
+	}
 	for len(a.coming) > 0 && a.coming[0].last < step {
 		// Where scores are further apart than bars, the latest may be from before a symbol's last bar.
 		scored := a.coming[0].last - setup.First

@@ -66,6 +66,9 @@ type account struct {
 	open, ending, doubted []int
 	// volumeShare is the most of a bar's volume that is filled, or 0 for no cap.
 	volumeShare float64
+	// unfunded is the share of each purchase, or short sale, that the orders in hand leave out.
+	unfunded float64
+	bans     bans
 	// putOff says that some order for this step's open waits for its close.
 	putOff bool
 	// traded is the money traded since it was last counted, and paid the costs since equity was last worked out.

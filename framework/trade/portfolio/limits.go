@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 )
 
@@ -17,9 +16,9 @@ import (
 type limiter struct {
 	*Setup
 	maxWeight, maxGross float64
-	// banned[ban][symbol] is for a ban that lists symbols; active lists the bans in force.
-	banned [][]bool
-	active []int
+	bans                bans
+	// entry is when the decision in hand is to be filled.
+	entry  framework.Time
 	scores []framework.Score
 	// returns[symbol][step] is made on first use. A missing bar's return is zero.
 	returns [][]float64
@@ -37,6 +36,7 @@ func newLimiter(setup *Setup) limiter {
 	l := limiter{
 		Setup:     setup,
 		maxWeight: max(0.1, 1/float64(symbols), setup.Traits.MaxWeight),
+		bans:      newBans(setup),
 		named:     make([]int, symbols),
 		maxGross:  math.Inf(1),
 		returns:   make([][]float64, symbols+1),
@@ -51,33 +51,16 @@ func newLimiter(setup *Setup) limiter {
 	} else if setup.TargetVolatility != nil {
 		l.maxGross = 2 // or a quiet spell would call for any leverage
 	}
-	for _, ban := range setup.ShortBans {
-		banned := slices.Repeat([]bool{len(ban.Symbols) == 0}, symbols)
-		known := market.NewSymbols(setup.Market)
-		for _, name := range ban.Symbols {
-			if symbol, ok := known.Find(name); ok {
-				banned[symbol] = true
-			}
-		}
-		l.banned = append(l.banned, banned)
-	}
 	return l
 }
 
-func (l *limiter) mayShort(symbol int) bool {
-	return !l.LongOnly && !slices.ContainsFunc(l.active, func(ban int) bool { return l.banned[ban][symbol] })
-}
+func (l *limiter) mayShort(symbol int) bool { return !l.LongOnly && !l.bans.holds(symbol, l.entry) }
 
 // allow unmarks the short calls that could not be opened at the given time, so that they are given no capital.
 func (l *limiter) allow(scores []framework.Score, entry framework.Time) (allowed []framework.Score, hidden bool) {
 	l.universe = scores
-	l.active = l.active[:0]
-	for i, ban := range l.ShortBans {
-		if ban.Holds(entry) {
-			l.active = append(l.active, i)
-		}
-	}
-	if !l.LongOnly && len(l.active) == 0 {
+	l.entry = entry
+	if !l.LongOnly && len(l.bans) == 0 {
 		return scores, false
 	}
 	l.scores = append(l.scores[:0], scores...)
@@ -125,7 +108,7 @@ func (l *limiter) apply(weights []framework.Weight, step int) []framework.Weight
 
 // restrict applies the limits that come before the hedge.
 func (l *limiter) restrict(weights []framework.Weight, step int) {
-	restricted := l.LongOnly || len(l.active) > 0
+	restricted := l.LongOnly || len(l.bans) > 0
 	largest := l.maxWeight
 	for i := range weights {
 		w := &weights[i]

@@ -25,6 +25,10 @@ const (
 
 // rebalance trades each position towards its target. An order in a symbol with no bar waits for one.
 func (a *account) rebalance(at framework.Point, which fillTime) {
+	a.unfunded = 0
+	if a.MinOrder != nil {
+		a.unfunded = a.shareUnfunded()
+	}
 	for _, symbol := range a.open {
 		p := &a.positions[symbol]
 		if !p.trading || math.Abs(p.target-p.units) <= dust*math.Abs(p.units) {
@@ -44,15 +48,25 @@ func (a *account) rebalance(at framework.Point, which fillTime) {
 // order moves a position as far towards its target as lots, volume and price limits allow.
 func (a *account) order(symbol int, price float64, atOpen bool) {
 	p := &a.positions[symbol]
-	shares := (p.target - p.units) * p.shares
+	target := p.target
+	if a.unfunded > 0 && symbol < len(a.Market.Series) {
+		target -= math.Copysign(a.unfunded*p.growth(), target)
+	}
+	if len(a.ShortBans) > 0 && symbol < len(a.Market.Series) {
+		target = a.withinBans(symbol, target)
+	}
+	if target == p.units {
+		return
+	}
+	shares := (target - p.units) * p.shares
 	whole := true
-	if a.LotSize > 0 && p.target == 0 { // an odd lot, left by a split, can still be sold
+	if a.LotSize > 0 && target == 0 { // an odd lot, left by a split, can still be sold
 		shares = a.wholeShares(shares)
 	} else if a.LotSize > 0 {
 		shares = a.LotSize * math.Trunc(shares/a.LotSize+math.Copysign(1e-6, shares))
 		whole = false
 	}
-	if p.target != 0 && a.TooSmall(shares*price) {
+	if target != 0 && a.TooSmall(shares*price) {
 		return
 	}
 	// An index has no volume of its own, and what tracks it is taken to be deep enough.
@@ -73,10 +87,61 @@ func (a *account) order(symbol int, price float64, atOpen bool) {
 		}
 	}
 	if whole {
-		a.trade(symbol, p.target, shares, price)
+		a.trade(symbol, target, shares, price)
 	} else if shares != 0 {
 		a.trade(symbol, p.units+shares/p.shares, shares, price)
 	}
+}
+
+// withinBans stops a short from growing under a ban, as it would when a long that offset it is left.
+func (a *account) withinBans(symbol int, target float64) float64 {
+	short := -1.0
+	if a.Mirrored {
+		short = 1
+	}
+	most := max(0, short*a.positions[symbol].units)
+	if short*target > most && a.bans.holds(symbol, a.fill.Time) {
+		return short * most
+	}
+	return target
+}
+
+// growth is the units by which a position's target would add to its side.
+func (p *position) growth() float64 {
+	return max(0, math.Abs(p.target)-max(0, p.units*math.Copysign(1, p.target)))
+}
+
+// shareUnfunded is the share of all growth that must wait, because the sales that would make room for it are too
+// small to place.
+func (a *account) shareUnfunded() float64 {
+	var gross, unsold, growth float64
+	equity := a.cash
+	for _, symbol := range a.open {
+		p := &a.positions[symbol]
+		equity += p.units * p.mark
+		after := math.Abs(p.target)
+		switch {
+		case !p.trading:
+			after = math.Abs(p.units)
+		case p.target != 0 && a.TooSmall((p.target-p.units)*p.mark):
+			after = math.Abs(p.units)
+			unsold += max(0, after-math.Abs(p.target)) * p.mark
+		case symbol < len(a.Market.Series):
+			growth += p.growth() * p.mark
+		}
+		gross += after * p.mark
+	}
+	if a.result.Additive {
+		equity = a.Capital
+	}
+	limit := equity
+	if a.MaxGross != nil {
+		limit *= min(1, *a.MaxGross)
+	}
+	if excess := min(unsold, gross-limit); excess > 0 && growth > 0 {
+		return min(1, excess/growth)
+	}
+	return 0
 }
 
 // TooSmall reports whether an order for some money is not placed, unless it closes a position.

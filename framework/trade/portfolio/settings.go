@@ -90,6 +90,8 @@ type Setup struct {
 	// Scores has an entry for each step from First to the end of the calendar. It is nil where there are none,
 	// and then a ranking strategy keeps what it has.
 	Scores [][]framework.Score
+	// Listed says that the scores are from a file, which on its dates lists every symbol that it has a view of.
+	Listed bool
 	// Neutral is what was taken from each score.
 	Neutral float64
 	First   int
@@ -173,6 +175,16 @@ func (l *Limits) gradual() bool { return l.TradeShare != nil || l.MaxTurnover !=
 // whole says that each decision changes the one portfolio that is held. Decisions that overlap are then averaged,
 // where they would otherwise each be a tranche.
 func (s *Setup) whole() bool { return s.Traits.Whole || s.gradual() }
+
+// listsWeights says that a symbol with no score is given a weight of zero, whether or not it has a bar.
+func (s *Setup) listsWeights() bool { return s.Listed && s.Traits.Literal }
+
+// Rescales reports whether the limits will change the size of every weight, so that what is held is not what a
+// strategy asked for.
+func (s *Setup) Rescales() bool {
+	capped := func(limit *float64) bool { return limit != nil && (*limit < 1 || s.Hedged()) }
+	return s.gradual() || s.overlap() > 1 || s.TargetVolatility != nil || capped(s.MaxGross) || capped(s.MaxNet)
+}
 
 // ownClock says that each symbol is held for so many of its own bars. Where decisions are further apart than
 // one bar, it is held until one of those instead.

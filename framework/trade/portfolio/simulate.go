@@ -46,12 +46,12 @@ func Simulate(ctx context.Context, setup Setup) (*Result, error) {
 
 func newSimulation(ctx context.Context, setup Setup) (*simulation, error) {
 	s := &simulation{}
-	setup.Scores = setup.smoothed()
 	s.account = account{Setup: &setup, cash: setup.Capital, positions: make([]position, len(setup.Market.Series)+1)}
 	s.decision = framework.Decision{Neutral: setup.Neutral, Holdings: s.showHoldings, Account: s.showAccount}
 	if err := s.engage(ctx); err != nil {
 		return nil, err
 	}
+	setup.Scores = setup.smoothed()
 	s.volumeShare = setup.VolumeShare(setup.Traits.Additive)
 	s.result = Result{Steps: make([]Step, len(setup.Scores)), Costs: make([]float64, len(setup.Costs))}
 	s.result.TrustedOpens = setup.TrustsOpens
@@ -88,6 +88,7 @@ func (s *simulation) engage(ctx context.Context) error {
 	idle := s.limiter.idle
 	s.limiter = newLimiter(s.Setup)
 	s.limiter.idle = idle
+	s.bans = s.limiter.bans
 	if optimiser, optimises := strategy.(Optimiser); optimises {
 		s.limiter.optimised = true
 		optimiser.KeepWithin(Bounds{&s.limiter})

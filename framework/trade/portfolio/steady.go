@@ -13,12 +13,33 @@ import (
 
 // smoothed gives the scores as Limits.Smooth makes them, in each stretch between changes.
 func (s *Setup) smoothed() [][]framework.Score {
-	scores := s.Scores
+	scores, given := s.Scores, s.Scores
 	for _, change := range append([]Change{{Step: s.First, Limits: s.Limits}}, s.Changes...) {
 		from := change.Step - s.First
-		scores = append(scores[:from:from], smooth(s.Scores, len(s.Market.Series), change.Smooth)[from:]...)
+		if s.listsWeights() && change.Smooth != nil {
+			given = withZeros(s.Scores, len(s.Market.Series))
+		}
+		scores = append(scores[:from:from], smooth(given, len(s.Market.Series), change.Smooth)[from:]...)
 	}
 	return scores
+}
+
+// withZeros gives every symbol a score on each step that has any.
+func withZeros(byStep [][]framework.Score, symbols int) [][]framework.Score {
+	filled := make([][]framework.Score, len(byStep))
+	for step, scores := range byStep {
+		if scores == nil {
+			continue
+		}
+		filled[step] = make([]framework.Score, symbols)
+		for symbol := range symbols {
+			filled[step][symbol].Symbol = symbol
+		}
+		for _, score := range scores {
+			filled[step][score.Symbol] = score
+		}
+	}
+	return filled
 }
 
 // smooth replaces each score by a mean of its symbol's so far, whose weights halve in each half-life. A step keeps its

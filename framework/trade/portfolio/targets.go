@@ -10,6 +10,8 @@ import (
 type Actual struct {
 	framework.Account
 	Holdings []framework.Weight
+	// Hedge is the weight of the benchmark.
+	Hedge float64
 }
 
 // Targets simulates to the last bar, and returns the weights to hold once that bar's calls are entered, by symbol
@@ -33,13 +35,21 @@ func Targets(ctx context.Context, setup Setup, actual *Actual) ([]float64, error
 		return nil, framework.Inputf("the backtest's account was ruined, so it wants no positions; " +
 			"lower the costs or the leverage")
 	}
+	targets := make([]float64, len(s.positions))
+	// The strategy has not seen the actual account, so the simulation's own holdings are no guide to it.
+	if actual != nil && s.whole() && s.holdsOn && !s.decided {
+		for _, holding := range actual.Holdings {
+			targets[holding.Symbol] = holding.Weight
+		}
+		targets[len(s.Market.Series)] = actual.Hedge
+		return targets, nil
+	}
 	if s.enter.Open == s.leave.Open {
 		s.leaveDue(s.enter.Ahead)
 	}
 	s.leaveSuperseded()
 	s.gather(s.step+s.enter.Ahead, atClose)
 	s.makeRoom(s.due, s.step+s.enter.Ahead, nil, nil)
-	targets := make([]float64, len(s.positions))
 	for _, e := range s.due {
 		targets[e.symbol] += e.weight
 	}

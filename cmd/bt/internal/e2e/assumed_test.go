@@ -37,7 +37,7 @@ func TestARunSaysWhatItAssumed(t *testing.T) {
 market: {name: tiny, path: `+plainPrices(t, 20, 1)+`, benchmark: `+index+
 		`/S000.csv, risk_free: 0.036}
 models: {m: {use: classical/reversal}}
-strategy: {use: top-k, k: 3}
+strategy: {use: top-k, k: 3, max_weight: 0.1}
 execution: {capital: 250000}
 `)
 	printed := wantExit(t, dir, 0, []string{"bt", "run", config, "--out", "out"})
