@@ -46,7 +46,7 @@ type Search struct {
 type SearchSettings struct {
 	Method string `json:"method" choices:"grid,random" help:"grid, unless trials is set or a range has no steps"`
 	Trials int    `json:"trials" min:"1" max:"1000" help:"candidates in a random search"`
-	Metric string `json:"metric" choices:"auc,accuracy,rank_ic,mean_bps,sharpe" help:"what candidates are judged by, on the validation part"`
+	Metric string `json:"metric" choices:"auc,accuracy,ic,icir,rank_ic,mean_bps,sharpe" help:"what candidates are judged by, on the validation part"`
 }
 
 // Design is a model's parameters and features, and whatever else a search chose.

@@ -186,6 +186,12 @@ func (p *predictor) metric(m *model, f *Fold, scores signal.Column) stats.Estima
 		return join(p.grid, p.labels, scores, m.Output, f.Boundary).Accuracy()
 	case "rank_ic":
 		return join(p.grid, p.labels, scores, m.Output, f.Boundary).RankIC()
+	case "ic":
+		ic, _ := join(p.grid, p.labels, scores, m.Output, f.Boundary).IC()
+		return ic
+	case "icir":
+		_, icir := join(p.grid, p.labels, scores, m.Output, f.Boundary).IC()
+		return icir
 	case "auc":
 		return join(p.grid, p.labels, scores, m.Output, f.Boundary).AUC()
 	}

@@ -144,8 +144,11 @@ func (p *predictor) scoreFold(ctx context.Context, fold int, plans []*fitPlan) (
 		}
 		checks = append(checks, p.planSpotChecks(scored.plan, scored.bySeed[0])...)
 		for seed := 0; len(scored.bySeed) > 1 && seed < len(scored.bySeed); seed++ {
-			auc := p.outcomesOf(scored, scored.bySeed[seed]).AUC()
-			m.Folds[fold].SeedAUCs = append(m.Folds[fold].SeedAUCs, auc.Value)
+			alone, f := p.outcomesOf(scored, scored.bySeed[seed]), &m.Folds[fold]
+			ic, _ := alone.IC()
+			f.SeedAUCs = append(f.SeedAUCs, alone.AUC().Value)
+			f.SeedICs = append(f.SeedICs, ic.Value)
+			f.SeedRankICs = append(f.SeedRankICs, alone.RankIC().Value)
 		}
 	}
 	for _, plan := range plans {

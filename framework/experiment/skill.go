@@ -24,6 +24,8 @@ func (e *evaluator) measureScores(m *evaluated) {
 	d.AUC = onLabels.AUCEstimate
 	m.summary.All = onLabels.Classification
 	m.summary.RankIC = stats.Mean(d.RankICs, d.RankICSteps, e.labels.Horizon).Value
+	ic, icir := all.IC()
+	m.summary.IC, m.summary.ICIR = &ic.Value, &icir.Value
 	m.summary.Curve = all.Curve(m.Output.Neutral())
 	d.TimingAUC, d.PickingAUC = all.TimingAndPicking()
 

@@ -12,11 +12,19 @@ import (
 
 var usual = mlp(0.5, 64, 64)
 
+// wide is the number of samples for a table of many channels.
+const wide = 300 << 9
+
+func recurring(r Recurrence) Net {
+	n := learning(squaredLoss, mlp(0))
+	return fronted(func(g *Graph, x Signal) Signal { return r.Apply(g, x, "gru", n.Head) }, n)
+}
+
 // A size that is left out is the default one.
 var benchShapes = []struct {
-	name                              string
-	net                               Net
-	window, channels, unscaled, batch int
+	name                                       string
+	net                                        Net
+	window, channels, unscaled, batch, samples int
 }{
 	{name: "mlp", net: usual},
 	{name: "cnn1", net: cnn(8, 1, 0.5, 64, 64)},
@@ -28,6 +36,13 @@ var benchShapes = []struct {
 	{name: "gru8", net: gru(8, usual)},
 	{name: "lstm5", net: lstm(5, usual)},
 	{name: "gru13", net: gru(13, usual)},
+	{name: "ranker", net: learning(squaredLoss, mlp(0.1, 256, 256)), window: 1, channels: 158, samples: wide},
+	{name: "linked", net: learning(huberLoss, linked(mlp(0.1, 64, 64, 64))), window: 1, channels: 158, samples: wide},
+	{name: "correlated", net: learning(correlationLoss, mlp(0.1, 64, 64)), window: 1, channels: 158, samples: wide},
+	{name: "deep", net: recurring(Recurrence{Units: 64, Layers: 2}), window: 60, channels: 6, samples: 1 << 13},
+	{name: "attentive", net: recurring(Recurrence{16, 2, true}), channels: 6, samples: 1 << 17},
+	{name: "mixer", net: learning(correlationLoss, mixer(32, 8, mlp(0.1, 32))), window: 1, channels: 158, samples: wide},
+	{name: "across", net: learning(correlationLoss, across(32, 2, mlp(0.1, 32))), window: 1, channels: 158, samples: wide},
 	{name: "window5", net: usual, window: 5},
 	{name: "window250", net: usual, window: 250},
 	{name: "channels13", net: usual, channels: 13, unscaled: 9},
@@ -41,7 +56,8 @@ func benchNets(b *testing.B, work func(b *testing.B, n Net, data framework.Train
 	for _, c := range benchShapes {
 		b.Run(c.name, func(b *testing.B) {
 			// A million windows in random order, so that cache misses count.
-			examples := planted(1<<20, cmp.Or(c.window, 20), cmp.Or(c.channels, 4), 1)
+			samples := cmp.Or(c.samples, 1<<20)
+			examples := dated(planted(samples, cmp.Or(c.window, 20), cmp.Or(c.channels, 4), 1), 300)
 			examples.Unscaled = c.unscaled
 			c.net.Epochs = 1
 			c.net.Batch = cmp.Or(c.batch, c.net.Batch)

@@ -145,11 +145,14 @@ type Model struct {
 	Use    string           `json:"use"`
 	Output framework.Output `json:"output"`
 	// Parameters counts the learned numbers of one fit; an ensemble has the sum of its members'.
-	Parameters    int            `json:"parameters"`
-	TrainAccuracy Figure         `json:"train_accuracy"`
-	RankIC        Figure         `json:"rank_ic"`
-	Seconds       ModelSeconds   `json:"seconds"`
-	All           Classification `json:"all"`
+	Parameters    int    `json:"parameters"`
+	TrainAccuracy Figure `json:"train_accuracy"`
+	// IC and ICIR are nil in the folder of a release that did not record them.
+	IC      *Figure        `json:"ic"`
+	ICIR    *Figure        `json:"icir"`
+	RankIC  Figure         `json:"rank_ic"`
+	Seconds ModelSeconds   `json:"seconds"`
+	All     Classification `json:"all"`
 	// Traded is All for the return that the fills earn, in place of the label's.
 	Traded    *Classification `json:"traded"`
 	Calls     Calls           `json:"calls"`
@@ -183,8 +186,10 @@ type ModelFold struct {
 	Trial *int `json:"trial,omitempty"`
 	// Weights are those of a weighted ensemble's members.
 	Weights []float64 `json:"weights,omitempty"`
-	// SeedAUCs has the test AUC of each seed alone, if there are several.
-	SeedAUCs []Figure `json:"seed_aucs,omitempty"`
+	// These have the test figures of each seed alone, if there are several.
+	SeedAUCs    []Figure `json:"seed_aucs,omitempty"`
+	SeedICs     []Figure `json:"seed_ics,omitempty"`
+	SeedRankICs []Figure `json:"seed_rank_ics,omitempty"`
 	// Collapsed says that the model gave every sample the same score, and so made no calls.
 	Collapsed bool `json:"collapsed,omitempty"`
 }

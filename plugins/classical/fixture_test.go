@@ -23,6 +23,8 @@ var learners = []learnerCase{
 	{"ar", `{"order": 2}`, "reversal", 5, 0},
 	{"ar", `{"output": "return"}`, "reversal", 5, 0},
 	{"logistic", ``, "candle", 20, 0},
+	{"ridge", ``, "candle", 5, 0},
+	{"lasso", ``, "candle", 5, 0},
 	{"svm-linear", ``, "candle", 5, 0},
 	{"svm-rbf", ``, "candle", 2, 1000},
 	{"knn", `{"k": 25}`, "candle", 2, 0},

@@ -17,11 +17,12 @@ type plane []float64
 
 // fitPlane minimises |w|²/(2c) plus the weighted sum of the losses. The intercept has no penalty.
 func fitPlane(ctx context.Context, e sdk.Examples, cost loss, c float64, progress func(float64)) (plane, error) {
+	byClass := func(f float64, i int) (value, slope, curvature float64) { return cost(f, float64(e.Classes[i])) }
 	p := make(plane, e.Width()+1)
 	if oneClass(e.Classes) {
 		return p, ctx.Err()
 	}
-	return p, minimise(penalisedLoss(ctx, e, cost, c), p, 1e-9*float64(e.Len()), progress)
+	return p, minimise(penalisedLoss(ctx, e, byClass, c), p, 1e-9*float64(e.Len()), progress)
 }
 
 // evaluator returns a function that gives the plane's value at each row of a block.
@@ -59,7 +60,10 @@ type shard struct {
 	hessian          []float32
 }
 
-func penalisedLoss(ctx context.Context, e sdk.Examples, cost loss, c float64) objective {
+// exampleLoss gives the cost of score f for example i, and its first two derivatives in f.
+type exampleLoss func(f float64, i int) (value, slope, curvature float64)
+
+func penalisedLoss(ctx context.Context, e sdk.Examples, cost exampleLoss, c float64) objective {
 	const maxShards, maxHessianValues = 64, 1 << 25
 	width := e.Width()
 	blocks := blockCount(e.Len())
@@ -117,7 +121,7 @@ func sumHessians(hessian *mat.SymDense, shards []shard, penalty float64) {
 }
 
 // blockAdder returns a function that adds one block's losses at p, and their derivatives, to a shard.
-func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, number int) {
+func blockAdder(e sdk.Examples, p plane, cost exampleLoss, curved bool) func(s *shard, number int) {
 	width := e.Width()
 	b := newBlock(e.Samples)
 	weighted := simd.Make(blockRows * width)
@@ -129,8 +133,8 @@ func blockAdder(e sdk.Examples, p plane, cost loss, curved bool) func(s *shard, 
 		b.load(number)
 		_ = evaluate(b, scores) // It never fails.
 		var value, slopes, curvatures float64
-		for i, class := range e.Classes[b.from:b.to] {
-			v, slope, curvature := cost(scores[i], float64(class))
+		for i := range b.to - b.from {
+			v, slope, curvature := cost(scores[i], b.from+i)
 			weight := e.Weight(b.from + i)
 			slope *= weight
 			curvature *= weight

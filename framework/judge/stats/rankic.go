@@ -3,6 +3,7 @@ package stats
 import (
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/result"
 )
 
@@ -19,10 +20,33 @@ func (o *Outcomes) RankICs() (ics []float64, steps []int32) {
 	if len(o.Steps) == 0 {
 		return nil, nil
 	}
-	scoreRanks := o.scoreRanks()
-	returnRanks := RanksByStep(o.Returns, o.Steps)
+	return o.correlations(o.scoreRanks(), RanksByStep(o.Returns, o.Steps))
+}
+
+// IC estimates the information coefficient: the Mean over steps of Pearson's correlation of scores and returns across
+// symbols. ICIR is that over the standard deviation of those correlations, and is not annualised. A step at which
+// either is constant is skipped. IC is undefined with no step left, and ICIR with fewer than two.
+func (o *Outcomes) IC() (ic, icir Estimate) {
+	ics, steps := o.correlations(o.Scores, o.Returns)
+	ic = Mean(ics, steps, o.Horizon)
+	if len(ics) < 2 {
+		return ic, Estimate{Value: result.Undefined()}
+	}
+	// To first order, a step that is z deviations from the mean moves the ratio by z - ratio·(z² - 1)/2.
+	mean, deviation := stat.MeanStdDev(ics, nil)
+	ratio := float64(Ratio(mean, deviation))
+	for i := range ics {
+		z := (ics[i] - mean) / deviation
+		ics[i] = z - ratio*(z*z-1)/2
+	}
+	icir = Mean(ics, steps, o.Horizon)
+	icir.Value = result.Figure(ratio)
+	return ic, icir
+}
+
+func (o *Outcomes) correlations(scores, returns []float64) (ics []float64, steps []int32) {
 	for from, to := range o.byStep {
-		ic := stat.Correlation(scoreRanks[from:to], returnRanks[from:to], nil)
+		ic := framework.Correlation(scores[from:to], returns[from:to])
 		if result.Figure(ic).Defined() {
 			ics = append(ics, ic)
 			steps = append(steps, o.Steps[from])

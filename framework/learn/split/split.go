@@ -63,10 +63,12 @@ type Holdout struct {
 	TestFrom   *framework.Time `json:"test_from" help:"first date tested; by default the first 1 January after five years of data, or half way through shorter data"`
 	Train      Memory          `json:"train" help:"expanding, or a rolling length such as 5y or 1000b"`
 	Validation float64         `json:"validation" min:"0" below:"1" help:"the latest share of each training period's dates, kept for early stopping and thresholds"`
+	// ValidationSpan takes the place of Validation.
+	ValidationSpan *framework.Span `json:"validation_span" help:"a length such as 2y to keep for validation, in place of that share"`
 }
 
 // Validates implements Splitter.
-func (h Holdout) Validates() bool { return h.Validation > 0 }
+func (h Holdout) Validates() bool { return h.Validation > 0 || h.ValidationSpan != nil }
 
 // Folds implements Splitter.
 func (h Holdout) Folds(market *framework.Market, reach int) ([]Fold, error) {
@@ -129,6 +131,9 @@ func (h Holdout) Before(market *framework.Market, start framework.Time, reach in
 		first = market.StepAt(h.Train.Shift(market, start, -1))
 	}
 	validation := end - int(math.Round(h.Validation*float64(end-first)))
+	if h.ValidationSpan != nil {
+		validation = max(first, market.StepAt(h.ValidationSpan.Shift(market, start, -1)))
+	}
 	purged := func(from, to int) dataset.Range { return dataset.Range{From: from, To: max(from, to-reach)} }
 	return Fold{Train: purged(first, validation), Validation: purged(validation, end), Start: start}
 }

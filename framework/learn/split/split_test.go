@@ -107,7 +107,7 @@ func TestFoldsTileTheTestAndNeverLookAhead(t *testing.T) {
 		w := WalkForward{
 			Holdout{
 				new(markettest.Day(next)), Memory{span.Draw(t, "train")},
-				rapid.Float64Range(0, 0.9).Draw(t, "validation"),
+				rapid.Float64Range(0, 0.9).Draw(t, "validation"), nil,
 			}, span.Draw(t, "test"),
 		}
 		made, err := w.Folds(days(n), reach)

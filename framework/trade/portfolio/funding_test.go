@@ -61,9 +61,9 @@ func TestNoShortGrowsUnderABan(t *testing.T) {
 			if at < from || at > to || trade.Shares > 0 || int(trade.Symbol) == len(setup.Market.Series) {
 				continue
 			}
-			cut := *setup.Market
-			cut.Calendar = cut.Calendar[:trade.Step+1]
-			if _, shares := replay(rt, Setup{Market: &cut}, trades[:i+1]); shares[trade.Symbol] < -1e-8 {
+			m := setup.Market
+			cut := &framework.Market{Series: m.Series, Benchmark: m.Benchmark, Calendar: m.Calendar[:trade.Step+1]}
+			if _, shares := replay(rt, Setup{Market: cut}, trades[:i+1]); shares[trade.Symbol] < -1e-8 {
 				rt.Fatalf("%+v leaves %v shares", trade, shares[trade.Symbol])
 			}
 		}

@@ -99,8 +99,8 @@ func (b *binning) cell(value float32) int {
 	return 0
 }
 
-// apply writes the bin of each value to every stride-th place of dst.
-func (b *binning) apply(values []float32, dst []uint8, stride int) {
+// apply writes the bin of each value.
+func (b *binning) apply(values []float32, dst []uint8) {
 	blank := float32(0)
 	if b.missing {
 		blank = -math.MaxFloat32
@@ -114,35 +114,29 @@ func (b *binning) apply(values []float32, dst []uint8, stride int) {
 		for value > b.edges[bin] {
 			bin++
 		}
-		dst[i*stride] = bin
+		dst[i] = bin
 	}
 }
 
-// matrix holds the bins of samples. Features are stored in groups, and within a group row by row.
+// matrix holds the bins of samples, feature by feature.
 type matrix struct {
-	binnings    []binning
-	rows, group int
-	bins        []uint8
+	binnings []binning
+	rows     int
+	bins     []uint8
 }
 
-func newMatrix(ctx context.Context, samples sdk.Samples, binnings []binning, group int) (*matrix, error) {
-	m := &matrix{binnings: binnings, rows: samples.Len(), group: group}
-	m.bins = make([]uint8, m.groups()*group*m.rows)
+func newMatrix(ctx context.Context, samples sdk.Samples, binnings []binning) (*matrix, error) {
+	m := &matrix{binnings: binnings, rows: samples.Len()}
+	m.bins = make([]uint8, m.width()*m.rows)
 	return m, eachBlock(ctx, samples, func(from, to int, columns []float32) {
 		for feature := range binnings {
-			binnings[feature].apply(columns[feature*(to-from):][:to-from], m.column(feature)[from*group:], group)
+			binnings[feature].apply(columns[feature*(to-from):][:to-from], m.column(feature)[from:])
 		}
 	})
 }
 
-func (m *matrix) width() int  { return len(m.binnings) }
-func (m *matrix) groups() int { return (m.width() + m.group - 1) / m.group }
-
-// column holds a feature's bin for each row at row*m.group.
-func (m *matrix) column(feature int) []uint8 {
-	lane := feature % m.group
-	return m.bins[(feature-lane)*m.rows+lane:]
-}
+func (m *matrix) width() int                 { return len(m.binnings) }
+func (m *matrix) column(feature int) []uint8 { return m.bins[feature*m.rows:][:m.rows] }
 
 // divide moves to the front the rows that a node sends left, and counts them.
 func (m *matrix) divide(pool *workerPool, n node, rows, spare []int32) int {
@@ -152,12 +146,14 @@ func (m *matrix) divide(pool *workerPool, n node, rows, spare []int32) int {
 	if b.missing && n.MissingRight {
 		at = cut[uint8]{limit: uint8(bin - 1), missingRight: true, offset: 1}
 	}
-	return partitionOn(pool, rows, spare, m.column(int(n.Feature)), m.group, at)
+	return partitionOn(pool, rows, spare, m.column(int(n.Feature)), at)
 }
 
 // node makes a split of the feature into a node, whose children start at left.
 func (b *binning) node(s split, left int) node {
-	n := node{Feature: int32(s.feature), Left: int32(left), Value: b.edges[s.bin], MissingRight: s.missingRight}
+	// A split that parts only the missing values from the rest lies beyond the last edge.
+	limit := min(b.edges[s.bin], math.MaxFloat32)
+	n := node{Feature: int32(s.feature), Left: int32(left), Value: limit, MissingRight: s.missingRight}
 	if !b.missing {
 		n.MissingRight = n.Value < 0
 	}

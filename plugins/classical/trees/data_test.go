@@ -56,12 +56,14 @@ type recipe struct {
 	params string
 }
 
-const aForest, aBoosting = 0, 1
+const aForest, aBoosting, aDouble = 0, 1, 2
 
 var recipes = []recipe{
 	{aForest, `{"trees": 10, "min_leaf": 30}`},
 	{aBoosting, `{"trees": 15}`},
 	{aBoosting, `{"trees": 15, "output": "return", "subsample": 0.9, "max_features": 3, "l2": 5}`},
+	{aBoosting, `{"trees": 15, "feature_share": 0.7, "l1": 0.5, "stop_by": "loss"}`},
+	{aDouble, `{"trees": 6, "output": "return"}`},
 }
 
 func (r recipe) build() sdk.Model { return must(Models()[r.model].New([]byte(r.params))) }

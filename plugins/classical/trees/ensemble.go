@@ -19,10 +19,23 @@ type node struct {
 	MissingRight bool
 }
 
+// child is where a node sends a value of its feature.
+func (n node) child(value float32) int32 {
+	return n.Left + int32(oneIf(value > n.Value)|oneIf(n.MissingRight)&oneIf(value != value))
+}
+
 // tree has its root first, and children after their parents.
 type tree []node
 
 func (t tree) leaves() int { return (len(t) + 1) / 2 }
+
+// answer walks one sample down from a node.
+func (t tree) answer(at int32, sample []float32) float32 {
+	for t[at].Left != 0 {
+		at = t[at].child(sample[t[at].Feature])
+	}
+	return t[at].Value
+}
 
 // route takes rows down from a node together, and gives each leaf those that reach it. Unlike a walk for each
 // row, it has no step that waits for the one before.
@@ -70,7 +83,7 @@ func (e *ensemble) Score(ctx context.Context, samples sdk.Samples) ([]float64, e
 		spare := make([]int32, len(sums))
 		divide := func(n node, rows []int32) int {
 			at := cut[float32]{limit: n.Value, missingRight: n.MissingRight}
-			return partition(rows, spare, columns[int(n.Feature)*len(sums):], 1, at)
+			return partition(rows, spare, columns[int(n.Feature)*len(sums):], at)
 		}
 		arrive := func(value float32, rows []int32) {
 			for _, row := range rows {

@@ -23,13 +23,13 @@ func (f forest) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) 
 		return sdk.Fitted{}, err
 	}
 	binnings := newBinnings(data.Train.Samples, rand.New(rand.NewPCG(data.Seed, 0)))
-	m, err := newMatrix(ctx, data.Train.Samples, binnings, 1)
+	m, err := newMatrix(ctx, data.Train.Samples, binnings)
 	if err != nil {
 		return sdk.Fitted{}, err
 	}
 	e := &ensemble{link: meanLink, width: m.width(), trees: make([]tree, f.Trees)}
 	l := limits{depth: f.Depth, features: cmp.Or(f.Features, int(math.Sqrt(float64(m.width()))))}
-	growers := sync.Pool{New: func() any { return newGrower(m, l, &workerPool{threads: 1}) }}
+	growers := sync.Pool{New: func() any { return newGrower(m, nil, l, &workerPool{threads: 1}) }}
 	weights := newWholeWeights(data.Train.Weights)
 	var reporting sync.Mutex
 	done, gains := 0, make([][]float64, f.Trees)

@@ -6,12 +6,14 @@ import (
 	"slices"
 )
 
-// limits restrain a tree. Zero leaves or depth is no limit.
+// limits restrain a tree. Zero leaves or depth is no limit, and a negative depth allows no split.
 type limits struct {
 	leaves, depth int
 	features      int // tried at each split
 	minLeaf       int64
 	penalty       float64 // imaginary rows with a target of zero in each leaf
+	l1            float64 // what is taken off the size of each leaf's sum
+	minGain       float64
 }
 
 // leaf is a node that has no children yet.
@@ -23,11 +25,12 @@ type leaf struct {
 	histograms  []histogram // of every feature, while they may be needed
 }
 
-// grower fits least-squares trees to targets. On a matrix in groups of lanes it keeps every feature's histogram,
-// and gets the larger child's by subtraction. Otherwise it tallies only the features that a node tries.
+// grower fits least-squares trees to targets. With slabs it keeps every feature's histogram, and
+// gets the larger child's by subtraction. Otherwise it tallies only the features that a node tries.
 type grower struct {
 	limits
 	matrix  *matrix
+	slabs   *slabs
 	pool    *workerPool
 	random  *rand.Rand
 	targets []tally // by row; zero for those that a tree is not grown on
@@ -35,35 +38,50 @@ type grower struct {
 	// gains is what the last tree gained from each feature. Each tree has a new one.
 	gains []float64
 
-	// The histograms of the last root, and its targets. The next root tallies only what has changed.
+	// The histograms of the last root, and its targets. The next root tallies only what has changed, unless it is
+	// cheaper to start afresh.
+	afresh      bool
 	root        []histogram
 	rootTargets []tally
 
-	order    []int32 // a shuffle of the features
-	spare    []int32
-	gathered []tally
-	unused   [][]histogram
-	splits   [2][]split
+	// allowed lists the features that the next tree may use, and usable has a bit for each. order is a shuffle.
+	allowed, order []int32
+	usable         []uint8
+	spare          []int32
+	gathered       []tally
+	unused         [][]histogram
+	splits         [2][]split
 }
 
-func newGrower(m *matrix, l limits, pool *workerPool) *grower {
+func newGrower(m *matrix, s *slabs, l limits, pool *workerPool) *grower {
 	l.features = min(l.features, m.width())
-	return &grower{
+	g := &grower{
 		limits:   l,
 		matrix:   m,
+		slabs:    s,
 		pool:     pool,
 		targets:  make([]tally, m.rows),
 		rows:     make([]int32, m.rows),
-		order:    make([]int32, m.width()),
+		usable:   make([]uint8, m.width()/lanes+mostWords),
 		spare:    make([]int32, m.rows),
 		gathered: make([]tally, m.rows),
 		splits:   [2][]split{make([]split, m.width()), make([]split, m.width())},
+	}
+	g.allow(countUp(make([]int32, m.width())))
+	return g
+}
+
+func (g *grower) allow(features []int32) {
+	g.allowed = features
+	clear(g.usable)
+	for _, feature := range features {
+		g.usable[feature/lanes] |= 1 << (feature % lanes)
 	}
 }
 
 // grow reorders rows, and returns a tree whose leaves have yet to be given values. It stops short if ctx ends.
 func (g *grower) grow(ctx context.Context, rows []int32) (tree, []*leaf) {
-	countUp(g.order)
+	g.order = append(g.order[:0], g.allowed...)
 	g.gains = make([]float64, g.matrix.width())
 	root := &leaf{rows: rows}
 	for _, row := range rows {
@@ -125,7 +143,7 @@ func (g *grower) search(leaves ...*leaf) {
 	if !slices.ContainsFunc(leaves, g.maySplit) {
 		return
 	}
-	if g.matrix.group == lanes {
+	if g.slabs != nil {
 		g.searchAll(leaves)
 		return
 	}
@@ -144,10 +162,10 @@ func (g *grower) search(leaves ...*leaf) {
 // searchAll tallies the first leaf. The second, if any, comes with the histograms of their parent.
 func (g *grower) searchAll(leaves []*leaf) {
 	first := leaves[0]
-	isRoot := first.depth == 0
+	fromLastRoot := first.depth == 0 && !g.afresh
 	rows := first.rows
 	var targets []tally
-	if isRoot {
+	if fromLastRoot {
 		rows, targets = g.changes()
 	} else {
 		targets = g.gather(rows)
@@ -156,24 +174,29 @@ func (g *grower) searchAll(leaves []*leaf) {
 		first.histograms = g.unused[n-1]
 		g.unused = g.unused[:n-1]
 	} else {
-		first.histograms = make([]histogram, g.matrix.groups()*lanes)
+		first.histograms = make([]histogram, g.slabs.count*g.slabs.features())
 	}
-	g.pool.each(g.matrix.groups(), func(group int) {
-		from := group * lanes
-		tallied := (*[lanes]histogram)(first.histograms[from:])
-		if isRoot {
-			addGroup((*[lanes]histogram)(g.root[from:]), g.matrix.column(from), rows, targets)
-			copy(tallied[:], g.root[from:])
+	g.pool.each(g.slabs.count, func(slab int) {
+		from, to := slab*g.slabs.features(), (slab+1)*g.slabs.features()
+		tallied := first.histograms[from:to]
+		if fromLastRoot {
+			g.slabs.add(g.root[from:to], slab, rows, targets, slices.Repeat([]uint8{everyLane}, g.slabs.width))
+			copy(tallied, g.root[from:to])
 		} else {
-			clear(tallied[:])
-			addGroup(tallied, g.matrix.column(from), rows, targets)
+			clear(tallied)
+			g.slabs.add(tallied, slab, rows, targets, g.usable[from/lanes:])
 		}
-		for feature := from; feature < min(from+lanes, g.matrix.width()); feature++ {
+		for feature := from; feature < to; feature++ {
+			if g.usable[feature/lanes]>>(feature%lanes)&1 == 0 {
+				continue
+			}
 			for i, l := range leaves {
 				if l != first {
 					l.histograms[feature].subtract(&first.histograms[feature])
 				}
-				g.splits[i][feature] = g.bestSplit(&l.histograms[feature], feature, l.total)
+				if g.maySplit(l) {
+					g.splits[i][feature] = g.bestSplit(&l.histograms[feature], feature, l.total)
+				}
 			}
 		}
 	})
@@ -186,7 +209,7 @@ func (g *grower) searchAll(leaves []*leaf) {
 
 // bestSplit tries the rows that lack the feature on each side.
 func (g *grower) bestSplit(h *histogram, feature int, total tally) split {
-	best := h.bestSplit(feature, 0, total, g.minLeaf, g.penalty)
+	best := h.bestSplit(feature, 0, total, &g.limits)
 	if !g.matrix.binnings[feature].missing {
 		return best
 	}
@@ -195,7 +218,7 @@ func (g *grower) bestSplit(h *histogram, feature int, total tally) split {
 		best.missingRight = 2*best.left.count() < total.count()
 		return best
 	}
-	if other := h.bestSplit(feature, 1, total, g.minLeaf, g.penalty); other.gain > best.gain {
+	if other := h.bestSplit(feature, 1, total, &g.limits); other.gain > best.gain {
 		return other
 	}
 	return best
@@ -204,7 +227,7 @@ func (g *grower) bestSplit(h *histogram, feature int, total tally) split {
 // changes lists the rows whose targets differ from those of the last root, and the differences.
 func (g *grower) changes() ([]int32, []tally) {
 	if g.root == nil {
-		g.root = make([]histogram, g.matrix.groups()*lanes)
+		g.root = make([]histogram, g.slabs.count*g.slabs.features())
 		g.rootTargets = make([]tally, g.matrix.rows)
 	}
 	rows := g.spare

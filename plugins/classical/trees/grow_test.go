@@ -33,7 +33,7 @@ func TestABinIsTheNumberOfEdgesBelow(t *testing.T) {
 		b.fit(values)
 		values = slices.Concat(values, []float32{-1e30, 1e30, float32(math.NaN())}, b.edges[:])
 		got := make([]uint8, len(values))
-		b.apply(values, got, 1)
+		b.apply(values, got)
 		for i, value := range values {
 			if value != value && !b.missing {
 				value = 0
@@ -61,12 +61,13 @@ func gainOf(
 	cost := func(rows []int) (cost float64) {
 		value := 0.0
 		for _, row := range rows {
-			value += targets[row] / (float64(len(rows)) + l.penalty)
+			value += targets[row]
 		}
+		value = math.Copysign(max(0, math.Abs(value)-l.l1), value) / (float64(len(rows)) + l.penalty)
 		for _, row := range rows {
 			cost += (targets[row] - value) * (targets[row] - value)
 		}
-		return cost + l.penalty*value*value
+		return cost + l.penalty*value*value + 2*l.l1*math.Abs(value)
 	}
 	if min(len(sides[0]), len(sides[1])) < int(l.minLeaf) {
 		return 0, sides
@@ -87,9 +88,17 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 			minLeaf:  1 + random.Int64N(8),
 			penalty:  float64(random.IntN(3)),
 			depth:    random.IntN(5),
+			l1:       float64(50 * random.IntN(3)),
+			minGain:  float64(5000 * random.IntN(2)),
 		}
-		m := must(newMatrix(t.Context(), e.Samples, newBinnings(e.Samples, random), []int{1, lanes}[seed/2%2]))
-		g := newGrower(m, l, newWorkerPool())
+		m := must(newMatrix(t.Context(), e.Samples, newBinnings(e.Samples, random)))
+		var rows *slabs
+		if seed/2%2 == 1 {
+			rows = newSlabs(m, &workerPool{threads: 1 + random.IntN(3)})
+		}
+		g := newGrower(m, rows, l, newWorkerPool())
+		g.afresh = random.IntN(2) == 0
+		g.allow(drawShare(random, g.allowed, 1+random.IntN(e.Width())))
 		targets := make([]float64, e.Len())
 		all := make([]int, e.Len())
 		g.random = random
@@ -109,7 +118,9 @@ func TestEverySplitIsTheBestByBruteForce(t *testing.T) {
 				tried := node{Feature: int32(i % e.Width()), Value: e.Raw(rows[i/e.Width()])[i%e.Width()]}
 				for _, tried.MissingRight = range []bool{false, true} {
 					gain, _ := gainOf(e, targets, rows, l, tried)
-					want = max(want, gain)
+					if gain > l.minGain && slices.Contains(g.allowed, tried.Feature) {
+						want = max(want, gain)
+					}
 				}
 			}
 			if n.Left != 0 {

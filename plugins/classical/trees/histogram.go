@@ -1,5 +1,7 @@
 package trees
 
+import "math"
+
 // tally packs a signed sum of targets above a count of rows. One integer addition updates both, and is exact in
 // any order: that is what makes fits independent of the number of threads.
 type tally int64
@@ -18,7 +20,7 @@ func (t tally) count() int64 { return int64(t & maxRows) }
 // histogram tallies rows by their bin of one feature.
 type histogram [bins]tally
 
-// add tallies rows, whose targets are in the same order, from a matrix with one feature a group.
+// add tallies rows, whose targets are in the same order, from a column of bins.
 func (h *histogram) add(column []uint8, rows []int32, targets []tally) {
 	targets = targets[:len(rows)]
 	for i, row := range rows {
@@ -33,39 +35,6 @@ func (h *histogram) subtract(part *histogram) {
 	}
 }
 
-// lanes is the number of features whose bins fill a word, and whose histograms fit the first-level cache.
-const lanes = 8
-
-// addGroup is add for a group of features at once. Fetching a batch of bins first lets cache misses overlap.
-func addGroup(h *[lanes]histogram, group []uint8, rows []int32, targets []tally) {
-	var words [512][lanes]uint8
-	for len(rows) > 0 {
-		n := min(len(rows), len(words))
-		for i, row := range rows[:n] {
-			at := int(uint32(row)) * lanes
-			words[i] = [lanes]uint8(group[at : at+lanes : at+lanes])
-		}
-		addWords(h, words[:n], targets)
-		rows, targets = rows[n:], targets[n:]
-	}
-}
-
-//go:noinline
-func addWords(h *[lanes]histogram, words [][lanes]uint8, targets []tally) {
-	targets = targets[:len(words)]
-	for i, target := range targets {
-		word := &words[i]
-		h[0][word[0]] += target
-		h[1][word[1]] += target
-		h[2][word[2]] += target
-		h[3][word[3]] += target
-		h[4][word[4]] += target
-		h[5][word[5]] += target
-		h[6][word[6]] += target
-		h[7][word[7]] += target
-	}
-}
-
 // split sends left the rows whose bin of a feature is at most bin. The zero value is no split.
 type split struct {
 	feature, bin int
@@ -76,13 +45,20 @@ type split struct {
 	gain float64
 }
 
-// bestSplit maximises the sum over both sides of sum²/(count + penalty). The bins before first always go right.
-func (h *histogram) bestSplit(feature, first int, total tally, minLeaf int64, penalty float64) split {
+// shrink takes an L1 penalty off the size of a sum.
+func shrink(sum, l1 float64) float64 {
+	size := math.Abs(sum) - l1
+	return math.Copysign(size+math.Abs(size), sum) / 2
+}
+
+// bestSplit maximises the sum over both sides of (|sum| - l1)²/(count + penalty). The bins before first always go right.
+func (h *histogram) bestSplit(feature, first int, total tally, l *limits) split {
 	const rounding = 1e-12
+	minLeaf, penalty, l1 := l.minLeaf, l.penalty, l.l1
 	sum := float64(total.sum())
 	count := float64(total.count()) + 2*penalty
-	unsplit := sum * sum / (count - penalty)
-	best := unsplit * (1 + rounding)
+	unsplit := shrink(sum, l1) * shrink(sum, l1) / (count - penalty)
+	best := unsplit*(1+rounding) + l.minGain
 	bestBin := -1
 	bestLeft := tally(0)
 	most := total.count() - minLeaf
@@ -98,6 +74,12 @@ func (h *histogram) bestSplit(feature, first int, total tally, minLeaf int64, pe
 		leftSum := float64(left.sum())
 		leftCount := float64(left.count()) + penalty
 		rightSum, rightCount := sum-leftSum, count-leftCount
+		if l1 > 0 {
+			if math.Abs(leftSum) <= l1 && math.Abs(rightSum) <= l1 {
+				continue
+			}
+			leftSum, rightSum = shrink(leftSum, l1), shrink(rightSum, l1)
+		}
 		// Over a common denominator, only an improvement needs a division.
 		above := leftSum*leftSum*rightCount + rightSum*rightSum*leftCount
 		below := leftCount * rightCount

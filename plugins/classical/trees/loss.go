@@ -1,28 +1,43 @@
 package trees
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
-// objective is what boosting minimises: log loss, or the squared error of clipped returns.
+// objective is what boosting minimises: log loss, the squared error of clipped returns, or a loss of ranking.
 type objective struct {
-	link      link
+	link link
+	// top is the number of places that a ranking is judged on, or 0 for the other losses.
+	top       int
 	low, high float64 // the range of the targets
 	base      float64 // the best constant, before the link
+	// span is a size that few residuals pass. Newton's step runs away where odds are extreme, and stops at longestStep.
+	span, longestStep float64
 }
 
-func newObjective(link link, train sdk.Examples) objective {
-	o := objective{link: link, high: 1}
-	n := train.Len()
+func newObjective(b boosting, train sdk.Examples) objective {
+	link := b.link()
+	o := objective{link: link, high: 1, span: 1, longestStep: 10}
+	if b.Loss == lambdarank {
+		o.top, o.span = b.Top, 4
+		return o
+	}
 	if link == identityLink {
-		// Clipping each hundredth at the ends stops a few extreme returns from deciding the splits.
 		sorted := slices.Sorted(slices.Values(train.Returns))
-		clipped := min((n+99)/100, (n-1)/2)
-		o.low = float64(sorted[clipped])
-		o.high = float64(sorted[n-1-clipped])
+		n := len(sorted)
+		within := func(share float64) (low, high float64) {
+			clipped := min(int(math.Ceil(share*float64(n))), (n-1)/2)
+			return float64(sorted[clipped]), float64(sorted[n-1-clipped])
+		}
+		// Clipping the ends stops a few extreme returns from deciding the splits.
+		o.low, o.high = within(b.Clip)
+		low, high := within(max(b.Clip, 0.01))
+		o.span = cmp.Or(high-low, o.high-o.low, 1)
+		o.longestStep = math.Inf(1)
 	}
 	sum, weight := 0.0, totalWeight(train)
 	for i, target := range o.targets(train) {
@@ -35,6 +50,14 @@ func newObjective(link link, train sdk.Examples) objective {
 	return o
 }
 
+// unlinked turns a sum of trees into odds, or leaves it as a return.
+func (o objective) unlinked(sum float64) float64 {
+	if o.link == logisticLink {
+		return math.Exp(sum)
+	}
+	return sum
+}
+
 func totalWeight(examples sdk.Examples) (total float64) {
 	for i := range examples.Len() {
 		total += examples.Weight(i)
@@ -43,6 +66,9 @@ func totalWeight(examples sdk.Examples) (total float64) {
 }
 
 func (o objective) targets(examples sdk.Examples) []float32 {
+	if o.top > 0 {
+		return relevances(examples)
+	}
 	targets := make([]float32, examples.Len())
 	for i := range targets {
 		if o.link == logisticLink {
@@ -76,25 +102,44 @@ type predictions struct {
 	// residuals and curvatures are as of the last call of measure.
 	residuals, curvatures []float32
 	spare                 []int32
+	// dates has the start of each date and the end of the last, if the loss is of ranking.
+	dates []int
+	// measuredOnly says that no tree is grown on them, so that they need no derivatives.
+	measuredOnly bool
 }
 
 func newPredictions(o objective, m *matrix, examples sdk.Examples) *predictions {
 	n := m.rows
-	start := o.base
-	if o.link == logisticLink {
-		start = math.Exp(start)
+	var dates []int
+	if o.top > 0 {
+		for from := range examples.Dates {
+			dates = append(dates, from)
+		}
 	}
 	return &predictions{
+		dates:       append(dates, n),
 		objective:   o,
 		matrix:      m,
 		targets:     o.targets(examples),
 		weights:     examples.Weights,
 		totalWeight: totalWeight(examples),
-		current:     slices.Repeat([]float64{start}, n),
+		current:     slices.Repeat([]float64{o.unlinked(o.base)}, n),
 		residuals:   make([]float32, n),
 		curvatures:  slices.Repeat([]float32{1}, n),
 		spare:       make([]int32, n),
 	}
+}
+
+// scores are what the trees so far would give.
+func (p *predictions) scores() []float64 {
+	if p.link != logisticLink {
+		return p.current
+	}
+	scores := make([]float64, len(p.current))
+	for i, odds := range p.current {
+		scores[i] = odds / (1 + odds)
+	}
+	return scores
 }
 
 // sum adds up the weighted derivatives of some rows. The curvature starts from a penalty.
@@ -136,13 +181,16 @@ func (p *predictions) add(pool *workerPool, t tree, rows []int32) {
 
 // measure updates the derivatives and returns the mean loss, which is NaN without rows.
 func (p *predictions) measure(pool *workerPool) float64 {
+	if p.top > 0 {
+		return p.measureRanking(pool)
+	}
 	losses := make([]float64, chunks(len(p.targets)))
 	pool.each(len(losses), func(i int) {
 		if p.link == logisticLink {
 			losses[i] = logLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i),
 				chunkOf(p.curvatures, i))
 		} else {
-			losses[i] = squaredLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i), p.high-p.low)
+			losses[i] = squaredLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.residuals, i))
 		}
 		if p.weights != nil {
 			losses[i] = p.weightedLoss(chunkOf(p.targets, i), chunkOf(p.current, i), chunkOf(p.weights, i))
@@ -160,15 +208,19 @@ const leastLikelihood = 1e-15
 
 func (o objective) weightedLoss(targets []float32, current []float64, weights []float32) (loss float64) {
 	for i, target := range targets {
-		if o.link == logisticLink {
-			residual := float64(target) - 1 + 1/(1+current[i])
-			loss -= float64(weights[i]) * math.Log(1+leastLikelihood-math.Abs(residual))
-		} else {
-			residual := float64(target) - current[i]
-			loss += float64(weights[i]) * residual * residual
-		}
+		loss += float64(weights[i]) * o.lossOf(target, current[i])
 	}
 	return loss
+}
+
+// lossOf is one example's loss, given its odds or its predicted return.
+func (o objective) lossOf(target float32, current float64) float64 {
+	if o.link == logisticLink {
+		residual := float64(target) - 1 + 1/(1+current)
+		return -math.Log(1 + leastLikelihood - math.Abs(residual))
+	}
+	residual := float64(target) - current
+	return residual * residual
 }
 
 func logLoss(classes []float32, odds []float64, residuals, curvatures []float32) float64 {
@@ -188,15 +240,11 @@ func logLoss(classes []float32, odds []float64, residuals, curvatures []float32)
 	return loss - math.Log(likelihood)
 }
 
-// squaredLoss keeps each residual within span of zero, as those of classes are within 1.
-func squaredLoss(targets []float32, current []float64, residuals []float32, span float64) float64 {
+func squaredLoss(targets []float32, current []float64, residuals []float32) float64 {
 	loss := 0.0
 	for i, target := range targets {
 		residual := float64(target) - current[i]
 		loss += residual * residual
-		if math.Abs(residual) > span {
-			residual = math.Copysign(span, residual)
-		}
 		residuals[i] = float32(residual)
 	}
 	return loss

@@ -20,26 +20,26 @@ type cut[T uint8 | float32] struct {
 // both in order, and counts the former. Noisy data would defeat branch prediction, so each row is written to both.
 //
 //go:noinline
-func sift[T uint8 | float32](rows, spare []int32, column []T, stride int, at cut[T]) int {
+func sift[T uint8 | float32](rows, spare []int32, column []T, at cut[T]) int {
 	right, limit := 0, at.limit
 	if at.missingRight {
 		for i, row := range rows {
 			rows[i-right], spare[right] = row, row
-			right += 1 - oneIf(column[int(row)*stride]-at.offset <= limit)
+			right += 1 - oneIf(column[row]-at.offset <= limit)
 		}
 		return len(rows) - right
 	}
 	for i, row := range rows {
 		rows[i-right], spare[right] = row, row
-		right += oneIf(column[int(row)*stride] > limit)
+		right += oneIf(column[row] > limit)
 	}
 	return len(rows) - right
 }
 
 // partition moves to the front the rows that go left, and counts them. It is stable, so that
 // memory is always read in order.
-func partition[T uint8 | float32](rows, spare []int32, column []T, stride int, at cut[T]) int {
-	left := sift(rows, spare, column, stride, at)
+func partition[T uint8 | float32](rows, spare []int32, column []T, at cut[T]) int {
+	left := sift(rows, spare, column, at)
 	copy(rows[left:], spare)
 	return left
 }
@@ -53,12 +53,12 @@ func chunks(n int) int { return (n + chunk - 1) / chunk }
 func chunkOf[T any](values []T, i int) []T { return values[i*chunk : min(len(values), (i+1)*chunk)] }
 
 // partitionOn is partition on several threads.
-func partitionOn(pool *workerPool, rows, spare []int32, column []uint8, stride int, at cut[uint8]) int {
+func partitionOn(pool *workerPool, rows, spare []int32, column []uint8, at cut[uint8]) int {
 	if pool.threads == 1 || len(rows) < 4*chunk {
-		return partition(rows, spare, column, stride, at)
+		return partition(rows, spare, column, at)
 	}
 	lefts := make([]int, chunks(len(rows)))
-	pool.each(len(lefts), func(i int) { lefts[i] = sift(chunkOf(rows, i), chunkOf(spare, i), column, stride, at) })
+	pool.each(len(lefts), func(i int) { lefts[i] = sift(chunkOf(rows, i), chunkOf(spare, i), column, at) })
 	left := 0
 	for i, n := range lefts {
 		left += copy(rows[left:], chunkOf(rows, i)[:n])

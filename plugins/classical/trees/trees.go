@@ -15,17 +15,10 @@ func Models() []sdk.Definition {
 	return []sdk.Definition{
 		sdk.Define("forest", "a random forest: the mean share of ups in the leaves of bootstrapped trees",
 			forest{Trees: 50, MinLeaf: 100}, sdk.Independent, sdk.Missing, sdk.Weighted),
-		sdk.Define("boosting", "gradient-boosted trees, for P(up) or the return",
-			boosting{
-				Trees:        100,
-				LearningRate: 0.1,
-				Leaves:       31,
-				MinLeaf:      20,
-				Subsample:    1,
-				Patience:     20,
-				Output:       sdk.Probability,
-			},
+		sdk.Define("boosting", "gradient-boosted trees, for P(up), the return or a rank", usualBoosting,
 			sdk.Independent, sdk.Missing, sdk.Weighted),
+		sdk.Define("double-ensemble", "several boostings, each with its examples reweighted and its features redrawn",
+			doubleEnsemble{Members: 3, Decay: 0.5, boosting: usualBoosting}, sdk.Independent, sdk.Missing, sdk.Weighted),
 	}
 }
 

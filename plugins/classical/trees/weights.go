@@ -1,9 +1,6 @@
 package trees
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // wholeWeights are examples' weights as whole numbers, so that tallies stay exact.
 type wholeWeights struct {
@@ -23,8 +20,8 @@ func newWholeWeights(weights []float32) wholeWeights {
 	most := float64(min(finest, maxRows/len(weights)))
 	w := wholeWeights{counts: make([]int32, len(weights)), unit: most / float64(slices.Max(weights))}
 	for i, weight := range weights {
-		_, offset := math.Modf(float64(i) * math.Phi)
-		w.counts[i] = int32(min(most, float64(weight)*w.unit+offset))
+		offset := float64(uint32(i)*goldenRatio) / (1 << 32)
+		w.counts[i] = min(int32(most), int32(float64(weight)*w.unit+offset))
 	}
 	return w
 }

@@ -1,0 +1,37 @@
+package classical
+
+import (
+	"math"
+	"testing"
+)
+
+// The expected values are scikit-learn's, whose lasso was given alpha times the returns' standard deviation.
+func TestRidgeAndLassoMatchTheReference(t *testing.T) {
+	var table []float32
+	for i := range 40 {
+		x := float64(i)
+		for _, value := range []float64{math.Sin(x), math.Cos(2*x) + 3, math.Sin(x) + 0.3*math.Sin(5*x), math.Cos(7 * x)} {
+			table = append(table, float32(value))
+		}
+	}
+	e := examplesOf(table, 1, "a", "b", "c", "d")
+	for i := range e.Len() {
+		e.Shift[i], e.Scale[i] = 0, 1
+		e.Returns[i] = 0.02*e.Raw(i)[0] - 0.01*e.Raw(i)[1] + float32(0.005*math.Sin(float64(11*i)))
+		e.Weights = append(e.Weights, 0.5+float32(i%2))
+	}
+	for _, c := range []struct {
+		name, params string
+		want         []float64
+	}{
+		{"ridge", `{"alpha": 3}`, []float64{0.01170767, -0.00846436, 0.00666083, -0.000188609, -0.00452284}},
+		{"lasso", `{"alpha": 0.05}`, []float64{0.01863921, -0.00791520, 0, 0, -0.00618572}},
+	} {
+		model := build(c.name, c.params)
+		fitted := must(model.Fit(t.Context(), training(e)))
+		wantClose(t, c.name, 2e-4, must(model.Load(fitted.State)).(plane), c.want...)
+	}
+	if fitted := must(build("lasso", `{"alpha": 1}`).Fit(t.Context(), training(e))); len(fitted.Notes) != 1 {
+		t.Errorf("a lasso with no weights left has the notes %q", fitted.Notes)
+	}
+}
