@@ -106,21 +106,32 @@ func trades(day *framework.Decision, symbol int) bool {
 
 // contenders gives the holdings, of which one with no score is the worst, and the best of the other symbols in order.
 func (t *TopK) contenders(day *framework.Decision) (held, others []contender) {
-	places := map[int]int{}
-	for i, holding := range day.Holdings() {
-		places[holding.Symbol] = i
-		held = append(held, contender{Weight: holding, value: math.Inf(-1)})
+	holdings := day.Holdings()
+	held = make([]contender, len(holdings))
+	isHeld := make([]bool, len(day.Scores))
+	bySymbol := func(score framework.Score, symbol int) int { return score.Symbol - symbol }
+	for i, holding := range holdings {
+		held[i] = contender{Weight: holding, value: math.Inf(-1)}
+		if at, scored := slices.BinarySearchFunc(day.Scores, holding.Symbol, bySymbol); scored {
+			held[i].value, isHeld[at] = day.Scores[at].Value, true
+		}
 	}
-	// No more than so many can be wanted, even if every holding is among the best.
-	least := math.Inf(-1)
-	if most := t.Drop + max(t.K, len(held)); 2*most < len(day.Scores) {
-		least = t.ranker.nth(day.Scores, 2*most)
+	t.unheld = t.unheld[:0]
+	for i, score := range day.Scores {
+		if !isHeld[i] {
+			t.unheld = append(t.unheld, score)
+		}
 	}
-	for _, score := range day.Scores {
-		if i, isHeld := places[score.Symbol]; isHeld {
-			held[i].value = score.Value
-		} else if score.Value >= least && trades(day, score.Symbol) {
-			others = append(others, contender{Weight: framework.Weight{Symbol: score.Symbol}, value: score.Value})
+	// No more than so many can be wanted, but some of the best may have no bar.
+	wanted := t.Drop + max(0, t.K-len(held))
+	for tried := 0; len(others) < wanted && tried < len(t.unheld); {
+		tried = min(len(t.unheld), max(wanted+2, 2*tried))
+		least := t.ranker.nth(t.unheld, tried-1)
+		others = others[:0]
+		for _, score := range t.unheld {
+			if score.Value >= least && trades(day, score.Symbol) {
+				others = append(others, contender{Weight: framework.Weight{Symbol: score.Symbol}, value: score.Value})
+			}
 		}
 	}
 	for _, list := range [][]contender{held, others} {

@@ -29,6 +29,7 @@ type TopK struct {
 
 	ranker ranker
 	best   []candidate
+	unheld []framework.Score
 	// started says that it has made a decision with Drop.
 	started bool
 	// Where limits rescale its weights, it ranks its own last choices in place of the holdings.

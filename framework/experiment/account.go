@@ -33,15 +33,16 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	m.summary.Calls = e.describeCalls(m, positions)
 
 	setup = setup.Replay(m.account)
-	breakEven, err := portfolio.BreakEven(ctx, setup)
-	if err != nil {
+	var breakEven float64
+	rest := simulations{func() (err error) {
+		breakEven, err = portfolio.BreakEven(ctx, setup)
 		return err
+	}}
+	if e.rival == "" {
+		rest = append(rest, e.breakDown(ctx, m, setup)...)
 	}
+	err = rest.run(ctx)
 	m.summary.Portfolio = e.describeAccount(m.account, breakEven)
-	if e.rival != "" {
-		return nil
-	}
-	m.summary.Breakdown, err = e.breakDown(ctx, m, setup)
 	return err
 }
 

@@ -8,63 +8,72 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
-// breakDown takes a model's trading apart, and simulates the same calls with other costs, timings and capital.
-func (e *evaluator) breakDown(
-	ctx context.Context, m *evaluated, setup portfolio.Setup,
-) (b result.Breakdown, err error) {
-	// After an error it does nothing.
-	perform := func(setup portfolio.Setup) result.Performance {
-		var account *portfolio.Result
+// simulations are run side by side. Each fills in its part of a result.
+type simulations []func() error
+
+func (all *simulations) perform(ctx context.Context, setup portfolio.Setup, into *result.Performance) {
+	*all = append(*all, func() error {
+		account, err := portfolio.Simulate(ctx, setup)
 		if err == nil {
-			account, err = portfolio.Simulate(ctx, setup)
+			*into = account.Performance()
 		}
-		if err != nil {
-			return result.Performance{}
-		}
-		return account.Performance()
-	}
+		return err
+	})
+}
+
+func (all simulations) run(ctx context.Context) error {
+	return parallel.Try(ctx, len(all), func(i int) error { return all[i]() })
+}
+
+// breakDown takes a model's trading apart, and lists the simulations of the same calls with other costs, timings and
+// capital that complete it.
+func (e *evaluator) breakDown(ctx context.Context, m *evaluated, setup portfolio.Setup) (rest simulations) {
 	sweep := func(setup portfolio.Setup) []result.SweepPoint {
-		points := []result.SweepPoint{}
-		for _, bps := range e.config.Report.SweepBPS {
+		points := make([]result.SweepPoint, len(e.config.Report.SweepBPS))
+		for i, bps := range e.config.Report.SweepBPS {
+			points[i].BPS = bps
 			setup.Costs = []framework.CostModel{portfolio.FlatCost(bps)}
-			points = append(points, result.SweepPoint{BPS: bps, Performance: perform(setup)})
+			rest.perform(ctx, setup, &points[i].Performance)
 		}
 		return points
 	}
+	b := &m.summary.Breakdown
 	b.Sides = e.sides(m)
 	b.Years = e.years(m)
 	b.Sweep = sweep(setup)
 	if e.beside != nil {
 		beside := *e.beside
 		beside.Scores, beside.Neutral, beside.Spacing = setup.Scores, setup.Neutral, setup.Spacing
+		beside.Listed = setup.Listed
 		b.Beside = sweep(beside)
 	}
+	b.Timings = make([]result.TimingPoint, 0, len(framework.Timings)) // so that no point moves
 	for _, timing := range framework.Timings {
 		timed := setup
 		timed.Timing = timing
 		if timed.Check() == nil {
-			meanBPS := e.tally(m.calls, 0, timing).meanBPS
-			b.Timings = append(b.Timings, result.TimingPoint{
-				Timing:      timing,
-				MeanBPS:     meanBPS,
-				Performance: perform(timed),
-			})
+			b.Timings = append(b.Timings, result.TimingPoint{Timing: timing, MeanBPS: e.tally(m.calls, 0, timing).meanBPS})
+			rest.perform(ctx, timed, &b.Timings[len(b.Timings)-1].Performance)
 		}
 	}
 	b.Capacity = []result.CapacityPoint{}
 	if larger, ok := e.withImpact(setup); ok {
-		for _, multiple := range []float64{1, 10, 100, 1000} {
+		multiples := []float64{1, 10, 100, 1000}
+		b.Capacity = make([]result.CapacityPoint, len(multiples))
+		for i, multiple := range multiples {
 			larger.Capital = multiple * setup.Capital
-			b.Capacity = append(b.Capacity, result.CapacityPoint{Capital: larger.Capital, Performance: perform(larger)})
+			b.Capacity[i].Capital = larger.Capital
+			rest.perform(ctx, larger, &b.Capacity[i].Performance)
 		}
 	}
-	return b, err
+	return rest
 }
 
 // withImpact adds the built-in impact model if the costs have none, or any capital would seem to earn the same.

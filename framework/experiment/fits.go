@@ -54,8 +54,8 @@ func (plan *fitPlan) isMainFit(fold int) bool { return plan.fold == fold && plan
 const (
 	cvBlocks = 5
 	// A model that is too costly to train on everything is also costly to score, so it gets a small check.
-	smallInSample = 5000
-	maxFits       = 100_000
+	smallInSample, largestInSample = 5000, 50_000
+	maxFits                        = 100_000
 )
 
 func (p *predictor) checkFitCount() error {
@@ -150,7 +150,7 @@ func (p *predictor) planFold(
 	if m.config.Info.TrainSamples > 0 {
 		draw.most = smallInSample
 	}
-	draw.most = min(draw.most, main.data.Train.Len())
+	draw.most = min(draw.most, largestInSample, main.data.Train.Len())
 	draw.wholeDates = m.config.Info.WholeDates
 	if _, drawn := inSamples[draw]; !drawn {
 		train := p.examples(sets, p.targets, draw.wholeDates, f.TrainParts()...)

@@ -25,6 +25,8 @@ type predictor struct {
 	pools        map[string]*dataset.Pool
 	scaledTables map[scaledKey]*framework.Table
 	rehearsals   rehearsals
+	// ranks says that the strategy ignores the threshold.
+	ranks bool
 }
 
 // Predict fits the config's models in each fold, and scores the test periods. A model that fails is not an error.
@@ -40,6 +42,9 @@ func Predict(ctx context.Context, d *Data, schedule *Schedule, transfer Transfer
 		trainingSets: map[trainingKey]trainingSet{},
 		pools:        map[string]*dataset.Pool{},
 		scaledTables: map[scaledKey]*framework.Table{},
+	}
+	if strategy, err := d.NewStrategy(ctx, d.config.Strategy); err == nil { // Trading reports any error.
+		p.ranks = framework.TraitsOf(strategy).Ranking && len(d.config.Strategies) == 0
 	}
 	if err := p.listModels(); err != nil {
 		return nil, err

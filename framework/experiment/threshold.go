@@ -87,6 +87,9 @@ func (p *predictor) reportThreshold(m *model) {
 		p.log.warn("%s: collapsed to a constant score in %d of %s, and makes no calls there.",
 			m.Name, collapsed, framework.Count(len(p.Folds), "fold"))
 	}
+	if p.ranks {
+		return
+	}
 	if tied > 0 {
 		p.log.warn("%s: so many scores tie at the threshold that they would keep over twice the share asked for; "+
 			"the ties were left out on %d of %s.", m.Name, tied, framework.Count(p.Tested.Len(), "date"))

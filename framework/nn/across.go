@@ -62,11 +62,17 @@ func (g *Graph) attend(k *Attention, queries, keys, values *gorgonia.Node) *gorg
 	}
 	k.stride = simd.Pad(keys.Shape()[0]) | 8 // Rows a power of two apart would collide in the cache.
 	k.summaries = make([]softmaxSummary, queries.Shape()[0]*k.Heads)
+	k.keeps = g.Training && len(k.summaries)*k.stride <= mostKept
 	return g.Apply(k.Name, k, queries.Shape(), queries, keys, values)
 }
 
-// queryRows is the number of queries whose matches are held at once, so that memory grows only with the samples.
-const queryRows = 24
+const (
+	// queryRows is the number of queries that are matched at once.
+	queryRows = 24
+	// mostKept is the most matches that are kept for the backward pass. With more it makes them again, so that
+	// memory grows only with the samples.
+	mostKept = 1 << 20
+)
 
 // Attention is the kernel of softmax(Scale × queries × keysᵀ) × values, for each head's Width columns.
 type Attention struct {
@@ -78,9 +84,10 @@ type Attention struct {
 	queries, keys func() int
 	// cols is the length of an input's rows, and stride that of a row with a value for each key.
 	cols, stride int
-	// keysT is the keys' transpose, and matches is some queries' products with it.
+	// keysT is the keys' transpose, and matches is a tile's products with it, or all tiles' if it keeps them.
 	keysT, matches []float32
 	summaries      []softmaxSummary
+	keeps          bool
 }
 
 // softmaxSummary lets the backward pass make one query's softmax again.
@@ -114,6 +121,14 @@ func (k *Attention) byKey(data []float32, t tile) simd.Matrix {
 	return simd.Strided(data, t.rows, k.keys(), k.stride)
 }
 
+// matchesOf is where a tile's matches go.
+func (k *Attention) matchesOf(t tile) []float32 {
+	if !k.keeps {
+		return k.matches
+	}
+	return k.matches[(t.head*len(k.summaries)/k.Heads+t.first)*k.stride:]
+}
+
 func (k *Attention) transpose(dst, byKey []float32) {
 	simd.Transpose(simd.Strided(dst, k.cols, k.keys(), k.stride), simd.Dense(byKey, k.keys(), k.cols))
 }
@@ -132,11 +147,14 @@ func (k *Attention) Run(out []float32, in [][]float32) {
 	if k.keysT == nil {
 		k.keysT = simd.Make(k.cols * k.stride)
 		k.matches = simd.Make(queryRows * k.stride)
+		if k.keeps {
+			k.matches = simd.Make(len(k.summaries) * k.stride)
+		}
 	}
 	k.transpose(k.keysT, in[1])
 	for t := range k.tiles {
-		k.match(k.matches, k.ofQueries(in[0], t), k.keysT, t)
-		shares, means := k.byKey(k.matches, t), k.ofQueries(out, t)
+		k.match(k.matchesOf(t), k.ofQueries(in[0], t), k.keysT, t)
+		shares, means := k.byKey(k.matchesOf(t), t), k.ofQueries(out, t)
 		for i := range t.rows {
 			s := k.summary(t, i)
 			s.top = simd.Largest(rowOf(shares, i))
@@ -177,7 +195,7 @@ func (k *AttentionGrad) Run(out []float32, in [][]float32) {
 	l := k.Layer
 	if k.keys == nil {
 		k.keys, k.values = simd.Make(len(in[1])), simd.Make(len(in[2]))
-		k.matches, k.valuesT = simd.Make(len(l.matches)), simd.Make(len(l.keysT))
+		k.matches, k.valuesT = simd.Make(queryRows*l.stride), simd.Make(len(l.keysT))
 		k.sums = simd.Make(queryRows * l.Width)
 	}
 	clear(k.keys)
@@ -186,15 +204,19 @@ func (k *AttentionGrad) Run(out []float32, in [][]float32) {
 	l.transpose(k.valuesT, in[2])
 	for t := range l.tiles {
 		queries, means, grad := l.ofQueries(in[0], t), l.ofQueries(in[3], t), l.ofQueries(in[4], t)
-		shares, matches := l.byKey(l.matches, t), l.byKey(k.matches, t)
+		shares, matches := l.byKey(l.matchesOf(t), t), l.byKey(k.matches, t)
 		sums := simd.Dense(k.sums, t.rows, l.Width)
 		for i := range t.rows {
 			simd.Combine(rowOf(sums, i), rowOf(grad, i), 0, 1/l.summary(t, i).sum)
 		}
-		l.match(l.matches, queries, l.keysT, t)
+		if !l.keeps {
+			l.match(l.matches, queries, l.keysT, t)
+			for i := range t.rows {
+				simd.Exponentials(rowOf(shares, i), l.summary(t, i).top, l.Scale)
+			}
+		}
 		l.match(k.matches, sums, k.valuesT, t)
 		for i := range t.rows {
-			simd.Exponentials(rowOf(shares, i), l.summary(t, i).top, l.Scale)
 			simd.SoftmaxGrad(rowOf(matches, i), rowOf(shares, i), simd.Dot(rowOf(sums, i), rowOf(means, i)), l.Scale)
 		}
 		keys, values := l.ofKeys(k.keys, t), l.ofKeys(k.values, t)

@@ -93,6 +93,12 @@ func TestGradientsOfWholeDates(t *testing.T) {
 	}
 }
 
+func TestGradientsOfADateTooLargeToKeep(t *testing.T) {
+	n := across(8, 8, mlp(0))
+	n.Batch = 1000
+	checkGradient(t, must(newTrainer(n, training(planted(370, 1, 1, 3), none))))
+}
+
 // disturb moves the weights that start at zero. Those of the last layer would pass no gradient back, and a bias
 // would put a unit whose inputs were all dropped on ReLU's corner.
 func disturb(tr *trainer, random *rand.Rand) {

@@ -88,10 +88,11 @@ func TestAwkwardExamplesGiveValidScores(t *testing.T) {
 		"wider than long": noise(20, 101, "close", "a", "b"),
 	}
 	eachLearner(t, func(t *testing.T, c learnerCase, model sdk.Model) {
+		output := definition(c.name).Info.OutputWith([]byte(c.params))
 		for name, e := range cases {
 			_, scores := fitAndScore(t, model, training(e), e.Samples)
 			for _, score := range scores {
-				if !(score >= 0 && score <= 1 || strings.Contains(c.params, "return") && math.Abs(score) < 10) {
+				if !(score >= 0 && score <= 1 || output == sdk.Return && math.Abs(score) < 10) {
 					t.Fatalf("%s: a score is %v", name, score)
 				}
 			}

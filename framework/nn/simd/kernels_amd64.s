@@ -4969,7 +4969,7 @@ ScalarDone:
 	RET
 
 // func combineAVX512(x []float32, other []float32, keep float32, take float32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, FMA3
 TEXT ·combineAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+8(FP), CX
 	MOVQ         x_base+0(FP), DX
@@ -4981,48 +4981,45 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-56
 	JLT          AVX512Done
 
 AVX512:
-	VMOVUPS (DX)(AX*4), Z2
-	VMULPS  Z0, Z2, Z2
-	VMOVUPS (BX)(AX*4), Z3
-	VMULPS  Z1, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VMOVUPS Z2, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-	CMPQ    CX, $0x10
-	JGE     AVX512
+	VMOVUPS     (DX)(AX*4), Z2
+	VMOVUPS     (BX)(AX*4), Z4
+	VMULPS      Z1, Z4, Z4
+	VFMADD213PS Z4, Z0, Z2
+	VMOVUPS     Z2, (DX)(AX*4)
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, CX
+	CMPQ        CX, $0x10
+	JGE         AVX512
 
 AVX512Done:
 	CMPQ CX, $0x08
 	JLT  AVX2Done
 
 AVX2:
-	VMOVUPS (DX)(AX*4), Y2
-	VMULPS  Y0, Y2, Y2
-	VMOVUPS (BX)(AX*4), Y3
-	VMULPS  Y1, Y3, Y3
-	VADDPS  Y3, Y2, Y2
-	VMOVUPS Y2, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (DX)(AX*4), Y2
+	VMOVUPS     (BX)(AX*4), Y4
+	VMULPS      Y1, Y4, Y4
+	VFMADD213PS Y4, Y0, Y2
+	VMOVUPS     Y2, (DX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	CMPQ CX, $0x01
 	JLT  ScalarDone
 
 Scalar:
-	VMOVSS (DX)(AX*4), X2
-	VMULPS X0, X2, X2
-	VMOVSS (BX)(AX*4), X3
-	VMULPS X1, X3, X3
-	VADDPS X3, X2, X2
-	VMOVSS X2, (DX)(AX*4)
-	ADDQ   $0x01, AX
-	SUBQ   $0x01, CX
-	CMPQ   CX, $0x01
-	JGE    Scalar
+	VMOVSS      (DX)(AX*4), X2
+	VMOVSS      (BX)(AX*4), X4
+	VMULPS      X1, X4, X4
+	VFMADD213PS X4, X0, X2
+	VMOVSS      X2, (DX)(AX*4)
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	VZEROUPPER
@@ -5154,7 +5151,7 @@ ScalarDone:
 	RET
 
 // func exponentialsAVX512(x []float32, top float32, scale float32) (sum float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F, FMA3, SSE
 TEXT ·exponentialsAVX512(SB), NOSPLIT, $0-36
 	MOVQ         x_len+8(FP), CX
 	MOVQ         x_base+0(FP), DX
@@ -5173,36 +5170,27 @@ TEXT ·exponentialsAVX512(SB), NOSPLIT, $0-36
 	JLT          AVX512Done
 
 AVX512:
-	VMOVUPS (DX)(AX*4), Z10
-	VSUBPS  Z1, Z10, Z10
-	VMULPS  Z2, Z10, Z10
-	VMAXPS  Z3, Z10, Z10
-	VMULPS  Z4, Z10, Z10
-	VMULPS  Z5, Z10, Z11
-	VADDPS  Z6, Z11, Z11
-	VMULPS  Z10, Z11, Z11
-	VADDPS  Z7, Z11, Z11
-	VMULPS  Z10, Z11, Z11
-	VADDPS  Z8, Z11, Z11
-	VMULPS  Z10, Z11, Z11
-	VADDPS  Z9, Z11, Z11
-	VMULPS  Z10, Z11, Z11
-	VADDPS  Z9, Z11, Z11
-	VMULPS  Z11, Z11, Z12
-	VMOVAPS Z12, Z11
-	VMULPS  Z11, Z11, Z12
-	VMOVAPS Z12, Z11
-	VMULPS  Z11, Z11, Z12
-	VMOVAPS Z12, Z11
-	VMULPS  Z11, Z11, Z12
-	VMOVAPS Z12, Z11
-	VMOVUPS Z11, (DX)(AX*4)
-	VADDPS  Z11, Z0, Z12
-	VMOVAPS Z12, Z0
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-	CMPQ    CX, $0x10
-	JGE     AVX512
+	VMOVUPS     (DX)(AX*4), Z10
+	VSUBPS      Z1, Z10, Z10
+	VMULPS      Z2, Z10, Z10
+	VMAXPS      Z3, Z10, Z10
+	VMULPS      Z4, Z10, Z10
+	VMOVAPS     Z10, Z11
+	VFMADD213PS Z6, Z5, Z11
+	VFMADD213PS Z7, Z10, Z11
+	VFMADD213PS Z8, Z10, Z11
+	VFMADD213PS Z9, Z10, Z11
+	VFMADD213PS Z9, Z10, Z11
+	VMULPS      Z11, Z11, Z11
+	VMULPS      Z11, Z11, Z11
+	VMULPS      Z11, Z11, Z11
+	VMULPS      Z11, Z11, Z11
+	VMOVUPS     Z11, (DX)(AX*4)
+	VADDPS      Z11, Z0, Z0
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, CX
+	CMPQ        CX, $0x10
+	JGE         AVX512
 
 AVX512Done:
 	VEXTRACTF32X8 $0x01, Z0, Y10
@@ -5211,36 +5199,27 @@ AVX512Done:
 	JLT           AVX2Done
 
 AVX2:
-	VMOVUPS (DX)(AX*4), Y10
-	VSUBPS  Y1, Y10, Y10
-	VMULPS  Y2, Y10, Y10
-	VMAXPS  Y3, Y10, Y10
-	VMULPS  Y4, Y10, Y10
-	VMULPS  Y5, Y10, Y11
-	VADDPS  Y6, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y7, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y8, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y9, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y9, Y11, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMOVUPS Y11, (DX)(AX*4)
-	VADDPS  Y11, Y0, Y12
-	VMOVAPS Y12, Y0
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (DX)(AX*4), Y10
+	VSUBPS      Y1, Y10, Y10
+	VMULPS      Y2, Y10, Y10
+	VMAXPS      Y3, Y10, Y10
+	VMULPS      Y4, Y10, Y10
+	VMOVAPS     Y10, Y11
+	VFMADD213PS Y6, Y5, Y11
+	VFMADD213PS Y7, Y10, Y11
+	VFMADD213PS Y8, Y10, Y11
+	VFMADD213PS Y9, Y10, Y11
+	VFMADD213PS Y9, Y10, Y11
+	VMULPS      Y11, Y11, Y11
+	VMULPS      Y11, Y11, Y11
+	VMULPS      Y11, Y11, Y11
+	VMULPS      Y11, Y11, Y11
+	VMOVUPS     Y11, (DX)(AX*4)
+	VADDPS      Y11, Y0, Y0
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	VEXTRACTF128 $0x01, Y0, X10
@@ -5253,36 +5232,27 @@ AVX2Done:
 	JLT          ScalarDone
 
 Scalar:
-	VMOVSS  (DX)(AX*4), X10
-	VSUBPS  X1, X10, X10
-	VMULPS  X2, X10, X10
-	VMAXPS  X3, X10, X10
-	VMULPS  X4, X10, X10
-	VMULPS  X5, X10, X11
-	VADDPS  X6, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X7, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X8, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X9, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X9, X11, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMOVSS  X11, (DX)(AX*4)
-	VADDPS  X11, X0, X12
-	VMOVAPS X12, X0
-	ADDQ    $0x01, AX
-	SUBQ    $0x01, CX
-	CMPQ    CX, $0x01
-	JGE     Scalar
+	VMOVSS      (DX)(AX*4), X10
+	VSUBPS      X1, X10, X10
+	VMULPS      X2, X10, X10
+	VMAXPS      X3, X10, X10
+	VMULPS      X4, X10, X10
+	VMOVAPS     X10, X11
+	VFMADD213PS X6, X5, X11
+	VFMADD213PS X7, X10, X11
+	VFMADD213PS X8, X10, X11
+	VFMADD213PS X9, X10, X11
+	VFMADD213PS X9, X10, X11
+	VMULPS      X11, X11, X11
+	VMULPS      X11, X11, X11
+	VMULPS      X11, X11, X11
+	VMULPS      X11, X11, X11
+	VMOVSS      X11, (DX)(AX*4)
+	VADDPS      X11, X0, X0
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	MOVSS X0, sum+32(FP)
@@ -5383,8 +5353,7 @@ TEXT ·momentsAVX512(SB), NOSPLIT, $0-40
 AVX512:
 	VMOVUPS (DX)(AX*4), Z3
 	VSUBPS  Z2, Z3, Z3
-	VADDPS  Z3, Z0, Z4
-	VMOVAPS Z4, Z0
+	VADDPS  Z3, Z0, Z0
 	VMULPS  Z3, Z3, Z5
 	VADDPS  Z5, Z1, Z4
 	VMOVAPS Z4, Z1
@@ -5404,8 +5373,7 @@ AVX512Done:
 AVX2:
 	VMOVUPS (DX)(AX*4), Y3
 	VSUBPS  Y2, Y3, Y3
-	VADDPS  Y3, Y0, Y4
-	VMOVAPS Y4, Y0
+	VADDPS  Y3, Y0, Y0
 	VMULPS  Y3, Y3, Y5
 	VADDPS  Y5, Y1, Y4
 	VMOVAPS Y4, Y1
@@ -5433,8 +5401,7 @@ AVX2Done:
 Scalar:
 	VMOVSS  (DX)(AX*4), X3
 	VSUBPS  X2, X3, X3
-	VADDPS  X3, X0, X4
-	VMOVAPS X4, X0
+	VADDPS  X3, X0, X0
 	VMULPS  X3, X3, X5
 	VADDPS  X5, X1, X4
 	VMOVAPS X4, X1
@@ -5450,7 +5417,7 @@ ScalarDone:
 	RET
 
 // func normaliseAVX512(y []float32, x []float32, gain []float32, bias []float32, mean float32, scale float32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, FMA3
 TEXT ·normaliseAVX512(SB), NOSPLIT, $0-104
 	MOVQ         y_len+8(FP), CX
 	MOVQ         y_base+0(FP), DX
@@ -5464,60 +5431,62 @@ TEXT ·normaliseAVX512(SB), NOSPLIT, $0-104
 	JLT          AVX512Done
 
 AVX512:
-	VMOVUPS (BX)(AX*4), Z2
-	VSUBPS  Z0, Z2, Z2
-	VMULPS  Z1, Z2, Z2
-	VMULPS  (SI)(AX*4), Z2, Z3
-	VADDPS  Z2, Z3, Z3
-	VADDPS  (DI)(AX*4), Z3, Z3
-	VMOVUPS Z3, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-	CMPQ    CX, $0x10
-	JGE     AVX512
+	VMOVUPS     (BX)(AX*4), Z2
+	VSUBPS      Z0, Z2, Z2
+	VMULPS      Z1, Z2, Z2
+	VMOVAPS     Z2, Z3
+	VMOVUPS     (SI)(AX*4), Z4
+	VFMADD213PS Z2, Z4, Z3
+	VADDPS      (DI)(AX*4), Z3, Z3
+	VMOVUPS     Z3, (DX)(AX*4)
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, CX
+	CMPQ        CX, $0x10
+	JGE         AVX512
 
 AVX512Done:
 	CMPQ CX, $0x08
 	JLT  AVX2Done
 
 AVX2:
-	VMOVUPS (BX)(AX*4), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMULPS  (SI)(AX*4), Y2, Y3
-	VADDPS  Y2, Y3, Y3
-	VADDPS  (DI)(AX*4), Y3, Y3
-	VMOVUPS Y3, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (BX)(AX*4), Y2
+	VSUBPS      Y0, Y2, Y2
+	VMULPS      Y1, Y2, Y2
+	VMOVAPS     Y2, Y3
+	VMOVUPS     (SI)(AX*4), Y4
+	VFMADD213PS Y2, Y4, Y3
+	VADDPS      (DI)(AX*4), Y3, Y3
+	VMOVUPS     Y3, (DX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	CMPQ CX, $0x01
 	JLT  ScalarDone
 
 Scalar:
-	VMOVSS (BX)(AX*4), X2
-	VSUBPS X0, X2, X2
-	VMULPS X1, X2, X2
-	VMOVSS (SI)(AX*4), X4
-	VMULPS X4, X2, X3
-	VADDPS X2, X3, X3
-	VMOVSS (DI)(AX*4), X4
-	VADDPS X4, X3, X3
-	VMOVSS X3, (DX)(AX*4)
-	ADDQ   $0x01, AX
-	SUBQ   $0x01, CX
-	CMPQ   CX, $0x01
-	JGE    Scalar
+	VMOVSS      (BX)(AX*4), X2
+	VSUBPS      X0, X2, X2
+	VMULPS      X1, X2, X2
+	VMOVAPS     X2, X3
+	VMOVSS      (SI)(AX*4), X4
+	VFMADD213PS X2, X4, X3
+	VMOVSS      (DI)(AX*4), X4
+	VADDPS      X4, X3, X3
+	VMOVSS      X3, (DX)(AX*4)
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	VZEROUPPER
 	RET
 
 // func normaliseSumsAVX512(grad []float32, x []float32, gain []float32, gainGrad []float32, biasGrad []float32, mean float32, scale float32) (sum float32, along float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F, FMA3, SSE
 TEXT ·normaliseSumsAVX512(SB), NOSPLIT, $0-136
 	MOVQ         grad_len+8(FP), CX
 	MOVQ         grad_base+0(FP), DX
@@ -5534,28 +5503,28 @@ TEXT ·normaliseSumsAVX512(SB), NOSPLIT, $0-136
 	JLT          AVX512Done
 
 AVX512:
-	VMOVUPS (DX)(AX*4), Z4
-	VMOVUPS (BX)(AX*4), Z5
-	VSUBPS  Z2, Z5, Z5
-	VMULPS  Z3, Z5, Z5
-	VMOVUPS (DI)(AX*4), Z6
-	VMULPS  Z5, Z4, Z7
-	VADDPS  Z7, Z6, Z6
-	VMOVUPS Z6, (DI)(AX*4)
-	VMOVUPS (R8)(AX*4), Z6
-	VADDPS  Z4, Z6, Z6
-	VMOVUPS Z6, (R8)(AX*4)
-	VMULPS  (SI)(AX*4), Z4, Z6
-	VADDPS  Z4, Z6, Z6
-	VADDPS  Z6, Z0, Z7
-	VMOVAPS Z7, Z0
-	VMULPS  Z5, Z6, Z8
-	VADDPS  Z8, Z1, Z7
-	VMOVAPS Z7, Z1
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-	CMPQ    CX, $0x10
-	JGE     AVX512
+	VMOVUPS     (DX)(AX*4), Z4
+	VMOVUPS     (BX)(AX*4), Z5
+	VSUBPS      Z2, Z5, Z5
+	VMULPS      Z3, Z5, Z5
+	VMOVUPS     (DI)(AX*4), Z6
+	VMULPS      Z5, Z4, Z7
+	VADDPS      Z7, Z6, Z6
+	VMOVUPS     Z6, (DI)(AX*4)
+	VMOVUPS     (R8)(AX*4), Z6
+	VADDPS      Z4, Z6, Z6
+	VMOVUPS     Z6, (R8)(AX*4)
+	VMOVAPS     Z4, Z6
+	VMOVUPS     (SI)(AX*4), Z7
+	VFMADD213PS Z4, Z7, Z6
+	VADDPS      Z6, Z0, Z0
+	VMULPS      Z5, Z6, Z8
+	VADDPS      Z8, Z1, Z7
+	VMOVAPS     Z7, Z1
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, CX
+	CMPQ        CX, $0x10
+	JGE         AVX512
 
 AVX512Done:
 	VEXTRACTF32X8 $0x01, Z0, Y4
@@ -5566,28 +5535,28 @@ AVX512Done:
 	JLT           AVX2Done
 
 AVX2:
-	VMOVUPS (DX)(AX*4), Y4
-	VMOVUPS (BX)(AX*4), Y5
-	VSUBPS  Y2, Y5, Y5
-	VMULPS  Y3, Y5, Y5
-	VMOVUPS (DI)(AX*4), Y6
-	VMULPS  Y5, Y4, Y7
-	VADDPS  Y7, Y6, Y6
-	VMOVUPS Y6, (DI)(AX*4)
-	VMOVUPS (R8)(AX*4), Y6
-	VADDPS  Y4, Y6, Y6
-	VMOVUPS Y6, (R8)(AX*4)
-	VMULPS  (SI)(AX*4), Y4, Y6
-	VADDPS  Y4, Y6, Y6
-	VADDPS  Y6, Y0, Y7
-	VMOVAPS Y7, Y0
-	VMULPS  Y5, Y6, Y8
-	VADDPS  Y8, Y1, Y7
-	VMOVAPS Y7, Y1
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (DX)(AX*4), Y4
+	VMOVUPS     (BX)(AX*4), Y5
+	VSUBPS      Y2, Y5, Y5
+	VMULPS      Y3, Y5, Y5
+	VMOVUPS     (DI)(AX*4), Y6
+	VMULPS      Y5, Y4, Y7
+	VADDPS      Y7, Y6, Y6
+	VMOVUPS     Y6, (DI)(AX*4)
+	VMOVUPS     (R8)(AX*4), Y6
+	VADDPS      Y4, Y6, Y6
+	VMOVUPS     Y6, (R8)(AX*4)
+	VMOVAPS     Y4, Y6
+	VMOVUPS     (SI)(AX*4), Y7
+	VFMADD213PS Y4, Y7, Y6
+	VADDPS      Y6, Y0, Y0
+	VMULPS      Y5, Y6, Y8
+	VADDPS      Y8, Y1, Y7
+	VMOVAPS     Y7, Y1
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	VEXTRACTF128 $0x01, Y0, X4
@@ -5606,29 +5575,28 @@ AVX2Done:
 	JLT          ScalarDone
 
 Scalar:
-	VMOVSS  (DX)(AX*4), X4
-	VMOVSS  (BX)(AX*4), X5
-	VSUBPS  X2, X5, X5
-	VMULPS  X3, X5, X5
-	VMOVSS  (DI)(AX*4), X6
-	VMULPS  X5, X4, X7
-	VADDPS  X7, X6, X6
-	VMOVSS  X6, (DI)(AX*4)
-	VMOVSS  (R8)(AX*4), X6
-	VADDPS  X4, X6, X6
-	VMOVSS  X6, (R8)(AX*4)
-	VMOVSS  (SI)(AX*4), X7
-	VMULPS  X7, X4, X6
-	VADDPS  X4, X6, X6
-	VADDPS  X6, X0, X7
-	VMOVAPS X7, X0
-	VMULPS  X5, X6, X8
-	VADDPS  X8, X1, X7
-	VMOVAPS X7, X1
-	ADDQ    $0x01, AX
-	SUBQ    $0x01, CX
-	CMPQ    CX, $0x01
-	JGE     Scalar
+	VMOVSS      (DX)(AX*4), X4
+	VMOVSS      (BX)(AX*4), X5
+	VSUBPS      X2, X5, X5
+	VMULPS      X3, X5, X5
+	VMOVSS      (DI)(AX*4), X6
+	VMULPS      X5, X4, X7
+	VADDPS      X7, X6, X6
+	VMOVSS      X6, (DI)(AX*4)
+	VMOVSS      (R8)(AX*4), X6
+	VADDPS      X4, X6, X6
+	VMOVSS      X6, (R8)(AX*4)
+	VMOVAPS     X4, X6
+	VMOVSS      (SI)(AX*4), X7
+	VFMADD213PS X4, X7, X6
+	VADDPS      X6, X0, X0
+	VMULPS      X5, X6, X8
+	VADDPS      X8, X1, X7
+	VMOVAPS     X7, X1
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	MOVSS X0, sum+128(FP)
@@ -5637,7 +5605,7 @@ ScalarDone:
 	RET
 
 // func normaliseGradAVX512(inputGrad []float32, grad []float32, x []float32, gain []float32, mean float32, scale float32, level float32, slope float32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, FMA3
 TEXT ·normaliseGradAVX512(SB), NOSPLIT, $0-112
 	MOVQ         inputGrad_len+8(FP), CX
 	MOVQ         inputGrad_base+0(FP), DX
@@ -5653,61 +5621,63 @@ TEXT ·normaliseGradAVX512(SB), NOSPLIT, $0-112
 	JLT          AVX512Done
 
 AVX512:
-	VMOVUPS (BX)(AX*4), Z4
-	VMULPS  (DI)(AX*4), Z4, Z5
-	VADDPS  Z4, Z5, Z5
-	VSUBPS  Z2, Z5, Z5
-	VMOVUPS (SI)(AX*4), Z6
-	VSUBPS  Z0, Z6, Z6
-	VMULPS  Z3, Z6, Z6
-	VSUBPS  Z6, Z5, Z5
-	VMULPS  Z1, Z5, Z5
-	VMOVUPS Z5, (DX)(AX*4)
-	ADDQ    $0x10, AX
-	SUBQ    $0x10, CX
-	CMPQ    CX, $0x10
-	JGE     AVX512
+	VMOVUPS     (BX)(AX*4), Z4
+	VMOVAPS     Z4, Z5
+	VMOVUPS     (DI)(AX*4), Z6
+	VFMADD213PS Z4, Z6, Z5
+	VSUBPS      Z2, Z5, Z5
+	VMOVUPS     (SI)(AX*4), Z6
+	VSUBPS      Z0, Z6, Z6
+	VMULPS      Z3, Z6, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z1, Z5, Z5
+	VMOVUPS     Z5, (DX)(AX*4)
+	ADDQ        $0x10, AX
+	SUBQ        $0x10, CX
+	CMPQ        CX, $0x10
+	JGE         AVX512
 
 AVX512Done:
 	CMPQ CX, $0x08
 	JLT  AVX2Done
 
 AVX2:
-	VMOVUPS (BX)(AX*4), Y4
-	VMULPS  (DI)(AX*4), Y4, Y5
-	VADDPS  Y4, Y5, Y5
-	VSUBPS  Y2, Y5, Y5
-	VMOVUPS (SI)(AX*4), Y6
-	VSUBPS  Y0, Y6, Y6
-	VMULPS  Y3, Y6, Y6
-	VSUBPS  Y6, Y5, Y5
-	VMULPS  Y1, Y5, Y5
-	VMOVUPS Y5, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (BX)(AX*4), Y4
+	VMOVAPS     Y4, Y5
+	VMOVUPS     (DI)(AX*4), Y6
+	VFMADD213PS Y4, Y6, Y5
+	VSUBPS      Y2, Y5, Y5
+	VMOVUPS     (SI)(AX*4), Y6
+	VSUBPS      Y0, Y6, Y6
+	VMULPS      Y3, Y6, Y6
+	VSUBPS      Y6, Y5, Y5
+	VMULPS      Y1, Y5, Y5
+	VMOVUPS     Y5, (DX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	CMPQ CX, $0x01
 	JLT  ScalarDone
 
 Scalar:
-	VMOVSS (BX)(AX*4), X4
-	VMOVSS (DI)(AX*4), X6
-	VMULPS X6, X4, X5
-	VADDPS X4, X5, X5
-	VSUBPS X2, X5, X5
-	VMOVSS (SI)(AX*4), X6
-	VSUBPS X0, X6, X6
-	VMULPS X3, X6, X6
-	VSUBPS X6, X5, X5
-	VMULPS X1, X5, X5
-	VMOVSS X5, (DX)(AX*4)
-	ADDQ   $0x01, AX
-	SUBQ   $0x01, CX
-	CMPQ   CX, $0x01
-	JGE    Scalar
+	VMOVSS      (BX)(AX*4), X4
+	VMOVAPS     X4, X5
+	VMOVSS      (DI)(AX*4), X6
+	VFMADD213PS X4, X6, X5
+	VSUBPS      X2, X5, X5
+	VMOVSS      (SI)(AX*4), X6
+	VSUBPS      X0, X6, X6
+	VMULPS      X3, X6, X6
+	VSUBPS      X6, X5, X5
+	VMULPS      X1, X5, X5
+	VMOVSS      X5, (DX)(AX*4)
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	VZEROUPPER
@@ -6559,7 +6529,7 @@ ScalarDone:
 	RET
 
 // func combineAVX2(x []float32, other []float32, keep float32, take float32)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·combineAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+8(FP), CX
 	MOVQ         x_base+0(FP), DX
@@ -6571,32 +6541,30 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-56
 	JLT          AVX2Done
 
 AVX2:
-	VMOVUPS (DX)(AX*4), Y2
-	VMULPS  Y0, Y2, Y2
-	VMOVUPS (BX)(AX*4), Y3
-	VMULPS  Y1, Y3, Y3
-	VADDPS  Y3, Y2, Y2
-	VMOVUPS Y2, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (DX)(AX*4), Y2
+	VMOVUPS     (BX)(AX*4), Y4
+	VMULPS      Y1, Y4, Y4
+	VFMADD213PS Y4, Y0, Y2
+	VMOVUPS     Y2, (DX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	CMPQ CX, $0x01
 	JLT  ScalarDone
 
 Scalar:
-	VMOVSS (DX)(AX*4), X2
-	VMULPS X0, X2, X2
-	VMOVSS (BX)(AX*4), X3
-	VMULPS X1, X3, X3
-	VADDPS X3, X2, X2
-	VMOVSS X2, (DX)(AX*4)
-	ADDQ   $0x01, AX
-	SUBQ   $0x01, CX
-	CMPQ   CX, $0x01
-	JGE    Scalar
+	VMOVSS      (DX)(AX*4), X2
+	VMOVSS      (BX)(AX*4), X4
+	VMULPS      X1, X4, X4
+	VFMADD213PS X4, X0, X2
+	VMOVSS      X2, (DX)(AX*4)
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	VZEROUPPER
@@ -6696,7 +6664,7 @@ ScalarDone:
 	RET
 
 // func exponentialsAVX2(x []float32, top float32, scale float32) (sum float32)
-// Requires: AVX, SSE
+// Requires: AVX, FMA3, SSE
 TEXT ·exponentialsAVX2(SB), NOSPLIT, $0-36
 	MOVQ         x_len+8(FP), CX
 	MOVQ         x_base+0(FP), DX
@@ -6715,36 +6683,27 @@ TEXT ·exponentialsAVX2(SB), NOSPLIT, $0-36
 	JLT          AVX2Done
 
 AVX2:
-	VMOVUPS (DX)(AX*4), Y10
-	VSUBPS  Y1, Y10, Y10
-	VMULPS  Y2, Y10, Y10
-	VMAXPS  Y3, Y10, Y10
-	VMULPS  Y4, Y10, Y10
-	VMULPS  Y5, Y10, Y11
-	VADDPS  Y6, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y7, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y8, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y9, Y11, Y11
-	VMULPS  Y10, Y11, Y11
-	VADDPS  Y9, Y11, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMULPS  Y11, Y11, Y12
-	VMOVAPS Y12, Y11
-	VMOVUPS Y11, (DX)(AX*4)
-	VADDPS  Y11, Y0, Y12
-	VMOVAPS Y12, Y0
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (DX)(AX*4), Y10
+	VSUBPS      Y1, Y10, Y10
+	VMULPS      Y2, Y10, Y10
+	VMAXPS      Y3, Y10, Y10
+	VMULPS      Y4, Y10, Y10
+	VMOVAPS     Y10, Y11
+	VFMADD213PS Y6, Y5, Y11
+	VFMADD213PS Y7, Y10, Y11
+	VFMADD213PS Y8, Y10, Y11
+	VFMADD213PS Y9, Y10, Y11
+	VFMADD213PS Y9, Y10, Y11
+	VMULPS      Y11, Y11, Y11
+	VMULPS      Y11, Y11, Y11
+	VMULPS      Y11, Y11, Y11
+	VMULPS      Y11, Y11, Y11
+	VMOVUPS     Y11, (DX)(AX*4)
+	VADDPS      Y11, Y0, Y0
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	VEXTRACTF128 $0x01, Y0, X10
@@ -6757,36 +6716,27 @@ AVX2Done:
 	JLT          ScalarDone
 
 Scalar:
-	VMOVSS  (DX)(AX*4), X10
-	VSUBPS  X1, X10, X10
-	VMULPS  X2, X10, X10
-	VMAXPS  X3, X10, X10
-	VMULPS  X4, X10, X10
-	VMULPS  X5, X10, X11
-	VADDPS  X6, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X7, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X8, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X9, X11, X11
-	VMULPS  X10, X11, X11
-	VADDPS  X9, X11, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMULPS  X11, X11, X12
-	VMOVAPS X12, X11
-	VMOVSS  X11, (DX)(AX*4)
-	VADDPS  X11, X0, X12
-	VMOVAPS X12, X0
-	ADDQ    $0x01, AX
-	SUBQ    $0x01, CX
-	CMPQ    CX, $0x01
-	JGE     Scalar
+	VMOVSS      (DX)(AX*4), X10
+	VSUBPS      X1, X10, X10
+	VMULPS      X2, X10, X10
+	VMAXPS      X3, X10, X10
+	VMULPS      X4, X10, X10
+	VMOVAPS     X10, X11
+	VFMADD213PS X6, X5, X11
+	VFMADD213PS X7, X10, X11
+	VFMADD213PS X8, X10, X11
+	VFMADD213PS X9, X10, X11
+	VFMADD213PS X9, X10, X11
+	VMULPS      X11, X11, X11
+	VMULPS      X11, X11, X11
+	VMULPS      X11, X11, X11
+	VMULPS      X11, X11, X11
+	VMOVSS      X11, (DX)(AX*4)
+	VADDPS      X11, X0, X0
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	MOVSS X0, sum+32(FP)
@@ -6872,8 +6822,7 @@ TEXT ·momentsAVX2(SB), NOSPLIT, $0-40
 AVX2:
 	VMOVUPS (DX)(AX*4), Y3
 	VSUBPS  Y2, Y3, Y3
-	VADDPS  Y3, Y0, Y4
-	VMOVAPS Y4, Y0
+	VADDPS  Y3, Y0, Y0
 	VMULPS  Y3, Y3, Y5
 	VADDPS  Y5, Y1, Y4
 	VMOVAPS Y4, Y1
@@ -6901,8 +6850,7 @@ AVX2Done:
 Scalar:
 	VMOVSS  (DX)(AX*4), X3
 	VSUBPS  X2, X3, X3
-	VADDPS  X3, X0, X4
-	VMOVAPS X4, X0
+	VADDPS  X3, X0, X0
 	VMULPS  X3, X3, X5
 	VADDPS  X5, X1, X4
 	VMOVAPS X4, X1
@@ -6918,7 +6866,7 @@ ScalarDone:
 	RET
 
 // func normaliseAVX2(y []float32, x []float32, gain []float32, bias []float32, mean float32, scale float32)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·normaliseAVX2(SB), NOSPLIT, $0-104
 	MOVQ         y_len+8(FP), CX
 	MOVQ         y_base+0(FP), DX
@@ -6932,43 +6880,44 @@ TEXT ·normaliseAVX2(SB), NOSPLIT, $0-104
 	JLT          AVX2Done
 
 AVX2:
-	VMOVUPS (BX)(AX*4), Y2
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  Y1, Y2, Y2
-	VMULPS  (SI)(AX*4), Y2, Y3
-	VADDPS  Y2, Y3, Y3
-	VADDPS  (DI)(AX*4), Y3, Y3
-	VMOVUPS Y3, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (BX)(AX*4), Y2
+	VSUBPS      Y0, Y2, Y2
+	VMULPS      Y1, Y2, Y2
+	VMOVAPS     Y2, Y3
+	VMOVUPS     (SI)(AX*4), Y4
+	VFMADD213PS Y2, Y4, Y3
+	VADDPS      (DI)(AX*4), Y3, Y3
+	VMOVUPS     Y3, (DX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	CMPQ CX, $0x01
 	JLT  ScalarDone
 
 Scalar:
-	VMOVSS (BX)(AX*4), X2
-	VSUBPS X0, X2, X2
-	VMULPS X1, X2, X2
-	VMOVSS (SI)(AX*4), X4
-	VMULPS X4, X2, X3
-	VADDPS X2, X3, X3
-	VMOVSS (DI)(AX*4), X4
-	VADDPS X4, X3, X3
-	VMOVSS X3, (DX)(AX*4)
-	ADDQ   $0x01, AX
-	SUBQ   $0x01, CX
-	CMPQ   CX, $0x01
-	JGE    Scalar
+	VMOVSS      (BX)(AX*4), X2
+	VSUBPS      X0, X2, X2
+	VMULPS      X1, X2, X2
+	VMOVAPS     X2, X3
+	VMOVSS      (SI)(AX*4), X4
+	VFMADD213PS X2, X4, X3
+	VMOVSS      (DI)(AX*4), X4
+	VADDPS      X4, X3, X3
+	VMOVSS      X3, (DX)(AX*4)
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	VZEROUPPER
 	RET
 
 // func normaliseSumsAVX2(grad []float32, x []float32, gain []float32, gainGrad []float32, biasGrad []float32, mean float32, scale float32) (sum float32, along float32)
-// Requires: AVX, SSE
+// Requires: AVX, FMA3, SSE
 TEXT ·normaliseSumsAVX2(SB), NOSPLIT, $0-136
 	MOVQ         grad_len+8(FP), CX
 	MOVQ         grad_base+0(FP), DX
@@ -6985,28 +6934,28 @@ TEXT ·normaliseSumsAVX2(SB), NOSPLIT, $0-136
 	JLT          AVX2Done
 
 AVX2:
-	VMOVUPS (DX)(AX*4), Y4
-	VMOVUPS (BX)(AX*4), Y5
-	VSUBPS  Y2, Y5, Y5
-	VMULPS  Y3, Y5, Y5
-	VMOVUPS (DI)(AX*4), Y6
-	VMULPS  Y5, Y4, Y7
-	VADDPS  Y7, Y6, Y6
-	VMOVUPS Y6, (DI)(AX*4)
-	VMOVUPS (R8)(AX*4), Y6
-	VADDPS  Y4, Y6, Y6
-	VMOVUPS Y6, (R8)(AX*4)
-	VMULPS  (SI)(AX*4), Y4, Y6
-	VADDPS  Y4, Y6, Y6
-	VADDPS  Y6, Y0, Y7
-	VMOVAPS Y7, Y0
-	VMULPS  Y5, Y6, Y8
-	VADDPS  Y8, Y1, Y7
-	VMOVAPS Y7, Y1
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (DX)(AX*4), Y4
+	VMOVUPS     (BX)(AX*4), Y5
+	VSUBPS      Y2, Y5, Y5
+	VMULPS      Y3, Y5, Y5
+	VMOVUPS     (DI)(AX*4), Y6
+	VMULPS      Y5, Y4, Y7
+	VADDPS      Y7, Y6, Y6
+	VMOVUPS     Y6, (DI)(AX*4)
+	VMOVUPS     (R8)(AX*4), Y6
+	VADDPS      Y4, Y6, Y6
+	VMOVUPS     Y6, (R8)(AX*4)
+	VMOVAPS     Y4, Y6
+	VMOVUPS     (SI)(AX*4), Y7
+	VFMADD213PS Y4, Y7, Y6
+	VADDPS      Y6, Y0, Y0
+	VMULPS      Y5, Y6, Y8
+	VADDPS      Y8, Y1, Y7
+	VMOVAPS     Y7, Y1
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	VEXTRACTF128 $0x01, Y0, X4
@@ -7025,29 +6974,28 @@ AVX2Done:
 	JLT          ScalarDone
 
 Scalar:
-	VMOVSS  (DX)(AX*4), X4
-	VMOVSS  (BX)(AX*4), X5
-	VSUBPS  X2, X5, X5
-	VMULPS  X3, X5, X5
-	VMOVSS  (DI)(AX*4), X6
-	VMULPS  X5, X4, X7
-	VADDPS  X7, X6, X6
-	VMOVSS  X6, (DI)(AX*4)
-	VMOVSS  (R8)(AX*4), X6
-	VADDPS  X4, X6, X6
-	VMOVSS  X6, (R8)(AX*4)
-	VMOVSS  (SI)(AX*4), X7
-	VMULPS  X7, X4, X6
-	VADDPS  X4, X6, X6
-	VADDPS  X6, X0, X7
-	VMOVAPS X7, X0
-	VMULPS  X5, X6, X8
-	VADDPS  X8, X1, X7
-	VMOVAPS X7, X1
-	ADDQ    $0x01, AX
-	SUBQ    $0x01, CX
-	CMPQ    CX, $0x01
-	JGE     Scalar
+	VMOVSS      (DX)(AX*4), X4
+	VMOVSS      (BX)(AX*4), X5
+	VSUBPS      X2, X5, X5
+	VMULPS      X3, X5, X5
+	VMOVSS      (DI)(AX*4), X6
+	VMULPS      X5, X4, X7
+	VADDPS      X7, X6, X6
+	VMOVSS      X6, (DI)(AX*4)
+	VMOVSS      (R8)(AX*4), X6
+	VADDPS      X4, X6, X6
+	VMOVSS      X6, (R8)(AX*4)
+	VMOVAPS     X4, X6
+	VMOVSS      (SI)(AX*4), X7
+	VFMADD213PS X4, X7, X6
+	VADDPS      X6, X0, X0
+	VMULPS      X5, X6, X8
+	VADDPS      X8, X1, X7
+	VMOVAPS     X7, X1
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	MOVSS X0, sum+128(FP)
@@ -7056,7 +7004,7 @@ ScalarDone:
 	RET
 
 // func normaliseGradAVX2(inputGrad []float32, grad []float32, x []float32, gain []float32, mean float32, scale float32, level float32, slope float32)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·normaliseGradAVX2(SB), NOSPLIT, $0-112
 	MOVQ         inputGrad_len+8(FP), CX
 	MOVQ         inputGrad_base+0(FP), DX
@@ -7072,41 +7020,42 @@ TEXT ·normaliseGradAVX2(SB), NOSPLIT, $0-112
 	JLT          AVX2Done
 
 AVX2:
-	VMOVUPS (BX)(AX*4), Y4
-	VMULPS  (DI)(AX*4), Y4, Y5
-	VADDPS  Y4, Y5, Y5
-	VSUBPS  Y2, Y5, Y5
-	VMOVUPS (SI)(AX*4), Y6
-	VSUBPS  Y0, Y6, Y6
-	VMULPS  Y3, Y6, Y6
-	VSUBPS  Y6, Y5, Y5
-	VMULPS  Y1, Y5, Y5
-	VMOVUPS Y5, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	SUBQ    $0x08, CX
-	CMPQ    CX, $0x08
-	JGE     AVX2
+	VMOVUPS     (BX)(AX*4), Y4
+	VMOVAPS     Y4, Y5
+	VMOVUPS     (DI)(AX*4), Y6
+	VFMADD213PS Y4, Y6, Y5
+	VSUBPS      Y2, Y5, Y5
+	VMOVUPS     (SI)(AX*4), Y6
+	VSUBPS      Y0, Y6, Y6
+	VMULPS      Y3, Y6, Y6
+	VSUBPS      Y6, Y5, Y5
+	VMULPS      Y1, Y5, Y5
+	VMOVUPS     Y5, (DX)(AX*4)
+	ADDQ        $0x08, AX
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         AVX2
 
 AVX2Done:
 	CMPQ CX, $0x01
 	JLT  ScalarDone
 
 Scalar:
-	VMOVSS (BX)(AX*4), X4
-	VMOVSS (DI)(AX*4), X6
-	VMULPS X6, X4, X5
-	VADDPS X4, X5, X5
-	VSUBPS X2, X5, X5
-	VMOVSS (SI)(AX*4), X6
-	VSUBPS X0, X6, X6
-	VMULPS X3, X6, X6
-	VSUBPS X6, X5, X5
-	VMULPS X1, X5, X5
-	VMOVSS X5, (DX)(AX*4)
-	ADDQ   $0x01, AX
-	SUBQ   $0x01, CX
-	CMPQ   CX, $0x01
-	JGE    Scalar
+	VMOVSS      (BX)(AX*4), X4
+	VMOVAPS     X4, X5
+	VMOVSS      (DI)(AX*4), X6
+	VFMADD213PS X4, X6, X5
+	VSUBPS      X2, X5, X5
+	VMOVSS      (SI)(AX*4), X6
+	VSUBPS      X0, X6, X6
+	VMULPS      X3, X6, X6
+	VSUBPS      X6, X5, X5
+	VMULPS      X1, X5, X5
+	VMOVSS      X5, (DX)(AX*4)
+	ADDQ        $0x01, AX
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         Scalar
 
 ScalarDone:
 	VZEROUPPER

@@ -42,6 +42,8 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 	tolerance, narrowest := 1e-9, 1e-6
 	if setup.Traits.Slow {
 		tolerance, narrowest = 1e-3, 0.05
+	} else if setup.LotSize > 0 || setup.MinOrder != nil { // Growth is then rough on any finer scale.
+		tolerance, narrowest = 1e-4, 0.01
 	}
 	x0, y0 := 0.0, growth(0)
 	if err != nil || turnover == 0 || math.IsInf(y0, 0) {

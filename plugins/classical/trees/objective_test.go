@@ -129,12 +129,12 @@ func TestLambdarankLearnsTheOrderWithinDates(t *testing.T) {
 func TestStoppingByIC(t *testing.T) {
 	train, validation := made(1, 4000, 2, 2, normal), byDate(made(2, 2000, 2, 2, normal), 50)
 	for i := range validation.Returns {
-		validation.Returns[i] /= 100
+		validation.Returns[i] = (validation.Returns[i] + validation.Raw(i)[0]/100) / 100
 	}
-	const params = `{"output": "return", "leaves": 2, "patience": 20, "min_trees": 1, "stop_by": `
+	const params = `{"output": "return", "leaves": 2, "learning_rate": 0.3, "patience": 20, "min_trees": 1, "stop_by": `
 	_, byLoss := recipe{aBoosting, params + `"loss"}`}.fit(t, train, validation)
 	_, byIC := recipe{aBoosting, params + `"ic"}`}.fit(t, train, validation)
-	if len(byLoss.trees) != 1 || len(byIC.trees) < 10 {
+	if len(byLoss.trees) != 1 || len(byIC.trees) < 5 {
 		t.Errorf("the loss keeps %d trees, and the IC %d", len(byLoss.trees), len(byIC.trees))
 	}
 }

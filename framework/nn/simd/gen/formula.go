@@ -26,6 +26,8 @@ type formula struct {
 	// constants are those that it uses.
 	constants []constant
 	loop      []*ast.AssignStmt
+	// fused allows a product and a sum to be rounded once, together.
+	fused bool
 }
 
 type constant struct {
@@ -117,7 +119,11 @@ func namesAt(list *ast.FieldList, group int) (names []string) {
 // writeFormulas compiles every formula for one instruction set, and writes a table of them.
 func writeFormulas(tables io.Writer, set string, compile func(formula)) {
 	fmt.Fprintf(tables, "\nvar formulas%s = formulas{\n", set)
-	for _, f := range append(readFormulas(), readLoops("../rows.go")...) {
+	rows := readLoops("../rows.go")
+	for i := range rows {
+		rows[i].fused = true
+	}
+	for _, f := range append(readFormulas(), rows...) {
 		fmt.Fprintf(tables, "%s: %[1]s%s,\n", f.name, set)
 		compile(f)
 	}
@@ -154,6 +160,7 @@ type compiler struct {
 	// element is where an array's present element lies.
 	element func(array string) Mem
 	named   map[string]reg.Register
+	fused   bool
 }
 
 // formula emits a loop of whole vectors, then one for each narrower width, down to single elements.
@@ -180,7 +187,8 @@ func (v vector) formula(f formula) {
 	XORQ(k, k)
 	widths := []vector{zmm, ymm, scalar}
 	for _, width := range widths[slices.Index(widths, v):] {
-		c := compiler{width, singles, func(array string) Mem { return arrays[array] }, map[string]reg.Register{}}
+		element := func(array string) Mem { return arrays[array] }
+		c := compiler{width, singles, element, map[string]reg.Register{}, f.fused}
 		if width == scalar {
 			c.load, c.store = two(VMOVSS), two(VMOVSS)
 		}
@@ -236,6 +244,11 @@ func (v vector) fold(result, spare int, isMaximum bool) {
 
 func (c compiler) assign(s *ast.AssignStmt) {
 	for i, target := range s.Lhs {
+		// One operation on named values needs no register in between.
+		if step, isBinary := s.Rhs[i].(*ast.BinaryExpr); isBinary && c.areNamed(target, step.X, step.Y) {
+			c.operators[step.Op](c.operand(step.Y, 0), c.operand(step.X, 0), c.operand(target, 0))
+			continue
+		}
 		value := c.inRegister(s.Rhs[i], len(c.named))
 		switch element, isElement := target.(*ast.IndexExpr); {
 		case isElement:
@@ -246,6 +259,10 @@ func (c compiler) assign(s *ast.AssignStmt) {
 			VMOVAPS(value, c.named[target.(*ast.Ident).Name])
 		}
 	}
+}
+
+func (c compiler) areNamed(all ...ast.Expr) bool {
+	return !slices.ContainsFunc(all, func(e ast.Expr) bool { return c.named[types.ExprString(e)] == nil })
 }
 
 func (c compiler) at(e *ast.IndexExpr) Mem { return c.element(e.X.(*ast.Ident).Name) }
@@ -273,6 +290,15 @@ func (c compiler) operand(e ast.Expr, free int) Op {
 		return c.scratch(free)
 	default:
 		binary := e.(*ast.BinaryExpr)
+		product, isBinary := ast.Unparen(binary.X).(*ast.BinaryExpr)
+		if c.fused && binary.Op == token.ADD && isBinary && product.Op == token.MUL {
+			if first := c.inRegister(product.X, free); first != c.scratch(free) {
+				VMOVAPS(first, c.scratch(free))
+			}
+			factor := c.inRegister(product.Y, free+1)
+			VFMADD213PS(c.operand(binary.Y, free+2), factor, c.scratch(free))
+			return c.scratch(free)
+		}
 		left := c.inRegister(binary.X, free)
 		c.operators[binary.Op](c.operand(binary.Y, free+1), left, c.scratch(free))
 		return c.scratch(free)
