@@ -62,8 +62,9 @@ type Report struct {
 
 // ReportSettings is the plain settings of the report section.
 type ReportSettings struct {
-	Tables   []string  `json:"tables" choices:"classification,calls,curve,costs,timings,capacity,sides,years,attribution,all" help:"tables to print besides the main one"`
-	SweepBPS []float64 `json:"sweep_bps" min:"0" max:"10000" help:"the proportional costs a side at which each model is also simulated"`
+	Tables     []string  `json:"tables" choices:"classification,calls,curve,costs,timings,capacity,sides,years,attribution,all" help:"tables to print besides the main one"`
+	SweepBPS   []float64 `json:"sweep_bps" min:"0" max:"10000" help:"the proportional costs a side at which each model is also simulated"`
+	Importance bool      `json:"importance" help:"measure what each channel is worth to each trained model, by shuffling it in the validation parts"`
 
 	Attribution Attribution `json:"attribution" help:"what the return is attributed to"`
 }

@@ -38,6 +38,8 @@ var defaultUses = map[string]string{"split": usualSplit, "strategy": usualStrate
 func harnessKeys(k key, use string) []string {
 	var harness any = struct{}{}
 	switch {
+	case k[0] == "split" && strings.EqualFold(use, "combinatorial"):
+		harness = split.Combinatorial{}
 	case k[0] == "split":
 		harness = split.Holdout{}
 	case k[0] == "strategy" || k[0] == "strategies":
@@ -134,9 +136,6 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if section(d, key{"threshold"}, values["threshold"], &c.Threshold) {
 		d.threshold(c, splitter == nil || splitter.Validates())
 	}
-	if splitter != nil && !splitter.Validates() {
-		d.needValidation(c)
-	}
 	section(d, key{"compare"}, values["compare"], &c.Compare)
 	section(d, key{"factors"}, values["factors"], &c.Factors)
 	if value, ok := values["searched"]; ok {
@@ -145,6 +144,13 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	}
 	d.costs(c, values["costs"], registry)
 	d.report(ctx, c, values["report"], registry)
+	if splitter != nil && !splitter.Validates() {
+		d.needValidation(c)
+	}
+	if _, recombines := splitter.(split.Recombiner); recombines {
+		d.refuseSearches(c, "chooses from dates before its test, and split: combinatorial has none; "+
+			"run bt search with walk-forward, and use its winner here")
+	}
 	if err := cmp.Or(ctx.Err(), d.problems.err()); err != nil {
 		return nil, err
 	}
@@ -222,15 +228,22 @@ func (d *Document) report(ctx context.Context, c *Config, value any, registry Re
 // needValidation refuses what cannot work without a validation part.
 func (d *Document) needValidation(c *Config) {
 	const cure = "needs a validation part, and split.validation is 0; raise that"
-	for _, model := range c.Models {
-		if model.Value.Search != nil {
-			d.problem(key{"models", model.Name, "search"}, "a search "+cure)
-		}
-	}
-	if c.SearchOf(EnsembleName) != nil {
-		d.problem(key{EnsembleName, "search"}, "a search "+cure)
+	d.refuseSearches(c, cure)
+	if c.Report.Importance {
+		d.problem(key{"report", "importance"}, "it "+cure)
 	}
 	if c.Ensemble != nil && c.Ensemble.Use == "weighted" {
 		d.problem(key{EnsembleName, "use"}, "fitting weights "+cure)
+	}
+}
+
+func (d *Document) refuseSearches(c *Config, why string) {
+	for _, model := range c.Models {
+		if model.Value.Search != nil {
+			d.problem(key{"models", model.Name, "search"}, "a search %s", why)
+		}
+	}
+	if c.SearchOf(EnsembleName) != nil {
+		d.problem(key{EnsembleName, "search"}, "a search %s", why)
 	}
 }

@@ -156,10 +156,14 @@ func (e *evaluator) evaluate(ctx context.Context, scores *ModelScores) (*evaluat
 		TrainAccuracy: scores.TrainAccuracy,
 		Seconds:       scores.Seconds,
 		Search:        scores.Search,
+		Importance:    scores.Importance,
 		Folds:         scores.Folds,
 	}
 	e.measureScores(m)
-	return m, e.trade(ctx, m)
+	if err := e.trade(ctx, m); err != nil {
+		return nil, err
+	}
+	return m, e.tradePaths(ctx, m)
 }
 
 func (e *evaluator) warnOfAccount(m *evaluated) {
@@ -254,7 +258,12 @@ func (e *evaluator) gather(models []*evaluated) *Result {
 		}
 	}
 	for i, f := range e.scores.Folds {
+		var parts []result.Period
+		for _, part := range f.Parts {
+			parts = append(parts, *e.period(part))
+		}
 		run.Summary.Folds = append(run.Summary.Folds, result.Fold{
+			TrainParts:        parts,
 			Start:             f.Start,
 			Train:             e.period(f.Train),
 			Validation:        e.period(f.Validation),

@@ -194,7 +194,7 @@ func (p *predictor) foldBefore(m *framework.Market, start framework.Time, label 
 }
 
 func (p *predictor) subsampleSeed(f *Fold) uint64 {
-	return framework.Seed(p.config.Seed, "subsample", f.Start)
+	return framework.Seed(p.config.Seed, "subsample", f.ID())
 }
 
 // scaledKey identifies a table's values under one scaling.

@@ -18,6 +18,7 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/judge/patterns"
 	"github.com/candlebench/candlebench/framework/learn/candle"
+	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
@@ -82,6 +83,11 @@ type Signals struct {
 
 // Signals runs a config as far as its last model's calls.
 func (d *Data) Signals(ctx context.Context) (Signals, error) {
+	if splitter, _ := d.splitter(); d.config.Trains() {
+		if _, recombines := splitter.(split.Recombiner); recombines {
+			return Signals{}, split.ErrLaterData
+		}
+	}
 	scores, err := d.planAndPredict(ctx, Transfer{})
 	if err != nil {
 		return Signals{}, err

@@ -33,8 +33,10 @@ type fitPlan struct {
 	// toScore are the samples that each fit then scores, on a table that is scaled as in training.
 	table   *framework.Table
 	toScore [purposes]dataset.Set
-	fits    []framework.Fitted
-	err     error
+	// toShuffle are the validation samples on which the channels' importance is measured, if it is.
+	toShuffle dataset.Set
+	fits      []framework.Fitted
+	err       error
 }
 
 func (plan *fitPlan) ref() framework.ModelRef {
@@ -65,7 +67,7 @@ func (p *predictor) checkFitCount() error {
 		if p.config.Threshold.From == signal.FromCV {
 			plans += cvBlocks
 		}
-		fits += len(p.Folds) * plans * m.config.Harness.Seeds
+		fits += len(p.Folds) * (1 + len(p.OtherPaths)) * plans * m.config.Harness.Seeds
 	}
 	if fits > maxFits {
 		return framework.Inputf("folds, models, seeds and trials multiply to %d fits, and the limit is %d; "+
@@ -161,9 +163,16 @@ func (p *predictor) planFold(
 		main.toScore[forValidation] = sets.all.Within(p.grid.Rows(f.Validation))
 	}
 
+	if p.config.Report.Importance && !p.isOtherPath {
+		main.toShuffle = p.importanceSample(sets, f)
+	}
+
 	plans := []*fitPlan{main}
 	if p.config.Threshold.From != signal.FromCV {
 		main.toScore[forThreshold] = sets.all.Within(p.referenceRows(f))
+		if f.Parts != nil && p.config.Threshold.From == signal.FromTrain {
+			main.toScore[forThreshold] = p.examples(sets, p.targets, true, f.Parts...)
+		}
 		return plans, nil
 	}
 	l, err := p.labellingOf(ctx, design.Label)
@@ -179,7 +188,7 @@ func (p *predictor) planFold(
 			return nil, fmt.Errorf("threshold.from: cv: %w", err)
 		}
 		plan.block = i + 1
-		plan.toScore[forThreshold] = sets.all.Within(p.grid.Rows(block.Test))
+		plan.toScore[forThreshold] = sets.all.Within(p.grid.Rows(block.Test)).Where(p.grid.Among(f.TrainParts()))
 		plans = append(plans, plan)
 	}
 	return plans, nil
@@ -198,4 +207,9 @@ func (p *predictor) referenceRows(f *Fold) dataset.Range {
 }
 
 // lastStart is the time before which all training lies.
-func (p *predictor) lastStart() framework.Time { return p.Folds[len(p.Folds)-1].Start }
+func (p *predictor) lastStart() framework.Time {
+	if trainsOnLaterData(p.Folds) {
+		return p.market.TimeOf(len(p.market.Calendar))
+	}
+	return p.Folds[len(p.Folds)-1].Start
+}

@@ -13,15 +13,31 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/signal"
 )
 
+// splitKey identifies the fits that several folds of a combinatorial split share.
+type splitKey struct {
+	model        string
+	split, block int
+}
+
 // fit runs the plans that have no fits yet, as one list of jobs.
 func (p *predictor) fit(ctx context.Context, stage string, plans []*fitPlan) {
 	var jobs []framework.FitJob
 	var owners []*fitPlan
 	var sizes []int
+	var twins []*fitPlan
 	for _, plan := range plans {
+		if f := &p.Folds[plan.fold]; f.Split > 0 {
+			key := splitKey{plan.model.Name, f.Split, plan.block}
+			if p.bySplit[key] != nil {
+				twins = append(twins, plan)
+				plan.data = framework.Training{}
+				continue
+			}
+			p.bySplit[key] = plan
+		}
 		for replicate := len(plan.fits); replicate < plan.model.config.Harness.Seeds; replicate++ {
 			data := plan.data
-			data.Seed = framework.Seed(p.config.Seed, plan.model.Name, p.Folds[plan.fold].Start, replicate, plan.block)
+			data.Seed = framework.Seed(p.config.Seed, plan.model.Name, p.Folds[plan.fold].ID(), replicate, plan.block)
 			jobs = append(jobs, framework.FitJob{Model: plan.ref(), Data: data})
 			owners = append(owners, plan)
 			sizes = append(sizes, data.Train.Len())
@@ -29,6 +45,12 @@ func (p *predictor) fit(ctx context.Context, stage string, plans []*fitPlan) {
 		plan.data = framework.Training{} // the examples are not needed once the jobs end
 	}
 	clear(p.trainingSets)
+	defer func() {
+		for _, plan := range twins {
+			first := p.bySplit[splitKey{plan.model.Name, p.Folds[plan.fold].Split, plan.block}]
+			plan.fits, plan.err = first.fits, first.err
+		}
+	}()
 	if len(jobs) == 0 {
 		return
 	}
@@ -71,8 +93,9 @@ func (s scoredSet) mean() []float64 {
 }
 
 // column places a score for each of the set's samples on the grid.
-func (s scoredSet) column(scores []float64) signal.Column {
-	rows := s.rows()
+func (s scoredSet) column(scores []float64) signal.Column { return columnOf(s.rows(), scores) }
+
+func columnOf(rows []int32, scores []float64) signal.Column {
 	column := signal.NewColumn(dataset.Range{From: int(rows[0]), To: int(rows[len(rows)-1]) + 1})
 	column.Set(rows, scores)
 	return column

@@ -9,6 +9,7 @@ import (
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
+	"github.com/candlebench/candlebench/framework/learn/split"
 )
 
 // predictor is the state of one call of Predict.
@@ -27,6 +28,9 @@ type predictor struct {
 	rehearsals   rehearsals
 	// ranks says that the strategy ignores the threshold.
 	ranks bool
+	// bySplit has the first plan of each combinatorial split, on any path. isOtherPath is false on the first.
+	bySplit     map[splitKey]*fitPlan
+	isOtherPath bool
 }
 
 // Predict fits the config's models in each fold, and scores the test periods. A model that fails is not an error.
@@ -34,17 +38,39 @@ type predictor struct {
 // It also fits the ensemble and the thresholds. They need each fold's training and validation scores, which are far
 // larger than its test scores, and so are not kept.
 func Predict(ctx context.Context, d *Data, schedule *Schedule, transfer Transfer) (*Scores, error) {
-	p := &predictor{
-		Data:         d,
-		Schedule:     schedule,
-		transfer:     transfer,
-		log:          newRunLog(d.Observer, schedule.Warnings),
-		trainingSets: map[trainingKey]trainingSet{},
-		pools:        map[string]*dataset.Pool{},
-		scaledTables: map[scaledKey]*framework.Table{},
+	defer d.dropSamples()
+	if trainsOnLaterData(schedule.Folds) && transfer.Sources != nil {
+		return nil, split.ErrLaterData
 	}
-	if strategy, err := d.NewStrategy(ctx, d.config.Strategy); err == nil { // Trading reports any error.
-		p.ranks = framework.TraitsOf(strategy).Ranking && len(d.config.Strategies) == 0
+	p := predictor{
+		Data:     d,
+		Schedule: schedule,
+		transfer: transfer,
+		log:      newRunLog(d.Observer, schedule.Warnings),
+		bySplit:  map[splitKey]*fitPlan{},
+	}
+	scores, err := p.predictPath(ctx)
+	for i := 0; err == nil && i < len(schedule.OtherPaths); i++ {
+		path := *schedule
+		path.Folds = schedule.OtherPaths[i]
+		p.Schedule, p.isOtherPath = &path, true
+		p.Data = d.Labelled(fmt.Sprint("Path ", i+2))
+		var other *Scores
+		other, err = p.predictPath(ctx)
+		if err == nil {
+			scores.addPath(other)
+		}
+	}
+	return scores, err
+}
+
+// predictPath works on a copy, so that paths share only the log and the fits.
+func (p predictor) predictPath(ctx context.Context) (*Scores, error) {
+	p.trainingSets = map[trainingKey]trainingSet{}
+	p.pools = map[string]*dataset.Pool{}
+	p.scaledTables = map[scaledKey]*framework.Table{}
+	if strategy, err := p.NewStrategy(ctx, p.config.Strategy); err == nil { // Trading reports any error.
+		p.ranks = framework.TraitsOf(strategy).Ranking && len(p.config.Strategies) == 0
 	}
 	if err := p.listModels(); err != nil {
 		return nil, err
@@ -58,7 +84,6 @@ func Predict(ctx context.Context, d *Data, schedule *Schedule, transfer Transfer
 	if err := p.fitAndScore(ctx); err != nil {
 		return nil, err
 	}
-	d.dropSamples()
 
 	scores := &Scores{Folds: p.Folds, Tested: p.Tested, Trials: p.countTrials(), Caveats: p.modelCaveats()}
 	for _, m := range p.working() {
@@ -127,6 +152,7 @@ func (p *predictor) fitAndScore(ctx context.Context) error {
 		checks = append(checks, planned...)
 	}
 	p.runSpotChecks(ctx, checks)
+	p.measureImportance(ctx, plans)
 	return ctx.Err()
 }
 

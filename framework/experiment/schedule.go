@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
@@ -16,6 +17,8 @@ import (
 // Schedule says which dates are trained on and which are tested.
 type Schedule struct {
 	Folds []Fold
+	// OtherPaths has the folds of a combinatorial split's paths after the first.
+	OtherPaths [][]Fold
 	// Tested is the steps of all test periods together.
 	Tested dataset.Range
 	// Outside has the scores that need no training, from files and formulas, by model.
@@ -42,7 +45,7 @@ func Plan(d *Data) (*Schedule, error) {
 	}
 	maps.Copy(s.Outside, d.formulaScores)
 	if d.config.Learns() {
-		s.Folds, err = d.trainingFolds()
+		s.Folds, s.OtherPaths, err = d.trainingFolds()
 	} else {
 		s.Folds, err = d.scoredPeriod(s.Outside, log)
 	}
@@ -61,31 +64,49 @@ func Plan(d *Data) (*Schedule, error) {
 	return s, nil
 }
 
-func (d *Data) trainingFolds() ([]Fold, error) {
+func (d *Data) trainingFolds() (first []Fold, others [][]Fold, _ error) {
+	paths, err := d.paths()
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.grid.Rows(dataset.Range{From: paths[0][0].Test.From, To: len(d.market.Calendar)}).Len() == 0 {
+		return nil, nil, framework.Inputf("no symbol is in the universe from %v on; "+
+			"check market.membership, min_price and min_traded", paths[0][0].Start)
+	}
+	periods := slices.Concat(paths...)
+	folds := make([]Fold, len(periods))
+	errs := make([]error, len(periods))
+	parallel.Each(len(folds), func(i int) { folds[i], errs[i] = d.newFold(periods[i]) })
+	byPath := slices.Collect(slices.Chunk(folds, len(paths[0])))
+	return byPath[0], byPath[1:], cmp.Or(errs...)
+}
+
+// paths has one list of folds, unless the split recombines them.
+func (d *Data) paths() ([][]split.Fold, error) {
 	splitter, err := d.splitter()
 	if err != nil {
 		return nil, err
 	}
-	periods, err := splitter.Folds(d.market, d.targets.Reach())
-	if err != nil {
-		return nil, err
+	if recombiner, recombines := splitter.(split.Recombiner); recombines {
+		window := d.config.Features.Reach()
+		for _, m := range d.config.Models {
+			window = max(window, m.Value.Harness.Features.Reach())
+		}
+		return recombiner.Paths(d.market, d.targets.Reach(), window)
 	}
-	if d.grid.Rows(dataset.Range{From: periods[0].Test.From, To: len(d.market.Calendar)}).Len() == 0 {
-		return nil, framework.Inputf("no symbol is in the universe from %v on; "+
-			"check market.membership, min_price and min_traded", periods[0].Start)
-	}
-	folds := make([]Fold, len(periods))
-	errs := make([]error, len(periods))
-	parallel.Each(len(folds), func(i int) { folds[i], errs[i] = d.newFold(periods[i]) })
-	return folds, cmp.Or(errs...)
+	folds, err := splitter.Folds(d.market, d.targets.Reach())
+	return [][]split.Fold{folds}, err
 }
+
+// trainsOnLaterData reports whether some folds are a path of a combinatorial split.
+func trainsOnLaterData(folds []Fold) bool { return folds[0].Split > 0 }
 
 func (d *Data) newFold(periods split.Fold) (Fold, error) {
 	if !d.config.Trains() { // Only a search needs the fold.
 		periods.Train = dataset.Range{}
 		return Fold{Fold: periods, ValidationSamples: len(d.exampleRows(d.targets, periods.Validation))}, nil
 	}
-	train := d.exampleRows(d.targets, periods.Train)
+	train := d.exampleRows(d.targets, periods.TrainParts()...)
 	if len(train) == 0 {
 		return Fold{}, nothingToTrainOn(periods.Start, d.config.Features, d.targets)
 	}

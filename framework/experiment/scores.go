@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"slices"
+
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/judge/stats"
@@ -19,6 +21,8 @@ type Scores struct {
 	// Models are those that did not fail, in the config's order, with any ensemble last.
 	Models []*ModelScores
 	Failed result.Failures
+	// OtherPaths has the same models on the other paths of a combinatorial split.
+	OtherPaths []*Scores
 	// Trials counts the models and designs that were tried, here and in any search that the config came from.
 	Trials            int
 	Caveats, Warnings []string
@@ -43,6 +47,7 @@ type ModelScores struct {
 
 	Folds         []result.ModelFold
 	Search        *result.Search
+	Importance    []result.Importance
 	Parameters    int
 	TrainAccuracy result.Figure
 	Seconds       result.ModelSeconds
@@ -66,6 +71,21 @@ func (s *Scores) Model(name string) *ModelScores {
 		}
 	}
 	return nil
+}
+
+// addPath fails any model that failed on it.
+func (s *Scores) addPath(path *Scores) {
+	s.OtherPaths = append(s.OtherPaths, path)
+	s.Warnings = path.Warnings
+	for _, m := range s.Models {
+		if onPath := path.Model(m.Name); onPath != nil {
+			m.Seconds.Fit += onPath.Seconds.Fit
+		} else {
+			why, _ := path.Failed.Get(m.Name)
+			s.Failed.Add(m.Name, why)
+		}
+	}
+	s.Models = slices.DeleteFunc(s.Models, func(m *ModelScores) bool { return path.Model(m.Name) == nil })
 }
 
 // outcomes is scores beside their labels, with the symbol of each. Scores with no label are left out.

@@ -129,13 +129,15 @@ type Period [2]framework.Time
 // Fold is one division of the calendar. A part that it does not have is null.
 type Fold struct {
 	// Start is when the test period begins, whether or not there is a bar then.
-	Start             framework.Time `json:"start"`
-	Train             *Period        `json:"train"`
-	Validation        *Period        `json:"validation"`
-	Test              *Period        `json:"test"`
-	TrainSamples      int            `json:"train_samples"`
-	ValidationSamples int            `json:"validation_samples"`
-	TestSamples       int            `json:"test_samples"`
+	Start framework.Time `json:"start"`
+	Train *Period        `json:"train"`
+	// TrainParts has the stretches of Train that were used, if it has gaps.
+	TrainParts        []Period `json:"train_parts,omitempty"`
+	Validation        *Period  `json:"validation"`
+	Test              *Period  `json:"test"`
+	TrainSamples      int      `json:"train_samples"`
+	ValidationSamples int      `json:"validation_samples"`
+	TestSamples       int      `json:"test_samples"`
 	// Boundary is the return above which a label is up.
 	Boundary float64 `json:"boundary"`
 }
@@ -161,10 +163,21 @@ type Model struct {
 	Curve    []CurvePoint `json:"curve"`
 	Evidence Evidence     `json:"evidence"`
 	Search   *Search      `json:"search,omitempty"`
+	// Importance has the most important input first. It is measured only if the config asks.
+	Importance []Importance `json:"importance,omitempty"`
+	// Paths is nil unless the split is combinatorial.
+	Paths *Paths `json:"paths,omitempty"`
 	Breakdown
 	// Attribution is nil in the folder of a release that did not record it.
 	Attribution *Attribution `json:"attribution"`
 	Folds       []ModelFold  `json:"folds"`
+}
+
+// Importance is how far a model's figures on the validation parts fall when one of its inputs is shuffled.
+type Importance struct {
+	Channel string   `json:"channel"`
+	AUC     Measured `json:"auc"`
+	IC      Measured `json:"ic"`
 }
 
 // ModelSeconds is time inside the model, summed over its jobs. Predict counts the test samples only.

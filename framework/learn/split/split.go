@@ -19,6 +19,16 @@ type Fold struct {
 	Start framework.Time
 	// Parts is nil unless Train has gaps, as it does around the test groups of a combinatorial split.
 	Parts []dataset.Range
+	// Split numbers a combinatorial fold's choice of test groups, from 1. Folds with one number have the same models.
+	Split int
+}
+
+// ID is the same for folds whose models are the same. It does not change as the data grows.
+func (f Fold) ID() any {
+	if f.Split > 0 {
+		return f.Split
+	}
+	return f.Start
 }
 
 // TrainParts lists the purged ranges that are trained on.
@@ -48,6 +58,8 @@ var Parts = part.Set[Splitter]{
 		Test:    framework.Span{Count: 1, Unit: 'y'},
 	}),
 	part.Define[Splitter]("holdout", "Train once, and test to the end of the data.", defaultHoldout),
+	part.Define[Splitter]("combinatorial", "Test each choice of some groups of dates, after training on all the others.",
+		Combinatorial{Groups: 6, TestGroups: 2, Validation: defaultHoldout.Validation}),
 }
 
 var defaultHoldout = Holdout{Validation: 0.15}

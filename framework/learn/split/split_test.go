@@ -35,7 +35,7 @@ func folds(t *testing.T, market *framework.Market, reach int, use, params string
 
 func TestLabelsThatEndInTheTestArePurged(t *testing.T) {
 	got := folds(t, days(10), 2, "holdout", `{"test_from": "2024-01-07", "validation": 0}`)
-	if diff := cmp.Diff([]Fold{{steps(0, 4), steps(6, 6), steps(6, 10), markettest.Day(6), nil}}, got); diff != "" {
+	if diff := cmp.Diff([]Fold{{steps(0, 4), steps(6, 6), steps(6, 10), markettest.Day(6), nil, 0}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -44,9 +44,9 @@ func TestRollingMakesNoExtraFold(t *testing.T) {
 	got := folds(t, days(5), 0, "walk-forward",
 		`{"test_from": "2024-01-03", "train": "2b", "test": "1b", "validation": 0}`)
 	want := []Fold{
-		{steps(0, 2), steps(2, 2), steps(2, 3), markettest.Day(2), nil},
-		{steps(1, 3), steps(3, 3), steps(3, 4), markettest.Day(3), nil},
-		{steps(2, 4), steps(4, 4), steps(4, 5), markettest.Day(4), nil},
+		{steps(0, 2), steps(2, 2), steps(2, 3), markettest.Day(2), nil, 0},
+		{steps(1, 3), steps(3, 3), steps(3, 4), markettest.Day(3), nil, 0},
+		{steps(2, 4), steps(4, 4), steps(4, 5), markettest.Day(4), nil, 0},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -55,7 +55,7 @@ func TestRollingMakesNoExtraFold(t *testing.T) {
 
 func TestValidationIsTheLatestShare(t *testing.T) {
 	got := folds(t, days(120), 1, "holdout", `{"test_from": "2024-04-10"}`)
-	if diff := cmp.Diff([]Fold{{steps(0, 84), steps(85, 99), steps(100, 120), markettest.Day(100), nil}}, got); diff != "" {
+	if diff := cmp.Diff([]Fold{{steps(0, 84), steps(85, 99), steps(100, 120), markettest.Day(100), nil, 0}}, got); diff != "" {
 		t.Error(diff)
 	}
 }

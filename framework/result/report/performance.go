@@ -86,16 +86,17 @@ func (r *run) performance() *section {
 	noun := r.CallsNoun()
 	help := fmt.Sprintf("All but bp a %s is after costs. "+
 		"Alpha is the yearly return that the benchmark (%s) does not explain. "+
-		"Rank IC is on the label, and turnover is a multiple of equity a year.", noun, r.Benchmark.Name)
+		"IC and rank IC are on the label, and turnover is a multiple of equity a year.", noun, r.Benchmark.Name)
 	header := "|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|exposure|turnover|" + r.aucName() +
-		"|rank IC|" + noun + "s|bp a " + noun
+		"|IC|rank IC|" + noun + "s|bp a " + noun
 	models := r.byModel("Every model", help, header, func(m result.Model) []string {
 		p := m.Portfolio
 		return append(performanceCells(p.Performance),
 			percent(p.Alpha), hundredths(p.Beta), percent(p.Exposure), tenths(p.Turnover),
-			thousandths(auc(m).Value), thousandths(m.RankIC), framework.Commas(m.Calls.Count), tenths(m.Calls.MeanBPS))
+			thousandths(auc(m).Value), thousandths(optional(m.IC)), thousandths(m.RankIC),
+			framework.Commas(m.Calls.Count), tenths(m.Calls.MeanBPS))
 	})
-	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 8))...)
+	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 9))...)
 
 	equities := r.eachSeries(1, func(f featured) result.Series { return f.Equity })
 	equities = append(equities, r.dated("benchmark", grey, r.details.Benchmark, 1))

@@ -71,8 +71,8 @@ func (r *run) page() *page {
 	}
 	if len(r.featured) > 0 {
 		p.Sections = []*section{
-			r.performance(), r.strategies(), r.searches(), r.certainty(), r.attribution(),
-			r.costs(), r.scores(), r.trading(), r.learning(),
+			r.performance(), r.strategies(), r.searches(), r.paths(), r.certainty(), r.attribution(),
+			r.costs(), r.scores(), r.trading(), r.inputs(), r.learning(),
 		}
 	}
 	p.Sections = append(p.Sections, r.data())
@@ -164,8 +164,12 @@ func (r *run) data() *section {
 	for _, repair := range r.details.Repairs.First {
 		repairs.add(repair.Symbol, repair.Time.String(), repair.Kind, repair.Done, repair.Detail)
 	}
+	order := "Each fold learns only from dates before its test."
+	if len(r.Folds) > 0 && r.Folds[0].TrainParts != nil {
+		order = "These are the folds of the first path. They learn from later dates too."
+	}
 	return &section{Title: "Data", Tables: []*table{folds, repairs}, Figures: []*figure{
-		newFigure("folds", "Fold timeline", "Each fold learns only from dates before its test.", r.timeline),
+		newFigure("folds", "Fold timeline", order, r.timeline),
 		newFigure("repairs", "Data repairs", "The faults found in the prices, and what was done about them.",
 			func() *chart {
 				c := newRows("number found")
@@ -193,6 +197,10 @@ func (r *run) timeline() *chart {
 			continue
 		}
 		c.next(fmt.Sprint("fold ", i+1))
+		for _, period := range f.TrainParts {
+			c.span(result.Figure(period[0]), result.Figure(period[1]), shades[0], 11)
+			f.Train, has[0] = nil, true
+		}
 		for part, period := range []*result.Period{f.Train, f.Validation, f.Test} {
 			if period != nil {
 				c.span(result.Figure(period[0]), result.Figure(period[1]), shades[part], 11)

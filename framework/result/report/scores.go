@@ -120,10 +120,10 @@ func (r *run) scoreTables() []*table {
 	return []*table{
 		r.byModel("All test samples",
 			"Z takes every sample as independent, and so overstates. Z by day allows for stocks moving together.",
-			"|weights|training accuracy"+header+"|rank IC", func(m result.Model) []string {
+			"|weights|training accuracy"+header+"|IC|ICIR|rank IC", func(m result.Model) []string {
 				return slices.Concat([]string{framework.Commas(m.Parameters), percent(m.TrainAccuracy)},
 					classified(m.All),
-					[]string{fourPlaces(m.RankIC)})
+					[]string{fourPlaces(optional(m.IC)), thousandths(optional(m.ICIR)), fourPlaces(m.RankIC)})
 			}),
 		r.byModel(title, help, "|α|"+r.CallsNoun()+"s|kept|long"+header, func(m result.Model) []string {
 			alpha := result.Undefined()

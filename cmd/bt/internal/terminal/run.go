@@ -22,6 +22,8 @@ func PrintRun(w io.Writer, run *experiment.Result) {
 	printScores(w, run)
 	printAccounts(w, s)
 	printStrategies(w, s)
+	printPaths(w, s)
+	printImportance(w, s)
 	printDetails(w, run)
 	PrintTitle(w, "Verdict: "+s.Verdict.Headline)
 	PrintProse(w, "", s.Verdict.Detail)
@@ -34,7 +36,7 @@ func printScores(w io.Writer, run *experiment.Result) {
 	for _, entry := range s.Models {
 		m := entry.Value
 		rows = append(rows, []string{
-			entry.Name, Percent(m.All.Accuracy), Decimals(m.All.AUC, 4), Decimals(m.RankIC, 3),
+			entry.Name, Percent(m.All.Accuracy), Decimals(m.All.AUC, 4), Decimals(*m.IC, 3), Decimals(m.RankIC, 3),
 			Decimals(m.Traded.AUC, 4), Decimals(*m.Evidence.SkillZ, 1),
 			framework.Commas(m.Calls.Count), Percent(m.Calls.Accuracy), Decimals(m.Calls.MeanBPS, 1),
 		})
@@ -44,11 +46,11 @@ func printScores(w io.Writer, run *experiment.Result) {
 	}
 	fmt.Fprintln(w)
 	PrintTable(w, 1, []string{
-		"model", "label\naccuracy", "label\nAUC", "rank\nIC", "traded\nAUC", "skill\nZ", noun + "s",
+		"model", "label\naccuracy", "label\nAUC", "IC", "rank\nIC", "traded\nAUC", "skill\nZ", noun + "s",
 		noun + "\naccuracy", "bp a\n" + noun,
 	}, rows)
 	fmt.Fprintln(w)
-	PrintProse(w, "", fmt.Sprintf("Accuracy and rank IC are on the label, a %s return. Traded AUC, "+
+	PrintProse(w, "", fmt.Sprintf("Accuracy and the ICs are on the label, a %s return. Traded AUC, "+
 		"skill Z and bp are on the return that the fills earn, "+
 		"before costs. A skill Z under 2 is no evidence of skill.", run.Config.Label.Timing))
 }
@@ -96,6 +98,41 @@ func printStrategies(w io.Writer, s *result.Summary) {
 		"model", "strategy", "verdict", "CAGR", "Sharpe", "max\ndrawdown", "mean\nexposure", "turnover\na year",
 		"break-\neven bp",
 	}, rows)
+}
+
+func printPaths(w io.Writer, s *result.Summary) {
+	var rows [][]string
+	for _, m := range s.Models {
+		if paths := m.Value.Paths; paths != nil {
+			sharpe := paths.Sharpe
+			rows = append(rows, []string{
+				m.Name, framework.Commas(len(paths.Each)), Decimals(sharpe.Mean, 2), Decimals(sharpe.Deviation, 2),
+				Decimals(sharpe.Least, 2), Decimals(sharpe.Most, 2),
+			})
+		}
+	}
+	if rows != nil {
+		PrintTitle(w, result.PathsHelp)
+		PrintTable(w, 1, []string{"model", "paths", "mean", "deviation", "least", "most"}, rows)
+	}
+}
+
+func printImportance(w io.Writer, s *result.Summary) {
+	const most = 10
+	var rows [][]string
+	for _, m := range s.Models {
+		inputs := m.Value.Importance
+		for _, input := range inputs[:min(most, len(inputs))] {
+			rows = append(rows, []string{
+				m.Name, input.Channel, Decimals(input.AUC.Value, 4), Decimals(input.AUC.Interval[1]-input.AUC.Value, 4),
+				Decimals(input.IC.Value, 4), Decimals(input.IC.Interval[1]-input.IC.Value, 4),
+			})
+		}
+	}
+	if rows != nil {
+		PrintTitle(w, "The inputs that cost most when shuffled in the validation parts, with 95% margins.")
+		PrintTable(w, 2, []string{"model", "input", "fall in\nAUC", "±", "fall in\nIC", "±"}, rows)
+	}
 }
 
 // DescribeData gives the size and the dates of a market.
