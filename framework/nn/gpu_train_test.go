@@ -255,6 +255,7 @@ func TestGPURefusesWhatItHasNoKernelFor(t *testing.T) {
 		"no kernel for the operation tanh": func(g *Graph, x Signal) Signal {
 			return g.Map(g.Conv(x, 5, 2, 0), gorgonia.Tanh)
 		},
+		"the operation gru1": func(g *Graph, x Signal) Signal { return g.GRU(g.GRUSteps(x, 4), 4) },
 		"another shape": func(_ *Graph, x Signal) Signal {
 			x.Steps--
 			return x
@@ -267,5 +268,19 @@ func TestGPURefusesWhatItHasNoKernelFor(t *testing.T) {
 		if !framework.IsInput(err) {
 			t.Errorf("%v is not an input error", err)
 		}
+	}
+}
+
+func TestGPURefusesWaysOfTrainingThatItHasNoKernelFor(t *testing.T) {
+	for want, change := range map[string]func(*Params){
+		"output: return": func(p *Params) { p.Output = framework.Return },
+		"stop_by: ic":    func(p *Params) { p.StopBy = framework.ByIC },
+		"weight_decay":   func(p *Params) { p.WeightDecay = 0.1 },
+		"averaging":      func(p *Params) { p.Averaging = 1 },
+	} {
+		n := mlp(0, 8)
+		change(&n.Params)
+		_, err := n.compile(layoutOf(5, 3, 0))
+		wantError(t, err, "no kernel for "+want)
 	}
 }

@@ -59,6 +59,7 @@ func Check(ctx context.Context, subject Subject, report func(Result)) error {
 		{"scores samples independently", c.isIndependent, false},
 		{"takes missing values", c.takesMissing, false},
 		{"uses weights", c.usesWeights, false},
+		{"passes over samples with no outcome", c.skipsUnlabelled, false},
 		{"learns a planted effect", c.learns, false},
 		{"finds nothing in noise", c.findsNothing, false},
 	})

@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "serve" {
 		sdk.Serve(honest, follower,
 			sdk.Define("missing", "", flawed{}, sdk.Independent, sdk.PredictsReturn, sdk.Missing),
+			sdk.Define("whole", "", flawed{}, sdk.PredictsReturn, sdk.WholeDates),
 			sdk.Define("weighted", "", flawed{}, sdk.Independent, sdk.PredictsReturn, sdk.Weighted),
 			sdk.Define("dated", "", flawed{}, sdk.PredictsReturn),
 			sdk.Define("probability", "", flawed{}, sdk.Independent),
@@ -163,6 +164,7 @@ func TestEachFlawFailsItsOwnCheck(t *testing.T) {
 		{"dated", "reads the next sample", "", ""},
 		{"missing", "", "FAIL takes missing", "NaN among its inputs"},
 		{"weighted", "", "FAIL uses weights", "change none"},
+		{"whole", "", "FAIL passes over", "leave it out of the loss"},
 		{"bulk", "is backwards", "FAIL learns", "higher score means up"},
 	} {
 		t.Run(c.model+" "+c.flaw, func(t *testing.T) {

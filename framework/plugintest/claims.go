@@ -81,3 +81,30 @@ func (c *checker) usesWeights() Result {
 	}
 	return passed
 }
+
+// skipsUnlabelled takes the outcome from every third example, and fits with each of the two classes in its place.
+func (c *checker) skipsUnlabelled() Result {
+	if !c.info.WholeDates {
+		return conclude(Skip, "it does not ask for whole dates, so it is given none")
+	}
+	const cure = "In whole dates, an example whose return is NaN has no outcome: leave it out of the loss."
+	var scores [2][]float64
+	for class := range scores {
+		p := c.planted
+		for _, e := range []*framework.Examples{&p.training.Train, &p.training.Validation} {
+			e.Classes, e.Returns = slices.Clone(e.Classes), slices.Clone(e.Returns)
+			for i := 0; i < e.Len(); i += 3 {
+				e.Classes[i], e.Returns[i] = uint8(class), float32(math.NaN())
+			}
+		}
+		var err error
+		scores[class], err = c.fitAndScore(c.home, p, p.probe)
+		if err != nil {
+			return conclude(Fail, "%s It ended with: %v", cure, err)
+		}
+	}
+	if !c.randomFits && !c.randomScores && scorediff.Largest(scores[0], scores[1]).BeyondRounding() {
+		return conclude(Fail, "Its scores depend on the classes of such examples. %s", cure)
+	}
+	return passed
+}

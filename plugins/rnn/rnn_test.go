@@ -32,6 +32,8 @@ func TestParametersShapeTheNet(t *testing.T) {
 		{lstm, `{"units": 5, "hidden": []}`, 4*5*(4+5+1) + 6*2},
 		// A GRU's candidate has a second bias, inside the reset gate.
 		{gru, `{}`, 3*8*(4+8+1) + 8 + head},
+		{gru, `{"layers": 2, "norm": true, "residual": true}`, 3*8*(4+8+1) + 3*8*(8+8+1) + 2*8 + 4*8 + 4*64 + head},
+		{lstm, `{"attention": true}`, 4*8*(4+8+1) + 9*8 + 8*64 + head},
 		{hybrid, `{}`, 5*8 + 4*8*(8+8+1) + head},
 		{hybrid, `{"cell": "gru", "filters": 3, "filter_days": 2}`, 9*3 + 3*8*(3+8+1) + 8 + head},
 	} {

@@ -151,3 +151,10 @@ func FuzzSpan(f *testing.F) {
 		}
 	})
 }
+
+func TestValidationMayBeALength(t *testing.T) {
+	got := folds(t, days(120), 1, "holdout", `{"test_from": "2024-04-10", "validation_span": "1m"}`)
+	if want := steps(69, 99); got[0].Validation != want || got[0].Train != steps(0, 68) {
+		t.Errorf("got %+v, want validation on %v", got, want)
+	}
+}

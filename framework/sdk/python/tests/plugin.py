@@ -66,6 +66,24 @@ class Rank(cb.Model):
 
 
 @dataclass
+class Tide(cb.Model):
+    """Regresses returns on each stock's shadows times the mean of its date's."""
+
+    def signal(self, date):
+        shadows = date.windows()[:, -1] @ [1, -1, -1, 1]
+        return shadows * np.sign(shadows.mean())
+
+    def fit(self, data):
+        signal = np.concatenate([self.signal(date) for date in data.train.dates()])
+        known = data.train.labelled
+        slope = np.polyfit(signal[known], data.train.returns[known], 1)[0]
+        return cb.Fitted(slope.tobytes(), notes=[f"{len(known) - known.sum()} had no outcome"])
+
+    def load(self, state):
+        return lambda date: np.frombuffer(state)[0] * self.signal(date)
+
+
+@dataclass
 class Show(Rank):
     """Exhibits the numbers from 0, in a shape."""
 
@@ -122,6 +140,7 @@ cb.serve(
     cb.define("details", "", Details, output="return", independent=True, missing=True, weighted=True),
     cb.define("details-dated", "", Details, output="return"),
     cb.define("rank", "", Rank, output="return", unthresholded=True, caveat="Ranks are rough."),
+    cb.define("tide", "", Tide, output="return", whole_dates=True),
     cb.define("show", "", Show),
     cb.define("faulty", "", Faulty),
 )
