@@ -38,7 +38,8 @@ func (d *Document) strategies(ctx context.Context, c *Config, values map[string]
 	ownKey, own := key{"strategy"}, values["strategy"]
 	settings, _ := own.(map[string]any)
 	// A market's ban on shorts comes as this setting, and must bind every strategy.
-	if longOnly, isSet := settings["long_only"]; isSet && len(names) > 0 && (len(settings) == 1 || d.marketSetsLongOnly) {
+	longOnly, isSet := settings["long_only"]
+	if isSet && len(names) > 0 && (len(settings) == 1 || d.marketSetsLongOnly) {
 		for _, name := range names {
 			if strategy, isMap := written[name].(map[string]any); isMap {
 				strategy["long_only"] = longOnly

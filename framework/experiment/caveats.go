@@ -74,8 +74,8 @@ func (e *evaluator) flatteringSettings(models []*evaluated) (caveats []string) {
 			"The threshold comes from the test scores, which could not have been known at the time.")
 	}
 	if trainsOnLaterData(e.scores.Folds) {
-		caveats = append(caveats, "The combinatorial split trains on later dates than it tests, which no trader could. "+
-			"It shows how much a result owes to one path, and can give no edge.")
+		caveats = append(caveats, "The combinatorial split trains on later dates than it tests, "+
+			"which no trader could. It shows how much a result owes to one path, and can give no edge.")
 	}
 	traded, paid := false, false
 	for _, m := range models {

@@ -92,7 +92,8 @@ func (p *predictor) trainingSet(ctx context.Context, key trainingKey, design con
 	var train, validation []framework.Examples
 	for i, m := range markets {
 		if key.most > 0 {
-			m.train = subsample(m.train, max(1, key.most*m.train.Len()/set.available), key.wholeDates, p.subsampleSeed(f))
+			share := max(1, key.most*m.train.Len()/set.available)
+			m.train = subsample(m.train, share, key.wholeDates, p.subsampleSeed(f))
 		}
 		own, later := m.train.Examples(m.labels, m.boundary), m.validation.Examples(m.labels, m.boundary)
 		own.Weights = m.labels.WeightsOf(m.train, m.until)

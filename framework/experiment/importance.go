@@ -87,7 +87,8 @@ func (p *predictor) shuffleEach(ctx context.Context, plan *fitPlan) func(yield f
 				batch = append(batch, shuffled(samples, input, donors))
 			}
 			for i, left := range p.judge(ctx, plan, batch) {
-				if !yield(names[first+i], fall{auc: whole[0].auc.Plus(-1, left.auc), ic: whole[0].ic.Plus(-1, left.ic)}) {
+				lost := fall{auc: whole[0].auc.Plus(-1, left.auc), ic: whole[0].ic.Plus(-1, left.ic)}
+				if !yield(names[first+i], lost) {
 					return
 				}
 			}
@@ -144,7 +145,8 @@ func shuffled(samples framework.Samples, input int, donors []int) framework.Samp
 		}
 		return changed
 	}
-	changed.Table = &framework.Table{Layout: samples.Layout, Values: slices.Clone(samples.Values), Scaling: samples.Scaling}
+	changed.Table = new(*samples.Table)
+	changed.Values = slices.Clone(samples.Values)
 	isPrice := input < channels-samples.Unscaled
 	for i, donor := range donors {
 		window := changed.Raw(i)

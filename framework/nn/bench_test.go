@@ -17,7 +17,7 @@ const wide = 300 << 9
 
 func recurring(r Recurrence) Net {
 	n := learning(squaredLoss, mlp(0))
-	return fronted(func(g *Graph, x Signal) Signal { return r.Apply(g, x, "gru", n.Head) }, n)
+	return fronted(func(g *Graph, x Signal) Signal { return r.Stack(g, x, "gru", n.Head) }, n)
 }
 
 // A size that is left out is the default one.

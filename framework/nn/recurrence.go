@@ -7,9 +7,9 @@ type Recurrence struct {
 	Attention bool `json:"attention" help:"also pass on a weighted mean of all the steps' states, by attention over time"`
 }
 
-// Apply adds the layers, whose cell is "lstm" or "gru", with the head's links. It gives the last state, and with
+// Stack adds the layers, whose cell is "lstm" or "gru", with the head's links. It gives the last state, and with
 // attention that is the second of two steps.
-func (r Recurrence) Apply(g *Graph, x Signal, cell string, head Head) Signal {
+func (r Recurrence) Stack(g *Graph, x Signal, cell string, head Head) Signal {
 	for layer := 1; layer <= r.Layers; layer++ {
 		everyStep := r.Attention || layer < r.Layers
 		states := g.recur(x, &Recurrent{Units: r.Units, LSTM: cell == "lstm", EveryStep: everyStep})

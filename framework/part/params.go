@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,29 +18,45 @@ func Params(defaults any) []framework.Param {
 	return fields(reflect.ValueOf(defaults))
 }
 
-func fields(value reflect.Value) []framework.Param {
-	var params []framework.Param
-	for i := range value.NumField() {
-		field := value.Type().Field(i)
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch {
-		case field.Anonymous && name == "":
-			params = append(params, fields(value.Field(i))...)
-		case !field.IsExported() || name == "-":
-		case name == "":
-			panic(fmt.Sprintf("%s.%s needs a json tag to name the parameter", value.Type(), field.Name))
-		default:
-			p := describe(value.Field(i), field.Tag)
-			p.Name = name
-			p.Help = field.Tag.Get("help")
-			p.Required = field.Tag.Get("required") == "true"
-			if !p.Required {
-				p.Default = defaultOf(value.Field(i))
-			}
-			params = append(params, p)
+// fields lets a field hide any of its name that is embedded deeper, as it does in JSON.
+func fields(value reflect.Value) (params []framework.Param) {
+	all := fieldsAt(value, 0)
+	for _, f := range all {
+		hides := func(other field) bool { return other.Name == f.Name && other.depth < f.depth }
+		if !slices.ContainsFunc(all, hides) {
+			params = append(params, f.Param)
 		}
 	}
 	return params
+}
+
+type field struct {
+	framework.Param
+	depth int
+}
+
+func fieldsAt(value reflect.Value, depth int) (all []field) {
+	for i := range value.NumField() {
+		declared := value.Type().Field(i)
+		name, _, _ := strings.Cut(declared.Tag.Get("json"), ",")
+		switch {
+		case declared.Anonymous && name == "":
+			all = append(all, fieldsAt(value.Field(i), depth+1)...)
+		case !declared.IsExported() || name == "-":
+		case name == "":
+			panic(fmt.Sprintf("%s.%s needs a json tag to name the parameter", value.Type(), declared.Name))
+		default:
+			p := describe(value.Field(i), declared.Tag)
+			p.Name = name
+			p.Help = declared.Tag.Get("help")
+			p.Required = declared.Tag.Get("required") == "true"
+			if !p.Required {
+				p.Default = defaultOf(value.Field(i))
+			}
+			all = append(all, field{p, depth})
+		}
+	}
+	return all
 }
 
 // Defaulter is optional: a struct that is reached through a nil pointer, a list or a map uses it to set

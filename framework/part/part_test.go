@@ -59,3 +59,14 @@ func TestNew(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldHidesAnEmbeddedOneOfItsName(t *testing.T) {
+	type own struct {
+		Shared
+		Rate string `json:"rate"`
+	}
+	want := []framework.Param{{Name: "rate", Kind: framework.String, Default: "fast", Choices: []string{}}}
+	if diff := cmp.Diff(want, Params(own{Shared{0.5}, "fast"})); diff != "" {
+		t.Error(diff)
+	}
+}

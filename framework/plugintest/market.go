@@ -16,7 +16,7 @@ import (
 
 // Market describes synthetic examples.
 type Market struct {
-	// Pattern is "candle", "reversal" or "peers". Effect is its strength: 0 for noise, and 1 for one that is easily found.
+	// Pattern is "candle", "reversal" or "peers". Effect is its strength: 0 for noise, and 1 is easily found.
 	Pattern string
 	Effect  float64
 	// Each symbol has an example on each day.

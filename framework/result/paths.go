@@ -1,7 +1,7 @@
 package result
 
 // PathsHelp introduces a table of paths.
-const PathsHelp = "Sharpe ratio after costs over the paths of the combinatorial split. All other figures are of the first."
+const PathsHelp = "Sharpe ratio after costs over the combinatorial paths. All other figures are of the first."
 
 // Paths is how a model did on each path of a combinatorial split.
 type Paths struct {

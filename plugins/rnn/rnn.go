@@ -26,7 +26,7 @@ type Params struct {
 }
 
 func (p Params) recurring(cell string) nn.Net {
-	return nn.Net{Params: p.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal { return p.Apply(g, x, cell, p.Head) }}
+	return nn.Net{Params: p.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal { return p.Stack(g, x, cell, p.Head) }}
 }
 
 // LSTM feeds the last state of a long short-term memory to the dense layers.
@@ -48,7 +48,7 @@ type Hybrid struct {
 
 func (m Hybrid) net() nn.Net {
 	return nn.Net{Params: m.Params.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal {
-		return m.Recurrence.Apply(g, m.Filtering.Apply(g, x, 1, m.Dropout), m.Cell, m.Head)
+		return m.Stack(g, m.Apply(g, x, 1, m.Dropout), m.Cell, m.Head)
 	}}
 }
 

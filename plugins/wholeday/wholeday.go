@@ -43,7 +43,7 @@ func (p Params) withPeers(peers func(g *nn.Graph, stock nn.Signal) nn.Signal) nn
 func (p Params) encode(g *nn.Graph, x nn.Signal) nn.Signal {
 	layers := p.Layers
 	if p.Encoder != "dense" {
-		x = p.Apply(g, x, p.Encoder, p.Head)
+		x = p.Stack(g, x, p.Encoder, p.Head)
 		layers = x.Steps - 1 // Attention gives a second step, and a dense layer makes one of the two.
 	} else if p.Attention {
 		g.Fail(framework.Inputf("attention over time needs encoder: gru or lstm"))

@@ -93,7 +93,8 @@ func commonDays(seed uint64, n int) []commonDay {
 	logMood := 0.0
 	for i := range days {
 		logMood = 0.98*logMood + 0.04*random.NormFloat64()
-		days[i] = commonDay{t, random.NormFloat64(), random.NormFloat64(), math.Exp(logMood), float64(2*tides.IntN(2) - 1)}
+		tide := float64(2*tides.IntN(2) - 1)
+		days[i] = commonDay{t, random.NormFloat64(), random.NormFloat64(), math.Exp(logMood), tide}
 		t += framework.Day
 		if t.UTC().Weekday() == time.Saturday {
 			t += 2 * framework.Day

@@ -245,7 +245,8 @@ func TestWeightedExamples(t *testing.T) {
 	if light := drawn.Len() - heavy; heavy != 4000 || light < 900 || light > 1100 || drawn.Weights != nil {
 		t.Errorf("drew %d heavy and %d light examples, want 4000 and about 1000", heavy, light)
 	}
-	if got := Weighted(examples, true, false, 1).Weights; math.Abs(float64(got[0])-0.4)+math.Abs(float64(got[1])-1.6) > 1e-6 {
+	got := Weighted(examples, true, false, 1).Weights
+	if math.Abs(float64(got[0])-0.4)+math.Abs(float64(got[1])-1.6) > 1e-6 {
 		t.Errorf("the weights start %v, want 0.4 and 1.6", got[:2])
 	}
 }

@@ -63,9 +63,9 @@ func (c Combinatorial) Paths(market *framework.Market, reach, window int) ([][]F
 	first := min(window-1, len(market.Calendar)) // No sample ends sooner.
 	groups := Blocks(dataset.Range{From: first, To: len(market.Calendar)}, c.Groups, reach, embargo)
 	if length := groups[0].Test.Len(); length <= 2*(2*reach+embargo) {
-		return nil, framework.Inputf("split.groups is %d, so a group has %s, of which its labels and the embargo take %d; "+
-			"use fewer groups, a shorter split.embargo, or more data", c.Groups, framework.Count(length, "bar"),
-			2*reach+embargo)
+		return nil, framework.Inputf("split.groups is %d, so a group has %s, of which its labels and the "+
+			"embargo take %d; use fewer groups, a shorter split.embargo, or more data",
+			c.Groups, framework.Count(length, "bar"), 2*reach+embargo)
 	}
 	paths := make([][]Fold, combin.Binomial(c.Groups-1, c.TestGroups-1))
 	for i := range paths {

@@ -48,7 +48,8 @@ func TestNothingLearnedFromTouchesATestGroup(t *testing.T) {
 		for _, path := range paths {
 			next := window - 1
 			for _, f := range path {
-				if f.Test.From != next || f.Validation.Len() > 0 && f.Train.Len() > 0 && f.Train.To+reach > f.Validation.From {
+				overlaps := f.Validation.Len() > 0 && f.Train.Len() > 0 && f.Train.To+reach > f.Validation.From
+				if f.Test.From != next || overlaps {
 					t.Fatalf("%+v follows step %d", f, next)
 				}
 				next = f.Test.To

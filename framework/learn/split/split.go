@@ -58,7 +58,7 @@ var Parts = part.Set[Splitter]{
 		Test:    framework.Span{Count: 1, Unit: 'y'},
 	}),
 	part.Define[Splitter]("holdout", "Train once, and test to the end of the data.", defaultHoldout),
-	part.Define[Splitter]("combinatorial", "Test each choice of some groups of dates, after training on all the others.",
+	part.Define[Splitter]("combinatorial", "Test each choice of some groups of dates, and train on the others.",
 		Combinatorial{Groups: 6, TestGroups: 2, Validation: defaultHoldout.Validation}),
 }
 

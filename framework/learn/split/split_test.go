@@ -55,7 +55,8 @@ func TestRollingMakesNoExtraFold(t *testing.T) {
 
 func TestValidationIsTheLatestShare(t *testing.T) {
 	got := folds(t, days(120), 1, "holdout", `{"test_from": "2024-04-10"}`)
-	if diff := cmp.Diff([]Fold{{steps(0, 84), steps(85, 99), steps(100, 120), markettest.Day(100), nil, 0}}, got); diff != "" {
+	want := []Fold{{Train: steps(0, 84), Validation: steps(85, 99), Test: steps(100, 120), Start: markettest.Day(100)}}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

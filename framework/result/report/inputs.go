@@ -27,7 +27,8 @@ func (r *run) inputs() *section {
 		shuffled := newFigure("shuffled-"+m.Name, "Permutation importance: "+m.Name,
 			"The further right, the more the model's skill rests on that input.",
 			func() *chart { return c.chart(result.Figure(0)) })
-		s.Parts = append(s.Parts, &section{Title: "Inputs of " + m.Name, Tables: []*table{t}, Figures: []*figure{shuffled}})
+		part := &section{Title: "Inputs of " + m.Name, Tables: []*table{t}, Figures: []*figure{shuffled}}
+		s.Parts = append(s.Parts, part)
 	}
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/cmd/bt/internal/e2e/bttest"
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/data/market"
 )
 
@@ -76,13 +77,19 @@ func TestAComparisonSaysFirstThatShortsWereBanned(t *testing.T) {
 // plainPrices writes 300 bars of each symbol, with no gaps and no effect to find.
 func plainPrices(t *testing.T, symbols int, seed uint64) string {
 	t.Helper()
-	m, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: symbols, Bars: 300}},
-		seed)
-	if err != nil {
-		t.Fatal(err)
-	}
+	m := syntheticNoise(t, symbols, 300, seed)
 	for i := range m.Series {
 		m.Series[i].Symbol = fmt.Sprintf("S%03d", i)
 	}
 	return writePrices(t, m)
+}
+
+func syntheticNoise(t *testing.T, symbols, bars int, seed uint64) *framework.Market {
+	t.Helper()
+	spec := &market.Synthetic{Symbols: symbols, Bars: bars}
+	m, _, err := market.Load(t.Context(), market.Settings{Synthetic: spec}, seed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
 }

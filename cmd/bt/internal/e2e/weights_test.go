@@ -9,17 +9,7 @@ import (
 
 	"github.com/candlebench/candlebench/cmd/bt/internal/e2e/bttest"
 	"github.com/candlebench/candlebench/framework"
-	"github.com/candlebench/candlebench/framework/data/market"
 )
-
-func noise(t *testing.T, symbols, bars int) *framework.Market {
-	t.Helper()
-	m, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: symbols, Bars: bars}}, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
-}
 
 func holdWeights(t *testing.T, prices, rows string) summary {
 	t.Helper()
@@ -30,7 +20,7 @@ func holdWeights(t *testing.T, prices, rows string) summary {
 
 func TestWeightsApplyToASymbolWithNoBarOnTheirDate(t *testing.T) {
 	t.Parallel()
-	m := noise(t, 3, 60)
+	m := syntheticNoise(t, 3, 60, 1)
 	for symbol := range 2 {
 		m.Series[symbol].Bars = slices.Delete(m.Series[symbol].Bars, 20, 21)
 	}
@@ -44,7 +34,7 @@ func TestWeightsApplyToASymbolWithNoBarOnTheirDate(t *testing.T) {
 func TestWeightsThatKnowTheMonthAreTooGood(t *testing.T) {
 	t.Parallel()
 	const month = 21
-	m := noise(t, 40, 48*month+1)
+	m := syntheticNoise(t, 40, 48*month+1, 1)
 	prices := writePrices(t, m)
 	for name, c := range map[string]struct{ every, picks, moves int }{
 		"half the symbols":     {month, 20, month},
