@@ -1,6 +1,9 @@
 package framework
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // StopBy is what early stopping watches on the validation examples.
 type StopBy string
@@ -49,7 +52,8 @@ func (by StopBy) Fault(loss float64, validation Examples, scores []float64) floa
 // IC measures one score for each example, as a model does to stop early. The information coefficient is the mean over
 // dates of Pearson's correlation of scores and Returns, and icir is that mean over its standard deviation.
 //
-// A date on which either is constant is skipped. IC is NaN with no date left, and icir with fewer than two.
+// A date whose Returns are all the same is skipped. One whose scores are counts as 0, so that a fit which says nothing
+// on most dates does not win by the rest. IC is NaN with no date left, and icir unless the dates differ.
 func (e Examples) IC(scores []float64) (ic, icir float64) {
 	var daily []float64
 	var given []float64
@@ -64,6 +68,8 @@ func (e Examples) IC(scores []float64) (ic, icir float64) {
 		}
 		if r := Correlation(given, returns); !math.IsNaN(r) {
 			daily = append(daily, r)
+		} else if len(returns) > 0 && slices.Min(returns) < slices.Max(returns) {
+			daily = append(daily, 0)
 		}
 	}
 	ic = mean(daily)

@@ -42,6 +42,10 @@ const (
 // Run makes three backtests: as it is, with the later half of the test scrambled, and with every label shuffled.
 // Prices are altered as they come from the files, so that cleaning is tested too.
 func Run(ctx context.Context, data *experiment.Data) (*Report, error) {
+	// A split that cannot be audited must not waste the time that training takes.
+	if _, err := data.TestFrom(); err != nil && data.Config().Learns() {
+		return nil, err
+	}
 	base, err := data.Run(ctx, experiment.Transfer{})
 	if err != nil {
 		return nil, err

@@ -150,6 +150,9 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if _, recombines := splitter.(split.Recombiner); recombines {
 		d.refuseSearches(c, "chooses from dates before its test, and split: combinatorial has none; "+
 			"run bt search with walk-forward, and use its winner here")
+		if len(c.Models) > 0 && !c.Learns() {
+			d.problem(key{"split", "use"}, "no model is trained, so every path would be the same; remove it")
+		}
 	}
 	if err := cmp.Or(ctx.Err(), d.problems.err()); err != nil {
 		return nil, err

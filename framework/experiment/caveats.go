@@ -75,7 +75,8 @@ func (e *evaluator) flatteringSettings(models []*evaluated) (caveats []string) {
 	}
 	if trainsOnLaterData(e.scores.Folds) {
 		caveats = append(caveats, "The combinatorial split trains on later dates than it tests, "+
-			"which no trader could. It shows how much a result owes to one path, and can give no edge.")
+			"which no trader could, and that can raise its IC and Sharpe ratio. "+
+			"It shows how much a result owes to one path, and can give no edge.")
 	}
 	traded, paid := false, false
 	for _, m := range models {

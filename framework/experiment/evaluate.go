@@ -48,6 +48,8 @@ type evaluated struct {
 	tooGood string
 	// hindsight says how its formulas may know the future, if they may.
 	hindsight string
+	// comparisons counts the dates on which it could have had an IC.
+	comparisons int
 	// unfitted says why its returns could not be fitted on the factors', if they could not.
 	unfitted error
 }
@@ -170,6 +172,10 @@ func (e *evaluator) warnOfAccount(m *evaluated) {
 	account := m.account
 	if account.Turnover() == 0 {
 		e.log.warn("%s: nothing was traded; %s passed the threshold.", m.Name, framework.Count(len(m.calls), "score"))
+	}
+	if dates := len(m.diagnostics.RankICs); dates > 0 && 10*dates < 9*m.comparisons {
+		e.log.warn("%s: its scores differ between symbols on only %d of %d dates, and its IC is of those alone.",
+			m.Name, dates, m.comparisons)
 	}
 	if m.unfitted != nil {
 		e.log.warn("%s has no attribution to the factors: %v.", m.Name, m.unfitted)

@@ -176,6 +176,9 @@ func (p *predictor) examplesIn(
 	if key.relative {
 		m.labels, m.boundary = l.relative(), 0
 	}
+	if f.Split > 0 {
+		m.leaveOutOverlaps(source, append(f.TrainParts(), f.Validation), key.wholeDates)
+	}
 	if key.heldOut != [2]framework.Time{} {
 		m.train = m.train.Where(func(row int) bool {
 			t := source.market.Calendar[source.grid.Steps[row]]
@@ -183,6 +186,26 @@ func (p *predictor) examplesIn(
 		})
 	}
 	return m, nil
+}
+
+// leaveOutOverlaps is for parts that follow a test group. The purge counts the calendar's steps, so the test label of
+// a symbol that was halted may run into such a part, and share bars with the labels there.
+func (m *marketExamples) leaveOutOverlaps(source *Data, parts []dataset.Range, wholeDates bool) {
+	grid, reach, inTime := source.grid, m.labels.Reach(), m.known
+	m.known = func(row int) bool {
+		earlier := int(grid.Bars[row]) - reach
+		if earlier < 0 {
+			return inTime(row)
+		}
+		earlierStep := int(source.market.Series[grid.Symbols[row]].Bars[earlier].Step)
+		overlaps := func(part dataset.Range) bool {
+			return part.Has(int(grid.Steps[row])) && earlierStep < part.From-reach
+		}
+		return inTime(row) && !slices.ContainsFunc(parts, overlaps)
+	}
+	if !wholeDates {
+		m.train, m.validation = m.train.Where(m.known), m.validation.Where(m.known)
+	}
 }
 
 // foldBefore gives training and validation parts that are purged for a label.

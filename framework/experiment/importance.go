@@ -75,10 +75,13 @@ func (p *predictor) shuffleEach(ctx context.Context, plan *fitPlan) func(yield f
 	samples := isolate(set)
 	names := slices.Clone(samples.Channels)
 	for _, extra := range samples.Extras {
+		if slices.Contains(samples.Channels, extra.Name) {
+			extra.Name += " (extra)"
+		}
 		names = append(names, extra.Name)
 	}
 	seed := framework.Seed(p.config.Seed, "importance", p.Folds[plan.fold].ID())
-	donors := rand.New(rand.NewPCG(seed, 0)).Perm(samples.Len())
+	donors := drawDonors(samples, rand.New(rand.NewPCG(seed, 0)))
 	return func(yield func(string, fall) bool) {
 		whole := p.judge(ctx, plan, []framework.Samples{samples})
 		for first := 0; first < len(names) && plan.err == nil && ctx.Err() == nil; first += shuffledAtOnce {
@@ -94,6 +97,22 @@ func (p *predictor) shuffleEach(ctx context.Context, plan *fitPlan) func(yield f
 			}
 		}
 	}
+}
+
+// drawDonors gives each sample another to take an input from. A date takes all its donors from one other date, so that
+// an input which is the same for the whole market stays so, and does not become noise between symbols.
+func drawDonors(samples framework.Samples, random *rand.Rand) (donors []int) {
+	var dates []dataset.Range
+	for from, to := range samples.Dates {
+		dates = append(dates, dataset.Range{From: from, To: to})
+	}
+	for date, other := range random.Perm(len(dates)) {
+		order := random.Perm(dates[other].Len())
+		for i := range dates[date].Len() {
+			donors = append(donors, dates[other].From+order[i%len(order)])
+		}
+	}
+	return donors
 }
 
 // judge scores some versions of a plan's samples with all its fits, and measures each. It gives nil after an error.
@@ -122,11 +141,8 @@ func (p *predictor) judge(ctx context.Context, plan *fitPlan, versions []framewo
 			}
 		}
 		outcomes := join(p.grid, p.labels, columnOf(plan.toShuffle.GridRows, scores), plan.model.Output, f.Boundary)
+		outcomes.FlatIsZero = true
 		ic, _ := outcomes.IC()
-		// Scores that have become all the same have no IC left.
-		if !ic.Value.Defined() && len(p.market.Series) > 1 {
-			ic = stats.Estimate{}
-		}
 		figures = append(figures, fall{auc: outcomes.AUC(), ic: ic})
 	}
 	return figures

@@ -181,19 +181,21 @@ func (p *predictor) metric(m *model, f *Fold, scores signal.Column) stats.Estima
 			scores.Scores[row-scores.Rows.From] = math.NaN()
 		}
 	}
+	outcomes := join(p.grid, p.labels, scores, m.Output, f.Boundary)
+	outcomes.FlatIsZero = true
 	switch m.config.Search.Metric {
 	case "accuracy":
-		return join(p.grid, p.labels, scores, m.Output, f.Boundary).Accuracy()
+		return outcomes.Accuracy()
 	case "rank_ic":
-		return join(p.grid, p.labels, scores, m.Output, f.Boundary).RankIC()
+		return outcomes.RankIC()
 	case "ic":
-		ic, _ := join(p.grid, p.labels, scores, m.Output, f.Boundary).IC()
+		ic, _ := outcomes.IC()
 		return ic
 	case "icir":
-		_, icir := join(p.grid, p.labels, scores, m.Output, f.Boundary).IC()
+		_, icir := outcomes.IC()
 		return icir
 	case "auc":
-		return join(p.grid, p.labels, scores, m.Output, f.Boundary).AUC()
+		return outcomes.AUC()
 	}
 	// At the label's timing, since the fold was purged for no other.
 	cut := p.validationCut(m, scores)

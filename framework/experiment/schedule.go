@@ -88,11 +88,12 @@ func (d *Data) paths() ([][]split.Fold, error) {
 		return nil, err
 	}
 	if recombiner, recombines := splitter.(split.Recombiner); recombines {
-		window := d.config.Features.Reach()
+		window, lookback := d.config.Features.Reach(), d.config.Features.Lookback()
 		for _, m := range d.config.Models {
 			window = max(window, m.Value.Harness.Features.Reach())
+			lookback = max(lookback, m.Value.Harness.Features.Lookback())
 		}
-		return recombiner.Paths(d.market, d.targets.Reach(), window)
+		return recombiner.Paths(d.market, d.targets.Reach(), window, lookback)
 	}
 	folds, err := splitter.Folds(d.market, d.targets.Reach())
 	return [][]split.Fold{folds}, err

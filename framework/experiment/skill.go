@@ -24,6 +24,7 @@ func (e *evaluator) measureScores(m *evaluated) {
 	d.AUC = onLabels.AUCEstimate
 	m.summary.All = onLabels.Classification
 	m.summary.RankIC = stats.Mean(d.RankICs, d.RankICSteps, e.labels.Horizon).Value
+	m.comparisons = all.Comparisons()
 	ic, icir := all.IC()
 	m.summary.IC, m.summary.ICIR = &ic.Value, &icir.Value
 	m.summary.Curve = all.Curve(m.Output.Neutral())

@@ -17,6 +17,9 @@ type Outcomes struct {
 	Steps []int32
 	// Horizon is the number of steps that a return spans.
 	Horizon int
+	// FlatIsZero gives an IC of 0 to a step whose scores are all the same, where by convention it has none.
+	// A choice between models needs that, or one that speaks on a few lucky dates would win.
+	FlatIsZero bool
 
 	// These are worked out on first use.
 	order []int32

@@ -1,6 +1,9 @@
 package stats
 
 import (
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/candlebench/candlebench/framework"
@@ -47,12 +50,27 @@ func (o *Outcomes) IC() (ic, icir Estimate) {
 func (o *Outcomes) correlations(scores, returns []float64) (ics []float64, steps []int32) {
 	for from, to := range o.byStep {
 		ic := framework.Correlation(scores[from:to], returns[from:to])
+		if o.FlatIsZero && math.IsNaN(ic) && varies(returns[from:to]) {
+			ic = 0
+		}
 		if result.Figure(ic).Defined() {
 			ics = append(ics, ic)
 			steps = append(steps, o.Steps[from])
 		}
 	}
 	return ics, steps
+}
+
+func varies(values []float64) bool { return slices.Min(values) < slices.Max(values) }
+
+// Comparisons counts the steps at which returns differ between symbols. Only those can have an IC.
+func (o *Outcomes) Comparisons() (steps int) {
+	for from, to := range o.byStep {
+		if varies(o.Returns[from:to]) {
+			steps++
+		}
+	}
+	return steps
 }
 
 // TimingAndPicking splits skill in two. Timing is the AUC with each score replaced by the mean of its step's scores.

@@ -87,6 +87,15 @@ func (s Settings) Compile() (Compiled, error) {
 	return c, nil
 }
 
+// Lookback is the most bars that a channel or an extra reads before its own, or formula.Unlimited.
+func (s Settings) Lookback() (bars int) {
+	compiled, _ := s.Compile() // A config reports its errors.
+	for _, entry := range compiled.All() {
+		bars = max(bars, entry.Value.Back())
+	}
+	return bars
+}
+
 func (s Settings) rankedBy(name string) (formula.Formula, error) {
 	if slices.Contains(s.Columns, name) {
 		return formula.Field(name), nil

@@ -15,8 +15,9 @@ import (
 
 // Recombiner is optional. It is a Splitter that tests every date several times, and so trains on later dates too.
 type Recombiner interface {
-	// Paths gives several lists of folds, each of which covers the calendar once. It is told the bars in a sample.
-	Paths(market *framework.Market, reach, window int) ([][]Fold, error)
+	// Paths gives several lists of folds, each of which covers the calendar once. It is told the bars in a sample,
+	// and how many more its formulas read.
+	Paths(market *framework.Market, reach, window, lookback int) ([][]Fold, error)
 }
 
 // ErrLaterData refuses work that needs every model to be from before its test.
@@ -28,7 +29,7 @@ var ErrLaterData = framework.Inputf("split: combinatorial trains on later dates 
 type Combinatorial struct {
 	Groups     int     `json:"groups" min:"2" max:"20" help:"equal runs of dates that the calendar is cut into"`
 	TestGroups int     `json:"test_groups" min:"1" max:"19" help:"groups that are tested at a time"`
-	Embargo    *int    `json:"embargo" min:"0" max:"100000" help:"bars left out of training after a test group and its labels; by default, a window"`
+	Embargo    *int    `json:"embargo" min:"0" max:"100000" help:"bars left out of training after a test group and its labels; by default, as many as the features read"`
 	Validation float64 `json:"validation" min:"0" below:"1" help:"the latest share of each split's training dates, kept for early stopping and thresholds"`
 }
 
@@ -58,9 +59,10 @@ func (c Combinatorial) Before(market *framework.Market, start framework.Time, re
 }
 
 // Paths implements Recombiner. Path p takes each group from the p-th split that tests it.
-func (c Combinatorial) Paths(market *framework.Market, reach, window int) ([][]Fold, error) {
-	embargo := *cmp.Or(c.Embargo, &window)
+func (c Combinatorial) Paths(market *framework.Market, reach, window, lookback int) ([][]Fold, error) {
 	first := min(window-1, len(market.Calendar)) // No sample ends sooner.
+	quarterOfGroup := (len(market.Calendar) - first) / c.Groups / 4
+	embargo := *cmp.Or(c.Embargo, new(max(window, min(window+lookback, quarterOfGroup))))
 	groups := Blocks(dataset.Range{From: first, To: len(market.Calendar)}, c.Groups, reach, embargo)
 	if length := groups[0].Test.Len(); length <= 2*(2*reach+embargo) {
 		return nil, framework.Inputf("split.groups is %d, so a group has %s, of which its labels and the "+

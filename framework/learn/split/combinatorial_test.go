@@ -12,7 +12,7 @@ import (
 )
 
 func TestCombinatorialPathsOnPaper(t *testing.T) {
-	paths, err := Combinatorial{Groups: 4, TestGroups: 2, Validation: 0.25}.Paths(days(404), 2, 5)
+	paths, err := Combinatorial{Groups: 4, TestGroups: 2, Validation: 0.25}.Paths(days(404), 2, 5, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestNothingLearnedFromTouchesATestGroup(t *testing.T) {
 		c.Validation = rapid.Float64Range(0, 0.9).Draw(t, "validation")
 		reach, window := rapid.IntRange(1, 5).Draw(t, "reach"), rapid.IntRange(1, 9).Draw(t, "window")
 		n := rapid.IntRange(300, 400).Draw(t, "steps")
-		paths, err := c.Paths(days(n), reach, window)
+		paths, err := c.Paths(days(n), reach, window, 0)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,4 +66,14 @@ func TestNothingLearnedFromTouchesATestGroup(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheEmbargoCoversWhatFormulasRead(t *testing.T) {
+	// The first group ends at 104, and its labels at 106. A quarter of a group is 25 steps.
+	for lookback, want := range map[int]int{0: 111, 10: 121, 1 << 30: 131} {
+		paths, err := Combinatorial{Groups: 4, TestGroups: 1}.Paths(days(404), 2, 5, lookback)
+		if err != nil || paths[0][0].Train.From != want {
+			t.Errorf("with %d bars more: %v, %v", lookback, paths, err)
+		}
+	}
 }

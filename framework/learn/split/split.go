@@ -128,6 +128,11 @@ func (w WalkForward) Folds(market *framework.Market, reach int) ([]Fold, error) 
 			}
 			fold := w.Before(market, start, reach)
 			fold.Test = test
+			if w.ValidationSpan != nil && min(fold.Train.Len(), fold.Validation.Len()) == 0 {
+				return nil, framework.Inputf("split.validation_span leaves %d bars to train on and %d to validate "+
+					"before %v; change it, or move split.test_from later",
+					fold.Train.Len(), fold.Validation.Len(), start)
+			}
 			folds = append(folds, fold)
 		}
 		start = end

@@ -159,3 +159,12 @@ func TestValidationMayBeALength(t *testing.T) {
 		t.Errorf("got %+v, want validation on %v", got, want)
 	}
 }
+
+func TestAValidationSpanMustLeaveBothParts(t *testing.T) {
+	for _, bars := range []int{1, 500} {
+		_, err := Holdout{ValidationSpan: &framework.Span{Count: bars, Unit: 'b'}}.Folds(days(120), 1)
+		if !framework.IsInput(err) || !strings.Contains(err.Error(), "validation_span") {
+			t.Errorf("%d bars: %v", bars, err)
+		}
+	}
+}

@@ -35,6 +35,9 @@ func newObjective(b boosting, train sdk.Examples) objective {
 		}
 		// Clipping the ends stops a few extreme returns from deciding the splits.
 		o.low, o.high = within(b.Clip)
+		if o.low == o.high { // The label is rare, and its ends are all there is to learn.
+			o.low, o.high = within(0)
+		}
 		low, high := within(max(b.Clip, 0.01))
 		o.span = cmp.Or(high-low, o.high-o.low, 1)
 		o.longestStep = math.Inf(1)

@@ -209,3 +209,17 @@ func TestASplitOfTheMissingFromTheRestCanBeSaved(t *testing.T) {
 		t.Errorf("the node is %+v", n)
 	}
 }
+
+func TestClippingDoesNotEraseARareLabel(t *testing.T) {
+	e := made(1, 10000, 1, 1, normal)
+	clear(e.Values)
+	clear(e.Returns)
+	for i := range 50 {
+		e.Values[i], e.Returns[i] = 1, 1
+	}
+	r := recipe{aBoosting, `{"output": "return", "trees": 1, "learning_rate": 1, "l2": 0, "min_leaf": 20}`}
+	_, fitted := r.fit(t, e, sdk.Examples{})
+	if got := must(fitted.Score(t.Context(), e.Samples))[0]; !near.Equal(got, 1, 0.02) {
+		t.Errorf("got %v", got)
+	}
+}

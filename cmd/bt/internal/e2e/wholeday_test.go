@@ -235,6 +235,66 @@ split: {use: holdout, test_from: 2011-06-01}
 	}
 	wantExit(t, t.TempDir(), 2, []string{"bt", "run", config, "--set", recombined, "--set", "models.a.search.c=[1, 2]"},
 		"run bt search with walk-forward")
+	wantExit(t, t.TempDir(), 2, []string{
+		"bt", "run", config, "--set", recombined, "--set", "models.a={use: formula, score: $close}",
+	}, "every path would be the same")
+}
+
+func TestAHaltedTestLabelSharesNoBarWithTraining(t *testing.T) {
+	t.Parallel()
+	m, _, err := market.Load(t.Context(), market.Settings{Synthetic: &market.Synthetic{Symbols: 4, Bars: 400}}, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The first group ends at step 199. That day's label ends five bars on, which the halt puts at step 209.
+	m.Series[0].Bars = slices.Delete(m.Series[0].Bars, 201, 206)
+	r, runner := newRecorder(t)
+	data := runner.Open(t, "market.path="+writePrices(t, m), "features={window: 1, encoding: none, formulas: {x: 1}}",
+		"label.horizon=5", "split={use: combinatorial, groups: 2, test_groups: 1, embargo: 0}",
+		"models.a.use=test/recording")
+	must(data.Run(t.Context(), experiment.Transfer{}))
+	sizes := sizesOf(r.fits[0].Train.Samples)
+	if before, after := sizes[m.Calendar[208]], sizes[m.Calendar[210]]; before != 3 || after != 4 {
+		t.Errorf("steps 208 and 210 have %d and %d examples", before, after)
+	}
+}
+
+func TestWhatSaysNothingOnMostDatesIsNotChosenByTheRest(t *testing.T) {
+	t.Parallel()
+	const shadows = "(Less($open, $close) - $low - $high + Greater($open, $close)) / ($high - $low)"
+	run := btRun(t, writeConfig(t, `
+market: {synthetic: {symbols: 20, bars: 1500, pattern: peers, effect: 0}}
+split: {use: holdout, validation: 0.5}
+models:
+  rare: {use: formula, score: "If(CSMean($close > $open) > 0.8, `+shadows+`, 0)"}
+  chosen:
+    use: formula
+    score: $close
+    search: {metric: ic, score: ["If(CSMean($close > $open) > 0.95, `+shadows+`, 0)", "`+shadows+`"]}
+`))
+	wantWords(t, strings.Join(run.Warnings, " "), "rare: its scores differ between symbols on only")
+	// Over every date, the rare rule's IC is nearer to 0 than noise would put the other's.
+	if rare := run.Models["chosen"].Search.Trials[0]; !near.Equal(rare.Value, 0, 0.003) {
+		t.Errorf("the rare rule has %+v", rare)
+	}
+}
+
+func TestAMarketWideInputIsWorthNothingToALinearModelsIC(t *testing.T) {
+	t.Parallel()
+	run := btRun(t, writeConfig(t, `
+market: {synthetic: {symbols: 20, bars: 800}}
+features: {window: 2, formulas: {tide: CSMean($close / $open)}, extras: {tide: $close}}
+split: {use: holdout}
+report: {importance: true}
+models: {a: {use: classical/ridge}}
+`))
+	worth := map[string]result.Importance{}
+	for _, input := range run.Models["a"].Importance {
+		worth[input.Channel] = input
+	}
+	if len(worth) != 6 || !near.Equal(worth["tide"].IC.Value, 0, 1e-6) || worth["tide"].AUC.Value == 0 {
+		t.Errorf("the inputs are worth %+v", worth)
+	}
 }
 
 func TestQlibsBenchmarkHasItsIC(t *testing.T) {
