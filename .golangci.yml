@@ -96,6 +96,19 @@ linters:
           allow:
             - github.com/candlebench/candlebench/framework$
             - github.com/candlebench/candlebench/framework/config
+            - github.com/candlebench/candlebench/framework/result$
+        record-frozen-and-journal:
+          <<: *only-what-is-allowed
+          files: ["**/framework/result/record/**", "**/framework/result/frozen/**", "**/framework/result/journal/**", "!$test"]
+          allow:
+            - github.com/candlebench/candlebench/framework$
+            - github.com/candlebench/candlebench/framework/config
+            - github.com/candlebench/candlebench/framework/data/tabular
+            - github.com/candlebench/candlebench/framework/judge/stats
+            - github.com/candlebench/candlebench/framework/result$
+            - github.com/candlebench/candlebench/framework/result/frozen
+            - github.com/candlebench/candlebench/framework/trade/orders
+            - github.com/candlebench/candlebench/framework/internal
         report:
           <<: *only-what-is-allowed
           files: ["**/framework/result/report/**", "!$test"]
@@ -128,6 +141,9 @@ linters:
             - github.com/candlebench/candlebench/framework/trade/risk
             - github.com/candlebench/candlebench/framework/judge
             - github.com/candlebench/candlebench/framework/result$
+            - github.com/candlebench/candlebench/framework/result/frozen
+            - github.com/candlebench/candlebench/framework/result/journal
+            - github.com/candlebench/candlebench/framework/result/record
             - github.com/candlebench/candlebench/framework/internal
         export:
           <<: *only-what-is-allowed

@@ -1,6 +1,9 @@
 package framework
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Commas writes a number with commas between its thousands.
 func Commas(n int) string {
@@ -17,4 +20,13 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return Commas(n) + " " + noun
+}
+
+// Some lists a few names, and says how many more there are.
+func Some(names []string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + Commas(len(names)-most) + " more"
 }

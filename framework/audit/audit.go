@@ -46,6 +46,7 @@ func Run(ctx context.Context, data *experiment.Data) (*Report, error) {
 	if _, err := data.TestFrom(); err != nil && data.Config().Learns() {
 		return nil, err
 	}
+	data = data.Unrecorded()
 	base, err := data.Run(ctx, experiment.Transfer{})
 	if err != nil {
 		return nil, err

@@ -21,6 +21,8 @@ import (
 type Result struct {
 	Summary result.Comparison
 	Runs    []*experiment.Result
+	// TransferIDs are the record's numbers for the runs that tested what was learned on other markets.
+	TransferIDs []uint64
 }
 
 // Run takes configs that differ only as config.ReadWithMarket allows, each with a market name of its own.
@@ -123,6 +125,7 @@ func (r *Result) transfer(ctx context.Context, kind string, markets []*experimen
 			if err != nil {
 				return fmt.Errorf("from %s to %s: %w", origin, target.Market().Name, err)
 			}
+			r.TransferIDs = append(r.TransferIDs, run.Summary.RecordID)
 			for _, failed := range run.Summary.Failed {
 				failed.Name = fmt.Sprintf("%s (%s from %s to %s)", failed.Name, kind, origin, target.Market().Name)
 				r.Summary.Failed = append(r.Summary.Failed, failed)
@@ -147,6 +150,7 @@ func (r *Result) transfer(ctx context.Context, kind string, markets []*experimen
 func (r *Result) header(name string, took time.Duration) result.Header {
 	h := r.Runs[0].Summary.Header
 	h.Name = name
+	h.Inputs, h.RecordID = nil, 0
 	h.Seconds = result.Seconds{Total: took.Seconds()}
 	h.Data = result.Data{Name: name, Period: h.Data.Period}
 	gather := func(list func(result.Header) []string) []string {

@@ -15,6 +15,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/features"
 	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/learn/signal"
+	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -37,6 +38,8 @@ type Config struct {
 	Factors    Factors                                 `json:"factors"`
 	Searched   *Searched                               `json:"searched"`
 	Report     Report                                  `json:"report"`
+	// Inputs are those of the run that saved this config, if one did.
+	Inputs *result.Inputs `json:"inputs"`
 	// Templates are the user's own candlestick patterns.
 	Templates map[string]candle.Template  `json:"templates"`
 	Plugins   map[string]framework.Plugin `json:"plugins"`

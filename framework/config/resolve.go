@@ -14,6 +14,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/part"
+	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -29,7 +30,7 @@ type Registry struct {
 
 var sections = []string{
 	"market", "features", "label", "split", "models", "ensemble", "threshold", "strategy", "strategies", "execution",
-	"costs", "report", "compare", "factors", "searched", "templates", "plugins",
+	"costs", "report", "compare", "factors", "searched", "templates", "plugins", "inputs",
 }
 
 var defaultUses = map[string]string{"split": usualSplit, "strategy": usualStrategy, EnsembleName: usualEnsemble}
@@ -141,6 +142,10 @@ func (d *Document) resolve(ctx context.Context, registry Registry, withModels bo
 	if value, ok := values["searched"]; ok {
 		c.Searched = new(Searched)
 		section(d, key{"searched"}, value, c.Searched)
+	}
+	if value, ok := values["inputs"]; ok {
+		c.Inputs = new(result.Inputs)
+		section(d, key{"inputs"}, value, c.Inputs)
 	}
 	d.costs(c, values["costs"], registry)
 	d.report(ctx, c, values["report"], registry)

@@ -13,6 +13,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/part"
+	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -54,6 +55,7 @@ func Schema(registry Registry, families map[string][]framework.ModelInfo) ([]byt
 		"compare":    described(settings(c.Compare), "settings of bt compare"),
 		"factors":    described(settings(c.Factors), "settings of bt factors"),
 		"searched":   described(settings(Searched{}), "the search that these settings came from"),
+		"inputs":     described(settings(result.Inputs{}), "the data and code of the run that saved this config"),
 		"templates":  described(each(settings(candle.Template{})), "candlestick patterns of your own"),
 		"plugins":    described(each(settings(framework.Plugin{})), "how to start each family's plugin"),
 	})

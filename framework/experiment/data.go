@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -14,6 +15,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/record"
 )
 
 // Data is a config's market, read and labelled. It can be run several times, one after another.
@@ -32,6 +34,8 @@ type Data struct {
 	// sets holds the samples of each features setting that has been used.
 	sets   map[string]sampleSets
 	inputs *inputs
+	// sketch describes the market for the record.
+	sketch func() record.Market
 	// formulaScores has the scores of each model that is a formula.
 	formulaScores map[string]signal.Column
 }
@@ -54,7 +58,7 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	}
 	env.Observer.Stage("Reading the market")
 	start := time.Now()
-	in, report, err := loadMarket(ctx, c, env.Observer)
+	in, report, err := loadMarket(ctx, c, env.Record, env.Observer)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +99,7 @@ func (d *Data) Altered(ctx context.Context, alter func(symbol string, bars []fra
 		}
 	}
 	d.Observer.Stage("Reading the market")
-	in, report, err := loadMarket(ctx, &c, unobserved{})
+	in, report, err := loadMarket(ctx, &c, nil, unobserved{}) // The config ends at any seal.
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +114,7 @@ func (d *Data) with(ctx context.Context, in *inputs) (*Data, error) {
 	other.inputs = in
 	other.market = in.market
 	other.grid = dataset.NewGrid(in.market)
+	other.sketch = sync.OnceValue(func() record.Market { return sketchOf(in.market, d.config.Market.Path) })
 	other.dropSamples()
 	var err error
 	other.labelling, err = other.label(ctx, config.Labelling{Label: d.config.Label, Target: d.config.Target})

@@ -12,6 +12,7 @@ import (
 	"github.com/candlebench/candlebench/framework/judge/evidence"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/record"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -74,7 +75,9 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 	if err != nil {
 		return nil, err
 	}
-	findings, err := e.weigh(ctx, slices.Concat(models, rivals))
+	inputs := d.hashInputs(ctx, c, scores.Models)
+	id, looks, unrecorded := e.enter(inputs, slices.Concat(models, rivals))
+	findings, err := e.weigh(ctx, slices.Concat(models, rivals), looks)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +85,13 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 	e.gatherStrategies(run, models, rivals)
 	run.Summary.Findings = findings
 	qualifyVerdict(&run.Summary)
-	run.Summary.Header = d.header(c.Name, caveats, e.log.warnings, time.Since(start))
+	if id != 0 {
+		if err := d.Record.Amend(id, func(listed *record.Run) { listed.Conclude(&run.Summary) }); err != nil {
+			e.log.warn("The record has this run, but not its verdict: %v.", err)
+		}
+	}
+	run.Summary.Header = d.header(c, inputs, append(caveats, unrecorded), e.log.warnings, time.Since(start))
+	run.Summary.RecordID = id
 	return run, nil
 }
 
@@ -193,13 +202,16 @@ func (e *evaluator) warnOfAccount(m *evaluated) {
 }
 
 // weigh says how much of the models' results could be luck, and adds each one's evidence to its summary.
-func (e *evaluator) weigh(ctx context.Context, models []*evaluated) (result.Findings, error) {
+func (e *evaluator) weigh(ctx context.Context, models []*evaluated, looks record.Looks) (result.Findings, error) {
 	test := evidence.Test{
 		Market:    e.market,
 		First:     e.tested.From,
 		Benchmark: e.benchmark,
 		Universe:  e.universe,
 		Trials:    e.scores.Trials,
+		Earlier:   looks.Trials,
+		Looks:     looks.Runs,
+		Seals:     e.inputs.sealing.history(e.market.Calendar[e.tested.To-1]),
 		Seed:      e.config.Seed,
 	}
 	// Each model, failed or not, was tried with each strategy.

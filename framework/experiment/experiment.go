@@ -20,6 +20,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/candle"
 	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/record"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -34,6 +35,8 @@ type Env struct {
 	AutoGPU bool
 	// Version is recorded in the summary.
 	Version string
+	// Record is where runs enter, and where earlier tries and seals are found. It may be nil.
+	Record *record.Record
 }
 
 // Run carries out a config. A model that fails is listed in the summary's Failed, and is not an error.
@@ -63,7 +66,7 @@ func (d *Data) Run(ctx context.Context, transfer Transfer) (*Result, error) {
 func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, error) {
 	schedule, err := Plan(d)
 	if err != nil {
-		return nil, err
+		return nil, d.inputs.sealing.explain(err)
 	}
 	// A trading rule that the market has no data for must not waste the time that training takes.
 	if err := d.checkTrading(ctx, schedule.Tested); err != nil {
@@ -83,6 +86,9 @@ type Signals struct {
 
 // Signals runs a config as far as its last model's calls.
 func (d *Data) Signals(ctx context.Context) (Signals, error) {
+	if seal := d.inputs.sealing.closed; seal != nil {
+		return Signals{}, framework.Inputf("orders need the latest bar, and %s", describeSeal(seal))
+	}
 	if splitter, _ := d.splitter(); d.config.Trains() {
 		if _, recombines := splitter.(split.Recombiner); recombines {
 			return Signals{}, split.ErrLaterData
@@ -133,23 +139,29 @@ func (d *Data) Patterns(ctx context.Context) (*result.Patterns, error) {
 		caveats = append(caveats, "Returns are same-close, from the price that completes the pattern; "+
 			"set label.timing to next-open for those that an order could get.")
 	}
-	header := d.header(d.config.Name, caveats, d.report.Warnings, time.Since(start))
+	header := d.header(d.config, d.hashInputs(ctx, d.config, nil), caveats, d.report.Warnings, time.Since(start))
+	d.enterStudy(record.Patterns, &header, header.Data.Period, len(templates), "")
 	return &result.Patterns{Header: header, Study: *study}, nil
 }
 
 // header begins a summary, for work that took some time after the data was opened. The market's caveats come first.
-func (d *Data) header(name string, caveats, warnings []string, took time.Duration) result.Header {
+func (d *Data) header(
+	c *config.Config, inputs *result.Inputs, caveats, warnings []string, took time.Duration,
+) result.Header {
 	fields := d.inputs.found()
+	log := newRunLog(d.Observer, warnings)
+	log.warnAll(changesSinceSaved(c.Inputs, inputs))
 	return result.Header{
 		Format:       result.Format,
-		Name:         name,
+		Name:         c.Name,
 		Version:      d.Version,
 		Device:       d.placement.device(),
 		DeviceReason: d.placement.reason,
 		// Neither list may be null in JSON.
 		Caveats:  appendNew([]string{}, slices.Concat(d.report.Caveats, fields.Caveats, caveats)...),
-		Warnings: appendNew(append([]string{}, warnings...), fields.Warnings...),
+		Warnings: appendNew(log.warnings, fields.Warnings...),
 		Data:     result.DataOf(d.market),
 		Seconds:  result.Seconds{Load: d.loadTime.Seconds(), Total: (d.openTime + took).Seconds()},
+		Inputs:   inputs,
 	}
 }

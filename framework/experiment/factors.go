@@ -14,6 +14,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/record"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
@@ -73,7 +74,8 @@ func (d *Data) Factors(ctx context.Context) (*result.FactorStudy, error) {
 	flattering := d.flatteringToFactors(study)
 	study.Verdict = factors.Judge(study, len(flattering) > 0)
 	caveats := append(flattering, factorCaveats(study)...)
-	study.Header = d.header(d.config.Name, caveats, d.report.Warnings, time.Since(start))
+	study.Header = d.header(d.config, d.hashInputs(ctx, d.config, nil), caveats, d.report.Warnings, time.Since(start))
+	d.enterStudy(record.Factors, &study.Header, study.Studied, len(study.Factors), study.Verdict.Level)
 	return study, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/features"
 	"github.com/candlebench/candlebench/framework/learn/formula"
 	"github.com/candlebench/candlebench/framework/learn/signal"
+	"github.com/candlebench/candlebench/framework/result/record"
 )
 
 // named is formulas, each under the words with which a message about it begins.
@@ -25,6 +26,7 @@ type named = framework.Named[formula.Formula]
 type inputs struct {
 	settings market.Settings
 	market   *framework.Market
+	sealing  sealing
 	observer Observer
 	// expected are the config's other formulas, whose fields are read along with the first that is wanted.
 	expected named
@@ -131,9 +133,10 @@ func (in *inputs) filter(ctx context.Context, where formula.Formula) error {
 	return nil
 }
 
-// LoadMarket reads a config's market, with its universe as market.where leaves it.
-func LoadMarket(ctx context.Context, c *config.Config) (*framework.Market, market.Report, error) {
-	in, report, err := loadMarket(ctx, c, unobserved{})
+// LoadMarket reads a config's market up to any seal in the record, which may be nil. Its universe is as market.where
+// leaves it.
+func LoadMarket(ctx context.Context, c *config.Config, r *record.Record) (*framework.Market, market.Report, error) {
+	in, report, err := loadMarket(ctx, c, r, unobserved{})
 	if err != nil {
 		return nil, report, err
 	}
@@ -141,15 +144,19 @@ func LoadMarket(ctx context.Context, c *config.Config) (*framework.Market, marke
 	return in.market, report, nil
 }
 
-func loadMarket(ctx context.Context, c *config.Config, observer Observer) (*inputs, market.Report, error) {
-	loaded, report, err := market.Load(ctx, c.Market, uint64(c.Seed))
+func loadMarket(
+	ctx context.Context, c *config.Config, r *record.Record, observer Observer,
+) (*inputs, market.Report, error) {
+	loaded, report, sealing, err := loadUnsealed(ctx, c, r)
 	if err != nil {
 		return nil, report, err
 	}
+	report.Warnings = appendNew(report.Warnings, sealing.warning())
 	for _, warning := range report.Warnings {
 		observer.Warn(warning)
 	}
 	in := newInputs(c, loaded, observer)
+	in.sealing = sealing
 	if c.Where != nil {
 		err = in.filter(ctx, *c.Where)
 	}

@@ -11,6 +11,7 @@ import (
 func (r *Result) Winner() *config.Config {
 	c := *r.Config
 	c.Models = slices.Clone(c.Models)
+	c.Inputs = nil
 	c.Searched = new(config.Searched)
 	if r.Config.Searched != nil {
 		*c.Searched = *r.Config.Searched

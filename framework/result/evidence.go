@@ -4,8 +4,10 @@ package result
 type Findings struct {
 	Verdict Verdict `json:"verdict"`
 	// Trials counts each model under each strategy, and the candidates of this run's searches and of any
-	// that its config came from.
+	// that its config came from. To those it adds the effective number of earlier tries on the same dates.
 	Trials int `json:"trials"`
+	// Looks counts the different runs that have seen some of those dates, with this one. It is 0 with no record.
+	Looks int `json:"looks,omitempty"`
 	// Overfitting is the probability of backtest overfitting: that the model which did best in half the test is
 	// no better than the median in the rest.
 	Overfitting Figure `json:"overfitting"`
@@ -60,8 +62,8 @@ type Evidence struct {
 	UniverseAlpha Figure `json:"universe_alpha"`
 	// SkillZ is how many standard errors the scores' foresight of the traded returns is above chance.
 	SkillZ *Figure `json:"skill_z"`
-	// AUCPHolm and AlphaPHolm are one-sided, and allow for the number of models. AUCPHolm is for SkillZ, and AlphaPHolm
-	// for the weaker of the alphas over the benchmark and over the universe.
+	// AUCPHolm and AlphaPHolm are one-sided, and allow for the models and the earlier tries. AUCPHolm is for SkillZ,
+	// and AlphaPHolm for the weaker of the alphas over the benchmark and over the universe.
 	AUCPHolm   Figure `json:"auc_p_holm"`
 	AlphaPHolm Figure `json:"alpha_p_holm"`
 	// PlaceboP is for earning no more than scores with no skill do, and allows for the number of models.

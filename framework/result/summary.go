@@ -28,7 +28,14 @@ type Header struct {
 	Warnings []string `json:"warnings"`
 	Data     Data     `json:"data"`
 	Seconds  Seconds  `json:"seconds"`
+	// Inputs is nil for a comparison, and in the folder of a release that did not record it.
+	Inputs *Inputs `json:"inputs,omitempty"`
+	// RecordID is the run's number in the user's record, or 0. It is not saved, so that a repeat has the same summary.
+	RecordID uint64 `json:"-"`
 }
+
+// Heading gives the header of any kind of summary.
+func (h Header) Heading() Header { return h }
 
 // Title names the run and its market. A comparison has its own name in place of a market's.
 func (h Header) Title() string {

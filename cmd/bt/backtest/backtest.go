@@ -36,6 +36,8 @@ type Options struct {
 	// Workers is the most jobs at once; zero means one a core.
 	Workers int
 	NoCache bool
+	// NoRecord keeps runs out of the record. They then count no earlier tries, and know of no seals.
+	NoRecord bool
 	// Remote, if not nil, moves the jobs from this machine's plugins to others'. It is a cluster.Client's Runner.
 	Remote func(local cache.Plugins) cache.Plugins
 	// Observer is told of stages, progress and warnings, and Log of each line that a plugin prints. Either may be nil.
@@ -82,6 +84,9 @@ func Save(ctx context.Context, run *experiment.Result, dir string) error {
 		return err
 	}
 	saved, err := report.Save(ctx, dir, true, files)
+	if err == nil {
+		err = NoteFolder(run.Summary.RecordID, saved.Dir)
+	}
 	if saved.Notice != "" {
 		return errors.New(saved.Notice)
 	}

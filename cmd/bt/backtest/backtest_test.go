@@ -12,13 +12,13 @@ import (
 	"github.com/candlebench/candlebench/framework/sdk"
 )
 
-// TestMain keeps the tests out of the user's cache. It also makes the test binary a plugin.
+// TestMain keeps the tests out of the user's cache and record. It also makes the test binary a plugin.
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == serveStrategies {
 		sdk.Serve(builtInStrategies()...)
 	}
 	dir, err := os.MkdirTemp("", "bt-cache")
-	if err != nil || os.Setenv("BT_CACHE", dir) != nil {
+	if err != nil || os.Setenv("BT_CACHE", dir) != nil || os.Setenv("BT_RECORD", "off") != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)

@@ -30,6 +30,9 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{Env: experiment.Env{Registry: Registry(nil), Observer: options.Observer, Version: Version()}}
+	if !options.NoRecord {
+		s.Record = OpenRecord()
+	}
 	if err := cmp.Or(add(&s.Strategies, options.Strategies), add(&s.Costs, options.Costs)); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,12 @@ type Test struct {
 	Benchmark, Universe portfolio.Benchmark
 	// Trials counts the models and designs that were tried.
 	Trials int
-	Seed   int64
+	// Earlier is the effective number of earlier runs' tries on the same dates. Looks counts those runs and this one,
+	// and is 0 if there is no record of them.
+	Earlier, Looks int
+	// Seals is a sentence on any seal that the dates once had.
+	Seals string
+	Seed  int64
 }
 
 // Subject is one model, under one strategy.
@@ -96,12 +101,12 @@ func Weigh(ctx context.Context, test Test, subjects []Subject) (result.Findings,
 		alpha := stats.Alpha(own.Universe.Align(returns[i], test.First))
 		evidence.UniverseAlpha = alpha.Value * result.Figure(test.Market.BarsPerYear)
 		evidence.SkillZ = new(subject.Skill.Z(0))
-		skillPs[i] = subject.Skill.Above(0)
+		skillPs[i] = min(1, subject.Skill.Above(0)*result.Figure(1+test.Earlier))
 		alphaPs[i] = w.alphaP(i, subject.Account)
 		w.intervals(subject, evidence)
 		evidence.BestDaysShare, evidence.ReturnWithoutBestDays = w.bestDays(subject.Account)
 	})
-	w.luckiest = stats.LuckiestSharpe(test.Trials, w.sharpeVariance(tracks))
+	w.luckiest = stats.LuckiestSharpe(test.Trials+test.Earlier, w.sharpeVariance(tracks))
 	skillPs = stats.Holm(skillPs)
 	alphaPs = stats.Holm(alphaPs)
 	for i, track := range tracks {
@@ -111,7 +116,7 @@ func Weigh(ctx context.Context, test Test, subjects []Subject) (result.Findings,
 		evidence.AUCPHolm = skillPs[i]
 		evidence.AlphaPHolm = alphaPs[i]
 	}
-	findings := result.Findings{Trials: test.Trials, Pairs: pairs(subjects)}
+	findings := result.Findings{Trials: test.Trials + test.Earlier, Looks: test.Looks, Pairs: pairs(subjects)}
 	findings.Overfitting = result.Undefined()
 	findings.SPA = result.Undefined()
 	if n > 0 && len(relative[0]) >= leastBars {
@@ -151,7 +156,9 @@ func (w *weigher) alphaP(model int, account *portfolio.Result) result.Figure {
 	returns := padded(account.Excess(), w.periods)
 	overBenchmark := stats.Alpha(test.Benchmark.Align(returns, w.First))
 	overUniverse := stats.Alpha(test.Universe.Align(returns, w.First))
-	return max(overBenchmark.Above(0), overUniverse.Above(0))
+	// Holm's method allows for the run's own models. Earlier tries raise the bar, as they do the Sharpe ratio's.
+	luckiest := result.Figure(stats.LuckiestSharpe(1+w.Earlier, 1))
+	return max(overBenchmark.Above(luckiest*overBenchmark.Error()), overUniverse.Above(luckiest*overUniverse.Error()))
 }
 
 // sharpeVariance is the variance of the models' Sharpe ratios for one bar, or 1/(periods-1), that of pure luck, if that

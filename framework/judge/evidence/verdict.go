@@ -159,8 +159,8 @@ func (w *weigher) detail(model int) string {
 	}
 	if e.DeflatedSharpe.Defined() {
 		luck := "zero"
-		if w.Trials > 1 {
-			luck = fmt.Sprintf("the luckiest of %d trials", w.Trials)
+		if trials := w.Trials + w.Earlier; trials > 1 {
+			luck = fmt.Sprintf("the luckiest of %d trials", trials)
 		}
 		say("The confidence that this beats %s is %.0f%%, where an edge needs 95%%.",
 			luck, min(99, math.Floor(100*float64(e.DeflatedSharpe))))
@@ -192,5 +192,17 @@ func (w *weigher) detail(model int) string {
 		say("On the returns that its fills earn, its AUC is %.3f (%.3f to %.3f), where chance is 0.5.",
 			m.Traded.AUC, interval[0], interval[1])
 	}
-	return strings.Join(sentences, " ")
+	return strings.TrimSpace(strings.Join(append(sentences, w.describeLooks(), w.Seals), " "))
+}
+
+func (w *weigher) describeLooks() string {
+	switch w.Looks {
+	case 0:
+		return "No record was kept, so earlier tries on these dates are not counted."
+	case 1:
+		return "These dates have had 1 look, which is this run."
+	default:
+		return fmt.Sprintf("These dates have had %d looks, and the earlier ones count as %s.",
+			w.Looks, framework.Count(w.Earlier, "trial"))
+	}
 }

@@ -101,7 +101,8 @@ func (r *run) luck() *table {
 	}
 	for _, row := range [][]string{
 		{"Trials", framework.Commas(r.Trials),
-			"The models and search candidates that were tried. The more there are, the better the luckiest looks."},
+			"The models and search candidates that were tried, with earlier tries on these dates. " +
+				"The more there are, the better the luckiest looks."},
 		{"Probabilistic Sharpe ratio", confidence(e.ProbabilisticSharpe),
 			"The confidence that the true Sharpe ratio of " + lead.Name + " is above zero."},
 		{"Deflated Sharpe ratio", confidence(e.DeflatedSharpe),

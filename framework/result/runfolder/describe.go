@@ -8,11 +8,15 @@ import (
 	"encoding/json"
 
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/result"
 )
 
 // Describe returns the two files that every folder of results has: config.yaml and summary.json.
-func Describe(c *config.Config, summary any) ([]File, error) {
-	resolved, err := c.YAML()
+// The config is saved with the run's inputs, so that a run of it can tell if they have changed.
+func Describe(c *config.Config, summary interface{ Heading() result.Header }) ([]File, error) {
+	saved := *c
+	saved.Inputs = summary.Heading().Inputs
+	resolved, err := saved.YAML()
 	if err != nil {
 		return nil, err
 	}

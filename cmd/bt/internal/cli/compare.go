@@ -15,6 +15,7 @@ import (
 	"github.com/candlebench/candlebench/framework/compare"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
 
 const maxMarkets = 50
@@ -49,6 +50,12 @@ func compareCommand() *cobra.Command {
 		}
 		summary := &compared.Summary
 		err = j.finish(ctx, summary.Header, files, func(w io.Writer) { terminal.PrintComparison(w, summary) })
+		for _, run := range compared.Runs {
+			j.noteFolder(run.Summary.RecordID, runfolder.SafeName(run.Market.Name))
+		}
+		for _, id := range compared.TransferIDs {
+			j.noteFolder(id, "")
+		}
 		return errors.Join(err, result.Failure(summary.Failed))
 	})
 }

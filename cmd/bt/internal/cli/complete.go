@@ -45,6 +45,9 @@ func addCompletion(root *cobra.Command) {
 		"allow-path": completeFolders,
 		"kind":       oneOf(scaffold.Model, scaffold.Strategy),
 		"lang":       oneOf(scaffold.Go, scaffold.Python),
+		"verdict":    oneOf(listedLevels...),
+		"sort":       oneOf("time", "sharpe", "verdict"),
+		"journal":    completeFolders,
 		"vendor":     oneOf("yahoo", "tiingo"),
 	}
 	for _, cmd := range allCommands(root) {
@@ -55,7 +58,8 @@ func addCompletion(root *cobra.Command) {
 			cmd.ValidArgsFunction = argumentCompleter(cmd.Use)
 		}
 		for name, complete := range flagCompleters {
-			if flag := cmd.Flags().Lookup(name); flag != nil && flag.Annotations[cobra.BashCompFilenameExt] == nil {
+			flag := cmd.Flags().Lookup(name)
+			if flag != nil && flag.Annotations[cobra.BashCompFilenameExt] == nil && !strings.Contains(flag.Usage, "`NAME`") {
 				cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 			}
 		}
@@ -79,9 +83,9 @@ func argumentCompleter(use string) cobra.CompletionFunc {
 		return completeConfigs
 	case strings.HasPrefix(arguments, "FAMILY"):
 		return completeFamily
-	case strings.HasPrefix(arguments, "DIR"):
+	case strings.HasPrefix(arguments, "DIR") || arguments == "A B":
 		return completeFolders
-	case strings.HasPrefix(arguments, "PATH"):
+	case strings.HasPrefix(arguments, "PATH") || strings.HasPrefix(arguments, "FILE"):
 		return nil // any file
 	}
 	return cobra.NoFileCompletions

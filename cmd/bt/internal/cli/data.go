@@ -44,7 +44,7 @@ func marketCommand(cmd *cobra.Command, work func(io.Writer, loadedMarket) error)
 		if err != nil {
 			return err
 		}
-		m, report, err := experiment.LoadMarket(cmd.Context(), c)
+		m, report, err := experiment.LoadMarket(cmd.Context(), c, backtest.OpenRecord())
 		if err != nil {
 			return err
 		}

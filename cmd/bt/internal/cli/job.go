@@ -36,6 +36,8 @@ type job struct {
 	console *terminal.Console
 	doc     *config.Document
 	env     experiment.Env
+	// saved is the folder that was written.
+	saved string
 }
 
 const (
@@ -122,6 +124,8 @@ func (j *job) finish(ctx context.Context, header result.Header, files []runfolde
 	if err != nil {
 		return err
 	}
+	j.saved = saved.Dir
+	j.noteFolder(header.RecordID, "")
 	j.console.Close()
 	if saved.Notice != "" {
 		fmt.Fprintln(os.Stderr, saved.Notice)
@@ -141,9 +145,23 @@ func (j *job) finish(ctx context.Context, header result.Header, files []runfolde
 	}
 	tables(j.stdout)
 	terminal.PrintCaveats(j.stdout, header.Caveats)
-	fmt.Fprintf(j.stdout, "\nResults are in %s\n", saved.Dir)
+	fmt.Fprintln(j.stdout)
+	if header.RecordID != 0 {
+		fmt.Fprintf(j.stdout, "This is run %d in the record\n", header.RecordID)
+	}
+	fmt.Fprintln(j.stdout, "Results are in", saved.Dir)
 	if saved.HasReport {
 		fmt.Fprintln(j.stdout, "The report is", filepath.Join(saved.Dir, report.Page))
 	}
 	return nil
+}
+
+// noteFolder tells the record that a run is in some part of the folder that was written.
+func (j *job) noteFolder(id uint64, part string) {
+	if j.saved == "" {
+		return
+	}
+	if err := backtest.NoteFolder(id, filepath.Join(j.saved, part)); err != nil {
+		j.console.Warn(fmt.Sprintf("The record has this run, but not its folder: %v.", err))
+	}
 }

@@ -71,7 +71,7 @@ func Root() *cobra.Command {
 	root.AddCommand(
 		runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(),
 		workerCommand(), cacheCommand(), patternsCommand(), factorsCommand(), featuresCommand(), initCommand(),
-		dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
+		runsCommand(), sealCommand(), dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
 	)
 	addCompletion(root)
 	return root

@@ -30,6 +30,7 @@ var exemptions = []exemption{
 	{"", `^(\w+=\S+ )*go test .*-exec qemu-aarch64`, ".ci/run", "go test -exec qemu-aarch64"},
 	{"", `^go test `, ".ci/run", "go test ./..."},
 	{"factors.md", `^BT_FACTOR_MARKETS=`, here + "nulls/factors_test.go", `os.Getenv("BT_FACTOR_MARKETS")`},
+	{"record.md", `^BT_RECORD_MARKETS=`, here + "nulls/record_test.go", `os.Getenv("BT_RECORD_MARKETS")`},
 	{"nets.md", `^go generate ./framework/nn/simd$`, ".ci/run", "go generate ./framework/nn/simd"},
 	{"", `^go install ./cmd/bt$`, ".ci/release", "go install ./cmd/bt"},
 	{"installing.md", `^(git config .*insteadOf|GOPRIVATE=\S+ go install)`, ".ci/release", "insteadOf"},
@@ -173,7 +174,7 @@ func (d desk) follow(line string, exempt bool) {
 			cmd.Args = append(cmd.Args, d.confine(c.words[1:])...)
 		}
 		cmd.Dir = d.dir
-		cmd.Env = append(os.Environ(), append(c.env, "BT_CLUSTER=")...)
+		cmd.Env = append(os.Environ(), append(c.env, "BT_CLUSTER=", "BT_RECORD="+filepath.Join(d.dir, "record"))...)
 		cmd.Stdout = &stdout
 		cmd.Stderr = &stderr
 		if err := cmd.Run(); err != nil {

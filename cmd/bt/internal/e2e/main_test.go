@@ -26,12 +26,12 @@ func TestMain(m *testing.M) {
 
 const repository = "../../../.."
 
-// withOwnCache keeps the tests out of the user's cache.
+// withOwnCache keeps the tests out of the user's cache and record. A test of the record gives itself one.
 type withOwnCache struct{ *testing.M }
 
 func (m withOwnCache) Run() int {
 	dir, err := os.MkdirTemp("", "bt-cache")
-	if err != nil || os.Setenv("BT_CACHE", dir) != nil {
+	if err != nil || os.Setenv("BT_CACHE", dir) != nil || os.Setenv("BT_RECORD", "off") != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
 		env.Setenv("BT_CACHE", filepath.Join(env.WorkDir, "cache"))
+		env.Setenv("BT_RECORD", filepath.Join(env.WorkDir, "record"))
 		return nil
 	}, Cmds: map[string]func(*testscript.TestScript, bool, []string){
 		// exits STATUS COMMAND... runs a command that must end with that status.

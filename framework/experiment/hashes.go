@@ -1,0 +1,134 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/judge/stats"
+	"github.com/candlebench/candlebench/framework/result"
+	"github.com/candlebench/candlebench/framework/result/record"
+)
+
+// This file identifies what goes into a run. Data is hashed as it was read and cleaned, so the same prices have the
+// same hash in any kind of file.
+
+// fingerprinter is optional: a Runner that can hash a family's code.
+type fingerprinter interface {
+	Fingerprint(ctx context.Context, family string) (string, error)
+}
+
+// hashOf is for values that hold no pointers and no padding.
+func hashOf[T any](values []T) uint64 {
+	size := len(values) * int(unsafe.Sizeof(*new(T)))
+	return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), size))
+}
+
+// hashText hashes values as they are printed. Maps are printed in order.
+func hashText(values ...any) string {
+	return fmt.Sprintf("%x", xxh3.HashString128(fmt.Sprintln(values...)).Bytes())
+}
+
+// hashBars leaves out the bars' steps, which change when another symbol brings a new date.
+func hashBars(bars []framework.Bar) uint64 {
+	bars = slices.Clone(bars)
+	for i := range bars {
+		bars[i].Step = 0
+	}
+	return hashOf(bars)
+}
+
+// hashSymbols hashes each symbol's bars before a step.
+func hashSymbols(m *framework.Market, before int) map[string]uint64 {
+	hashes := make([]uint64, len(m.Series))
+	parallel.Each(len(m.Series), func(i int) {
+		series := &m.Series[i]
+		bars, _ := series.Search(before)
+		hashes[i] = hashBars(series.Bars[:bars])
+		if series.Delisted != nil && bars == len(series.Bars) {
+			hashes[i] ^= hashOf([]float64{*series.Delisted})
+		}
+	})
+	bySymbol := map[string]uint64{}
+	for i, series := range m.Series {
+		if int(series.Bars[0].Step) < before {
+			bySymbol[series.Symbol] = hashes[i]
+		}
+	}
+	return bySymbol
+}
+
+// sketchOf describes a market for the record.
+func sketchOf(m *framework.Market, source string) record.Market {
+	return record.Market{
+		Source:  source,
+		Symbols: hashSymbols(m, len(m.Calendar)),
+		Mean:    stats.DailyOf(m.Calendar[1:], m.UniverseReturns()[1:]),
+	}
+}
+
+// hashInputs covers the columns that have been read so far, and any models' scores that came from files.
+func (d *Data) hashInputs(ctx context.Context, c *config.Config, models []*ModelScores) *result.Inputs {
+	parts := map[string]string{record.PricesPart: hashText(d.sketch().Symbols)}
+	if d.market.Benchmark != nil {
+		parts["benchmark"] = hashText(hashBars(d.market.Benchmark.Bars))
+	}
+	if d.market.RiskFree != nil {
+		parts["risk-free rate"] = hashText(hashOf(d.market.RiskFree))
+	}
+	for name, field := range d.inputs.found().ByName {
+		var hashes []uint64
+		for _, values := range field.Values {
+			hashes = append(hashes, hashOf(values))
+		}
+		parts["column "+name] = hashText(hashes, field.Categories)
+	}
+	for _, m := range models {
+		if m.Use == config.UseScores {
+			parts["scores of "+m.Name] = hashText(hashOf(m.Test.Scores), m.Barless)
+		}
+	}
+	return &result.Inputs{
+		Data:      hashText(parts),
+		DataParts: parts,
+		Plugins:   d.hashPlugins(ctx, c),
+		Recipe:    hashText(c.Recipe()),
+		Version:   d.Version,
+	}
+}
+
+// hashPlugins leaves out a family whose code cannot be found.
+func (env Env) hashPlugins(ctx context.Context, c *config.Config) map[string]string {
+	hashes := map[string]string{}
+	runner, hashesCode := env.Runner.(fingerprinter)
+	for _, family := range c.Families() {
+		if hashesCode {
+			hashes[family], _ = runner.Fingerprint(ctx, family)
+		}
+	}
+	maps.DeleteFunc(hashes, func(_, hash string) bool { return hash == "" })
+	return hashes
+}
+
+// changesSinceSaved says how a run's data and code differ from those that its config was saved with.
+func changesSinceSaved(saved, now *result.Inputs) (warnings []string) {
+	if saved == nil {
+		return nil
+	}
+	const text = "The %s has changed since this config was saved, so its results may differ from that run's: %s."
+	if parts := saved.ChangedData(now); parts != nil {
+		warnings = append(warnings, fmt.Sprintf(text, "data", strings.Join(parts, ", ")))
+	}
+	if programs := saved.ChangedCode(now); programs != nil {
+		warnings = append(warnings, fmt.Sprintf(text, "code", strings.Join(programs, ", ")))
+	}
+	return warnings
+}
