@@ -108,6 +108,8 @@ linters:
             - github.com/candlebench/candlebench/framework/result$
             - github.com/candlebench/candlebench/framework/result/frozen
             - github.com/candlebench/candlebench/framework/trade/orders
+            - github.com/candlebench/candlebench/framework/trade/portfolio
+            - github.com/candlebench/candlebench/framework/judge/live
             - github.com/candlebench/candlebench/framework/internal
         report:
           <<: *only-what-is-allowed

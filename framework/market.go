@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -27,6 +28,8 @@ type Market struct {
 	Benchmark *Series
 	// RiskFree is what a riskless deposit earned from the step before to each step, or nil if that is not known.
 	RiskFree []float64
+	// Holidays are coming dates on which it will be shut.
+	Holidays []Time
 	// NeedBars, if not nil, is called before a History reads bars. A plugin's copy of a market is sent them only then.
 	NeedBars func()
 
@@ -83,21 +86,46 @@ func (m *Market) StepAt(t Time) int {
 	return step
 }
 
-// TimeOf returns a step's time. For the step after the last it guesses, from the gap that followed the latest
-// bar of the same weekday and time of day.
+// TimeOf returns a step's time. For a step after the last it guesses, from the latest weeks and the Holidays.
 func (m *Market) TimeOf(step int) Time {
 	last := len(m.Calendar) - 1
-	if step <= last {
-		return m.Calendar[step]
+	t := m.Calendar[min(step, last)]
+	for range step - last {
+		t = m.After(t)
 	}
-	gap := Day
-	for earlier := last - 1; earlier >= 0; earlier-- {
-		gap = m.Calendar[earlier+1] - m.Calendar[earlier]
-		if (m.Calendar[last]-m.Calendar[earlier])%(7*Day) == 0 {
-			break
+	return t
+}
+
+// After guesses the time of the bar that will follow the last, or a later one.
+func (m *Market) After(t Time) Time {
+	t = m.usuallyAfter(t)
+	for slices.Contains(m.Holidays, Date(t.UTC().Date())) {
+		t = m.usuallyAfter(t)
+	}
+	return t
+}
+
+// usuallyAfter takes the shortest gap that has lately followed the same weekday and time of day, since the longer ones
+// were holidays.
+func (m *Market) usuallyAfter(t Time) Time {
+	const week, weeks = 7 * Day, 6
+	last := len(m.Calendar) - 1
+	if last == 0 {
+		return t + Day
+	}
+	lastGap := m.Calendar[last] - m.Calendar[last-1]
+	if usual := (m.Calendar[last] - m.Calendar[0]) / Time(last); usual > 26*Day {
+		return t.AddMonths(int((usual + 15*Day) / (30 * Day)))
+	}
+	gap := Time(0)
+	latest := t - ((t-m.Calendar[last])/week+1)*week
+	for then := latest; then > latest-weeks*week; then -= week {
+		if step, found := slices.BinarySearch(m.Calendar, then); found {
+			next := m.Calendar[step+1] - then
+			gap = min(cmp.Or(gap, next), next)
 		}
 	}
-	return m.Calendar[last] + gap
+	return t + cmp.Or(gap, lastGap)
 }
 
 // Intraday reports whether bars are shorter than a day.

@@ -150,6 +150,14 @@ func (m Model) Design() Design {
 	return Design{Params: m.Params, Features: m.Harness.Features, Score: m.Score}
 }
 
+// With is the model with one design in place of its search.
+func (m Model) With(design Design) Model {
+	m.Params, m.Score = design.Params, design.Score
+	m.Harness.Features = design.Features
+	m.Search = nil
+	return m
+}
+
 // Designs lists a search's candidates that differ in their scores, or else the one design.
 func (m Model) Designs() (designs []Design) {
 	if m.Search == nil {

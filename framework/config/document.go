@@ -44,6 +44,8 @@ type Document struct {
 	strategy searchableStrategy
 	// ownCosts says that a file has set the costs, or a setting has emptied them.
 	ownCosts bool
+	// replacedCosts says that a market's costs have taken the place of the recipe's.
+	replacedCosts bool
 }
 
 // Read merges files from left to right, each after its own includes, and then KEY=VALUE settings.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -43,29 +44,62 @@ func refusedInMarket(name string, section any) (refused []key) {
 // its data, its costs, which replace the recipe's, and its trading rules.
 func ReadWithMarket(recipe []string, market string, sets []string) (*Document, error) {
 	d, _ := Read(recipe, nil) // its problems are kept in d
-	replaced := false
-	d.admit = func(l *layer) {
-		for _, name := range slices.Sorted(maps.Keys(l.values)) {
-			for _, k := range refusedInMarket(name, l.values[name]) {
-				d.problems.add(l.origins[k.id()], k,
-					"a market file may set only its data, costs and trading rules, "+
-						"so that every market runs the same recipe; move this to the recipe")
-			}
-		}
-		if strategy, isMap := l.values["strategy"].(map[string]any); isMap {
-			_, d.marketSetsLongOnly = strategy["long_only"]
-		}
-		if _, has := l.values["costs"]; has && !replaced {
-			replaced = true
-			d.merged.Delete("costs")
-		}
-	}
+	d.admitMarket(refusedInMarket, "a market file may set only its data, costs and trading rules, "+
+		"so that every market runs the same recipe; move this to the recipe")
 	d.readFile(market, origin{}, nil)
 	d.admit = nil
 	for _, set := range sets {
 		d.readSet(set)
 	}
 	return d, d.problems.err()
+}
+
+// ReadFrozen is Read on top of a frozen model's config, whose file has the given name. The files and settings may
+// change only what a market file may, and where plugins and files of scores are.
+func ReadFrozen(name string, saved []byte, files, sets []string) (*Document, error) {
+	d, _ := Read(nil, nil)
+	d.load(d.parseLayer(origin{source: name, dir: "."}, saved), ".", nil)
+	d.admitMarket(func(name string, section any) (refused []key) {
+		models, _ := section.(map[string]any)
+		switch {
+		case name == "plugins":
+		case name == "models" && len(models) > 0:
+			for _, model := range slices.Sorted(maps.Keys(models)) {
+				if values, _ := models[model].(map[string]any); len(values) != 1 || values["path"] == nil {
+					refused = append(refused, key{name, model})
+				}
+			}
+		default:
+			refused = refusedInMarket(name, section)
+		}
+		return refused
+	}, "the recipe is frozen, and only its market, costs, capital and trading rules can change; freeze another")
+	for _, file := range files {
+		d.readFile(file, origin{}, nil)
+	}
+	d.replacedCosts = true // A setting changes one cost, and keeps the rest.
+	for _, set := range sets {
+		d.readSet(set)
+	}
+	return d, d.problems.err()
+}
+
+// admitMarket refuses some keys of the layers to come, and lets their costs replace those so far.
+func (d *Document) admitMarket(refused func(name string, section any) []key, why string) {
+	d.admit = func(l *layer) {
+		for _, name := range slices.Sorted(maps.Keys(l.values)) {
+			for _, k := range refused(name, l.values[name]) {
+				d.problems.add(cmp.Or(l.origins[k.id()], l.source), k, "%s", why)
+			}
+		}
+		if strategy, isMap := l.values["strategy"].(map[string]any); isMap {
+			_, d.marketSetsLongOnly = strategy["long_only"]
+		}
+		if _, has := l.values["costs"]; has && !d.replacedCosts {
+			d.replacedCosts = true
+			d.merged.Delete("costs")
+		}
+	}
 }
 
 // SetTestFrom fixes the first tested date.

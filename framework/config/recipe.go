@@ -16,6 +16,7 @@ func (c *Config) Recipe() map[string]string {
 	recipe := *c
 	recipe.Name, recipe.Device = "", ""
 	recipe.Market.Name, recipe.Market.Path = "", ""
+	recipe.Market.Holidays = nil
 	recipe.Report, recipe.Compare, recipe.Factors = Report{}, Compare{}, Factors{}
 	recipe.Plugins, recipe.Inputs = nil, nil
 	text, _ := json.Marshal(recipe) // It came from YAML.

@@ -56,6 +56,17 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	d, err := read(ctx, c, env)
+	if err != nil {
+		return nil, err
+	}
+	d.placement = placed
+	d.openTime = time.Since(opened)
+	return d.withLabels(ctx)
+}
+
+// read gives a market with no labels and no scores.
+func read(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	env.Observer.Stage("Reading the market")
 	start := time.Now()
 	in, report, err := loadMarket(ctx, c, env.Record, env.Observer)
@@ -72,10 +83,8 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	if err := checkLabel(loaded, c.Label, relative); err != nil {
 		return nil, err
 	}
-	d := &Data{Env: env, config: c, report: report, placement: placed}
-	d.loadTime = time.Since(start)
-	d.openTime = time.Since(opened)
-	return d.with(ctx, in)
+	d := &Data{Env: env, config: c, report: report, loadTime: time.Since(start)}
+	return d.with(in), nil
 }
 
 // Market returns the prices, which must not be changed.
@@ -105,23 +114,27 @@ func (d *Data) Altered(ctx context.Context, alter func(symbol string, bars []fra
 	}
 	other := *d
 	other.config, other.report = &c, report
-	return other.with(ctx, in)
+	return other.with(in).withLabels(ctx)
 }
 
-// with returns the same experiment on other prices.
-func (d *Data) with(ctx context.Context, in *inputs) (*Data, error) {
+// with returns the same experiment on other prices, which have yet to be labelled.
+func (d *Data) with(in *inputs) *Data {
 	other := *d
 	other.inputs = in
 	other.market = in.market
 	other.grid = dataset.NewGrid(in.market)
 	other.sketch = sync.OnceValue(func() record.Market { return sketchOf(in.market, d.config.Market.Path) })
 	other.dropSamples()
-	var err error
-	other.labelling, err = other.label(ctx, config.Labelling{Label: d.config.Label, Target: d.config.Target})
+	return &other
+}
+
+// withLabels gives new data its labels, and the scores of its formulas.
+func (d *Data) withLabels(ctx context.Context) (_ *Data, err error) {
+	d.labelling, err = d.label(ctx, config.Labelling{Label: d.config.Label, Target: d.config.Target})
 	if err != nil {
 		return nil, err
 	}
-	return &other, other.scoreFormulas(ctx)
+	return d, d.scoreFormulas(ctx)
 }
 
 // Labelled returns the same data, with a label before what its observer is told.
@@ -161,22 +174,29 @@ func (d *Data) samples(ctx context.Context, settings features.Settings, before f
 	if sets, made := d.sets[key]; made && sets.before == before {
 		return sets, nil
 	}
-	if err := settings.Check(d.market); err != nil {
-		return sampleSets{}, err
-	}
-	engine, _, err := d.engineOf(ctx, settings)
+	all, err := d.allSamples(ctx, settings)
 	if err != nil {
 		return sampleSets{}, err
 	}
-	table, err := features.Build(ctx, engine, settings)
-	if err != nil {
-		return sampleSets{}, err
-	}
-	all := dataset.NewSet(d.grid, table, settings.Reach())
 	d.sets[key] = sampleSets{
 		all, all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)})).Where(d.targets.Known), before,
 	}
 	return d.sets[key], nil
+}
+
+func (d *Data) allSamples(ctx context.Context, settings features.Settings) (dataset.Set, error) {
+	if err := settings.Check(d.market); err != nil {
+		return dataset.Set{}, err
+	}
+	engine, _, err := d.engineOf(ctx, settings)
+	if err != nil {
+		return dataset.Set{}, err
+	}
+	table, err := features.Build(ctx, engine, settings)
+	if err != nil {
+		return dataset.Set{}, err
+	}
+	return dataset.NewSet(d.grid, table, settings.Reach()), nil
 }
 
 // examples returns the samples of some purged ranges of steps: all of them, or those whose labels are known in time.

@@ -18,10 +18,8 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/judge/patterns"
 	"github.com/candlebench/candlebench/framework/learn/candle"
-	"github.com/candlebench/candlebench/framework/learn/split"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/result/record"
-	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
 // Env is what an experiment is handed.
@@ -35,6 +33,8 @@ type Env struct {
 	AutoGPU bool
 	// Version is recorded in the summary.
 	Version string
+	// BuiltIn lists the families that are part of this program.
+	BuiltIn []string
 	// Record is where runs enter, and where earlier tries and seals are found. It may be nil.
 	Record *record.Record
 }
@@ -73,53 +73,6 @@ func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, 
 		return nil, err
 	}
 	return Predict(ctx, d, schedule, transfer)
-}
-
-// Signals is a model's calls, ready to simulate.
-type Signals struct {
-	portfolio.Setup
-	Output   framework.Output
-	Warnings []string
-	// Device and DeviceReason are as in a run's summary.
-	Device, DeviceReason string
-}
-
-// Signals runs a config as far as its last model's calls.
-func (d *Data) Signals(ctx context.Context) (Signals, error) {
-	if seal := d.inputs.sealing.closed; seal != nil {
-		return Signals{}, framework.Inputf("orders need the latest bar, and %s", describeSeal(seal))
-	}
-	if splitter, _ := d.splitter(); d.config.Trains() {
-		if _, recombines := splitter.(split.Recombiner); recombines {
-			return Signals{}, split.ErrLaterData
-		}
-	}
-	scores, err := d.planAndPredict(ctx, Transfer{})
-	if err != nil {
-		return Signals{}, err
-	}
-	if err := result.Failure(scores.Failed); err != nil {
-		return Signals{}, err
-	}
-	trading, err := newTrading(ctx, d, d.config, scores.Tested)
-	if err != nil {
-		return Signals{}, err
-	}
-	log := newRunLog(d.Observer, scores.Warnings)
-	log.warnAll(trading.warnings)
-	last := scores.Models[len(scores.Models)-1]
-	if last.Choices != nil {
-		if err := trading.follow(ctx, d.config, last.Choices); err != nil {
-			return Signals{}, err
-		}
-	}
-	return Signals{
-		Setup:        trading.simulationOf(last, scores.Folds),
-		Output:       last.Output,
-		Warnings:     appendNew(log.warnings, d.inputs.found().Warnings...),
-		Device:       d.placement.device(),
-		DeviceReason: d.placement.reason,
-	}, nil
 }
 
 // Patterns studies what follows each of the textbook's candlestick templates, and of the config's own.

@@ -75,21 +75,44 @@ func sketchOf(m *framework.Market, source string) record.Market {
 	}
 }
 
+// hashColumns hashes the values before a step, of each of the user's columns that has been read.
+func (d *Data) hashColumns(before int) map[string]string {
+	columns := map[string]string{}
+	for name, field := range d.inputs.found().ByName {
+		var hashes []uint64
+		lastCategory := -1.0
+		for symbol, series := range d.market.Series {
+			if bars, _ := series.Search(before); bars > 0 {
+				hashes = append(hashes, hashOf(field.Values[symbol][:bars]))
+				if field.Categories != nil {
+					lastCategory = largest(lastCategory, field.Values[symbol][:bars])
+				}
+			}
+		}
+		columns["column "+name] = hashText(hashes, field.Categories[:int(lastCategory)+1])
+	}
+	return columns
+}
+
+// largest passes over NaN.
+func largest(least float64, values []float64) float64 {
+	for _, value := range values {
+		if value > least {
+			least = value
+		}
+	}
+	return least
+}
+
 // hashInputs covers the columns that have been read so far, and any models' scores that came from files.
 func (d *Data) hashInputs(ctx context.Context, c *config.Config, models []*ModelScores) *result.Inputs {
-	parts := map[string]string{record.PricesPart: hashText(d.sketch().Symbols)}
+	parts := d.hashColumns(len(d.market.Calendar))
+	parts[record.PricesPart] = hashText(d.sketch().Symbols)
 	if d.market.Benchmark != nil {
 		parts["benchmark"] = hashText(hashBars(d.market.Benchmark.Bars))
 	}
 	if d.market.RiskFree != nil {
 		parts["risk-free rate"] = hashText(hashOf(d.market.RiskFree))
-	}
-	for name, field := range d.inputs.found().ByName {
-		var hashes []uint64
-		for _, values := range field.Values {
-			hashes = append(hashes, hashOf(values))
-		}
-		parts["column "+name] = hashText(hashes, field.Categories)
 	}
 	for _, m := range models {
 		if m.Use == config.UseScores {
@@ -99,17 +122,17 @@ func (d *Data) hashInputs(ctx context.Context, c *config.Config, models []*Model
 	return &result.Inputs{
 		Data:      hashText(parts),
 		DataParts: parts,
-		Plugins:   d.hashPlugins(ctx, c),
+		Plugins:   d.hashPlugins(ctx, c.Families()),
 		Recipe:    hashText(c.Recipe()),
 		Version:   d.Version,
 	}
 }
 
 // hashPlugins leaves out a family whose code cannot be found.
-func (env Env) hashPlugins(ctx context.Context, c *config.Config) map[string]string {
+func (env Env) hashPlugins(ctx context.Context, families []string) map[string]string {
 	hashes := map[string]string{}
 	runner, hashesCode := env.Runner.(fingerprinter)
-	for _, family := range c.Families() {
+	for _, family := range families {
 		if hashesCode {
 			hashes[family], _ = runner.Fingerprint(ctx, family)
 		}

@@ -78,16 +78,18 @@ type scoredSet struct {
 
 func (s scoredSet) rows() []int32 { return s.plan.toScore[s.purpose].GridRows }
 
-func (s scoredSet) mean() []float64 {
-	if len(s.bySeed) == 1 {
-		return s.bySeed[0]
+func (s scoredSet) mean() []float64 { return meanOfSeeds(s.bySeed) }
+
+func meanOfSeeds(bySeed [][]float64) []float64 {
+	if len(bySeed) == 1 {
+		return bySeed[0]
 	}
-	mean := make([]float64, len(s.bySeed[0]))
-	for _, scores := range s.bySeed {
+	mean := make([]float64, len(bySeed[0]))
+	for _, scores := range bySeed {
 		floats.Add(mean, scores)
 	}
 	for i := range mean {
-		mean[i] /= float64(len(s.bySeed))
+		mean[i] /= float64(len(bySeed))
 	}
 	return mean
 }

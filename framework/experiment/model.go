@@ -117,6 +117,9 @@ func (p *predictor) working() []*model {
 func (m *model) finish() *ModelScores {
 	scores := m.ModelScores
 	scores.TrainAccuracy = stats.Ratio(m.trainRight, m.trainCount)
+	if m.given != nil {
+		scores.Untrained = &m.given[len(m.given)-1]
+	}
 	for _, member := range m.members {
 		scores.Parameters += member.Parameters
 		scores.Seconds.Fit += member.Seconds.Fit

@@ -204,8 +204,10 @@ func (p *predictor) describeFits(plan *fitPlan) {
 	m := plan.model
 	m.LastFit = plan.fits[0]
 	m.Parameters = m.LastFit.Parameters
+	m.LastStates, m.LastScaling = nil, plan.table.Scaling
 	fold := &m.Folds[plan.fold]
 	for _, fit := range plan.fits {
+		m.LastStates = append(m.LastStates, fit.State)
 		if len(fit.Epochs) > 0 {
 			fold.Epochs = append(fold.Epochs, len(fit.Epochs))
 		}

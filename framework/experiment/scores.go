@@ -53,6 +53,11 @@ type ModelScores struct {
 	Seconds       result.ModelSeconds
 	// LastFit is the first seed's fit in the last fold.
 	LastFit framework.Fitted
+	// LastStates has every seed's, and LastScaling is how their inputs were scaled.
+	LastStates  [][]byte
+	LastScaling *framework.Scaling
+	// Untrained has all the scores of the last fold's file or formula, those before the test included.
+	Untrained *signal.Column
 }
 
 // Choice is what a search chose for one fold's trading.

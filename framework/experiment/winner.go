@@ -38,10 +38,7 @@ func (r *Result) Winner() *config.Config {
 	}
 	for i := range slices.Backward(c.Models) {
 		if design, won := adopt(c.Models[i].Name); won {
-			model := &c.Models[i].Value
-			model.Params, model.Score = design.Params, design.Score
-			model.Harness.Features = design.Features
-			model.Search = nil
+			c.Models[i].Value = c.Models[i].Value.With(design)
 		}
 	}
 	if _, won := adopt(config.EnsembleName); won {

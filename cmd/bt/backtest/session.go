@@ -30,6 +30,7 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{Env: experiment.Env{Registry: Registry(nil), Observer: options.Observer, Version: Version()}}
+	s.BuiltIn = BuiltIn(doc)
 	if !options.NoRecord {
 		s.Record = OpenRecord()
 	}
@@ -49,7 +50,7 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 	}
 	s.host = host.New(host.Options{
 		Workers: options.Workers, Plugins: plugins, Log: options.Log, CacheDir: store.Dir,
-		Watch: !options.NoCache, BuiltIn: BuiltIn(doc),
+		Watch: !options.NoCache, BuiltIn: s.BuiltIn,
 	})
 	s.StrategyHost = s.host // Strategies run here, even if the models do not.
 	var runner cache.Plugins = s.host

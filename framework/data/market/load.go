@@ -76,6 +76,7 @@ func (l *loaded) market(ctx context.Context, s Settings) (*framework.Market, err
 	m.Synthetic, m.CloseOnly = s.Synthetic != nil, l.closeOnly
 	m.AsTraded = l.asTraded || m.Synthetic || s.AsTraded
 	m.RestatedVolumes = l.restatedVolumes
+	m.Holidays = s.Holidays
 	if benchmark != nil {
 		if err := placeBenchmark(m, benchmark, &l.log); err != nil {
 			return nil, err

@@ -32,6 +32,8 @@ type Settings struct {
 	Tables     []Table           `json:"tables,omitempty" help:"side tables by symbol, by date or both, each a path or a map with one"`
 	Synthetic  *Synthetic        `json:"synthetic" help:"generated prices with a planted effect, in place of path"`
 
+	Holidays []framework.Time `json:"holidays,omitempty" help:"coming dates on which the market will be shut, so that bt signal knows a period's last bar"`
+
 	ActionsFormat    *tabular.Format `json:"actions_format" help:"how to read the actions file"`
 	MembershipFormat *tabular.Format `json:"membership_format" help:"how to read the membership file"`
 

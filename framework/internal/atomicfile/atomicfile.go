@@ -20,6 +20,8 @@ type Options struct {
 	DraftDir string
 	// Sync waits for the disk. A file that has a checksum can do without.
 	Sync bool
+	// Exclusive fails with fs.ErrExist in place of replacing a file.
+	Exclusive bool
 }
 
 // Write puts the pieces end to end in a draft named NAME.DIGITS, and then renames that to path.
@@ -49,6 +51,15 @@ func Stream(path string, options Options, write func(io.Writer) error) error {
 	}
 	if err := errors.Join(err, draft.Close()); err != nil {
 		return err
+	}
+	if options.Exclusive {
+		// A link never replaces anything. Where the disk has none, looking first is the best that can be done.
+		if os.Link(draft.Name(), path) == nil {
+			return nil
+		}
+		if _, err := os.Lstat(path); err == nil {
+			return fs.ErrExist
+		}
 	}
 	return os.Rename(draft.Name(), path)
 }

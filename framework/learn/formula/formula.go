@@ -82,3 +82,14 @@ func walk(formulas []Formula, visit func(formula int, n *node)) {
 		descend(i, f.root)
 	}
 }
+
+// LongestWindow is the most bars that any part of some formulas reads before its own, apart from the parts that read
+// them all.
+func LongestWindow(formulas ...Formula) (bars int) {
+	walk(formulas, func(_ int, n *node) {
+		if n.back < Unlimited {
+			bars = max(bars, n.back)
+		}
+	})
+	return bars
+}

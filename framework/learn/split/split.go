@@ -111,6 +111,17 @@ type WalkForward struct {
 	Test framework.Span `json:"test" help:"length of each test period, such as 1y, 6m or 250b; the last may be short"`
 }
 
+// Refitter is optional. It is a Splitter whose models are replaced after a time.
+type Refitter interface {
+	// Next is when the fold after one begins.
+	Next(market *framework.Market, start framework.Time) framework.Time
+}
+
+// Next implements Refitter.
+func (w WalkForward) Next(market *framework.Market, start framework.Time) framework.Time {
+	return w.Test.Shift(market, start, 1)
+}
+
 // Folds implements Splitter.
 func (w WalkForward) Folds(market *framework.Market, reach int) ([]Fold, error) {
 	origin, err := w.Start(market)

@@ -20,6 +20,8 @@ type Account struct {
 	Holdings []market.Holding
 	// Cash includes the proceeds of shorts. If it is nil, the equity is taken to be the config's capital.
 	Cash *float64
+	// CatchUp asks for the orders that lead to the backtest's positions, even between decisions.
+	CatchUp bool
 }
 
 // Sheet is the calls, targets and orders as of the last bar.
@@ -27,6 +29,9 @@ type Sheet struct {
 	Date   framework.Time   `json:"date"`
 	Timing framework.Timing `json:"timing"`
 	Equity float64          `json:"equity"`
+	// Rebalance says that the strategy made a decision on the date. NextRebalance is when it will make the next.
+	Rebalance     bool           `json:"rebalance"`
+	NextRebalance framework.Time `json:"next_rebalance"`
 	// Scored counts the symbols that were scored; Lines has those that are called, wanted or held.
 	Scored int    `json:"scored"`
 	Lines  []Line `json:"lines"`
@@ -45,6 +50,9 @@ type Line struct {
 	Target float64 `json:"target"`
 	// Order is positive to buy.
 	Order float64 `json:"order"`
+	// StopLoss and TakeProfit are prices for the next bar, or nil. They take the order to fill at Price.
+	StopLoss   *float64 `json:"stop_loss,omitempty"`
+	TakeProfit *float64 `json:"take_profit,omitempty"`
 }
 
 // Make runs the simulation to the last bar and compares what it wants with the account. Scores are centred on neutral.
@@ -74,6 +82,7 @@ func Make(
 	var actual *portfolio.Actual
 	if account.Holdings != nil {
 		actual = &portfolio.Actual{Account: framework.Account{Equity: sheet.Equity, Cash: sheet.Equity}}
+		actual.CatchUp = account.CatchUp
 		for symbol, line := range lines {
 			worth := line.Held * line.Price
 			actual.Cash -= worth
@@ -87,10 +96,12 @@ func Make(
 			}
 		}
 	}
-	targets, err := portfolio.Targets(ctx, setup, actual)
+	plan, err := portfolio.Targets(ctx, setup, actual)
 	if err != nil {
 		return nil, err
 	}
+	sheet.Rebalance, sheet.NextRebalance = plan.Decides, plan.NextDecision
+	warnOfHoldDay(plan, lines, actual != nil, warn)
 	for _, score := range setup.Scores[len(setup.Scores)-1] {
 		lines[score.Symbol].Score = new(score.Value + neutral)
 		lines[score.Symbol].Call = int(score.Call)
@@ -98,8 +109,10 @@ func Make(
 	}
 	setup = setup.At(len(m.Calendar) - 1)
 	for symbol, line := range lines {
-		line.Weight = targets[symbol]
-		wanted := targets[symbol] * sheet.Equity / line.Price
+		target := plan.Targets[symbol]
+		line.Weight = target.Weight
+		line.StopLoss, line.TakeProfit = ifSet(target.StopLoss), ifSet(target.TakeProfit)
+		wanted := target.Weight * sheet.Equity / line.Price
 		line.Target = setup.WholeLots(wanted) + 0
 		isKept := math.Abs(wanted-line.Held) < 1e-9*math.Abs(line.Held)
 		if isKept || line.Target != 0 && setup.TooSmall((line.Target-line.Held)*line.Price) {
@@ -116,6 +129,33 @@ func Make(
 		sheet.Lines = append(sheet.Lines, line)
 	}
 	return sheet, nil
+}
+
+func ifSet(price float64) *float64 {
+	if math.IsNaN(price) {
+		return nil
+	}
+	return &price
+}
+
+// warnOfHoldDay explains any orders, or the lack of them, on a date with no decision.
+func warnOfHoldDay(plan *portfolio.Plan, lines []Line, knowsHoldings bool, warn func(string)) {
+	var astray []string
+	for symbol, line := range lines {
+		if plan.Targets[symbol].Astray {
+			astray = append(astray, line.Symbol)
+		}
+	}
+	switch {
+	case plan.Late:
+		warn("A holiday made the bar before the last of its period, so the backtest has rebalanced already, " +
+			"and these orders catch up with it. To be on time, list coming holidays in market.holidays.")
+	case !plan.Decides && !knowsHoldings:
+		warn("No --holdings were given, so the orders build the backtest's positions from nothing.")
+	case astray != nil:
+		warn(fmt.Sprintf("Your holdings are far from the backtest's in %s. They are left until the next rebalance; "+
+			"--catch-up trades them now.", framework.Some(astray)))
+	}
 }
 
 // holdingLines has a line for each symbol, and then for any benchmark.

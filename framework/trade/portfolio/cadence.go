@@ -83,6 +83,29 @@ func (c Cadence) due(market *framework.Market, first, step int) bool {
 	return c.number(market.Calendar[step]) != c.number(market.TimeOf(step+1))
 }
 
+// next guesses when the first decision after the market's last bar will be.
+func (c Cadence) next(market *framework.Market, first int) framework.Time {
+	last := len(market.Calendar) - 1
+	if !c.byCalendar() {
+		return market.TimeOf(last + int(c) - (last-first)%int(c))
+	}
+	t := market.TimeOf(last + 1)
+	for c.number(market.After(t)) == c.number(t) {
+		t = market.After(t)
+	}
+	return t
+}
+
+// cameUnforeseen reports whether the bar before the last ended a period, and that could not be known on the day.
+func (c Cadence) cameUnforeseen(market *framework.Market, first int) bool {
+	last := len(market.Calendar) - 1
+	if !c.byCalendar() || last <= first {
+		return false
+	}
+	then := &framework.Market{Calendar: market.Calendar[:last], Holidays: market.Holidays}
+	return c.due(market, first, last-1) && !c.due(then, first, last-1)
+}
+
 // number is the same for all the times of one period.
 func (c Cadence) number(t framework.Time) int {
 	year, month, _ := t.UTC().Date()

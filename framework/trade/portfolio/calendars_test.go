@@ -182,12 +182,12 @@ func TestAHoldingThatIsStillHaltedAtTheEndIsCounted(t *testing.T) {
 
 func TestASymbolOnHolidayKeepsItsCallInTheTargets(t *testing.T) {
 	market := one(closes("A", 10, 10, 0), closes("B", 5, 5, 5))
-	targets, err := Targets(t.Context(),
+	plan, err := Targets(t.Context(),
 		scripted(market, framework.NextOpen, 1, 1000, []float64{0.3, 0.3}, []float64{0.4, 0.3}, []float64{0, 1}), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, []float64{0.4, 0.6, 0}, targets)
+	same(t, []float64{0.4, 0.6, 0}, weightsOf(plan))
 }
 
 func TestNoSplitOrDividendChangesEquityOrCausesAnOrder(t *testing.T) {

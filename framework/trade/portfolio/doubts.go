@@ -82,7 +82,7 @@ func (s *Setup) worseOpen(symbol int, bar *framework.Bar, size float64) float64 
 func (s *Setup) endOf(series *framework.Series) int {
 	last := len(s.Market.Calendar) - 1
 	lastBar := &series.Bars[len(series.Bars)-1]
-	mayBeOnHoliday := s.continues && series.Delisted == nil && s.Market.Calendar[last]-lastBar.Time <= longestWait
+	mayBeOnHoliday := s.Continues && series.Delisted == nil && s.Market.Calendar[last]-lastBar.Time <= longestWait
 	switch {
 	case series.Continues, mayBeOnHoliday:
 		return last

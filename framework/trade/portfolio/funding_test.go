@@ -74,11 +74,11 @@ func TestAnActualAccountIsLeftAloneBetweenDecisions(t *testing.T) {
 	setup := scripted(flat("AB", 9), framework.NextOpen, 1, 100, everyDay(9, 1, 0)...)
 	setup.Rebalance, setup.MaxTurnover = 5, new(0.5)
 	actual := &Actual{Account: framework.Account{Equity: 100}, Holdings: []framework.Weight{{Symbol: 1, Weight: 0.2}}}
-	targets, err := Targets(t.Context(), setup, actual)
+	plan, err := Targets(t.Context(), setup, actual)
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, []float64{0, 0.2, 0}, targets)
+	same(t, []float64{0, 0.2, 0}, weightsOf(plan))
 }
 
 func TestSmoothedWeightsCountAMissingRowAsZero(t *testing.T) {

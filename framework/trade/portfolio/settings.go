@@ -125,8 +125,8 @@ type Setup struct {
 	// Watch, if it is set, is shown what was held and made in each span. It must not keep the span.
 	Watch func(*Span)
 
-	// continues says that trading goes on after the last bar, so that nothing is sold there.
-	continues bool
+	// Continues says that trading goes on after the last bar, so that nothing is sold there.
+	Continues bool
 }
 
 // stale reports whether an order for a bar's open is put off to its close.
@@ -168,6 +168,25 @@ func (s *Setup) overlap() int {
 
 // HoldingBars is the time for which a decision's positions are held: the horizon, in whole periods between decisions.
 func (s *Setup) HoldingBars() int { return s.overlap() * max(s.Period(), s.Spacing) }
+
+// Memory is about how many bars of scores and prices it takes for the strategy to want what it would with them all.
+func (s *Setup) Memory() int {
+	const year, halfLives, bandDecisions = 252, 10, 20
+	bars := s.HoldingBars() + s.Period()
+	if s.Smooth != nil {
+		bars += int(halfLives * *s.Smooth)
+	}
+	if s.Band != nil {
+		bars += bandDecisions * s.Period()
+	}
+	if s.TargetVolatility != nil || s.MaxBeta != nil || s.Hedge == "beta" || slices.Contains(s.NeutralIn, "beta") {
+		bars += s.RiskWindow
+	}
+	if s.Traits.Slow { // It may learn as it goes, as the optimiser does.
+		bars += 3 * year
+	}
+	return bars
+}
 
 // gradual says that only a part of each decision may be traded.
 func (l *Limits) gradual() bool { return l.TradeShare != nil || l.MaxTurnover != nil }

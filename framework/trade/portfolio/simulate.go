@@ -144,7 +144,7 @@ func (s *simulation) run(step int) error {
 	if s.TrailingStop != nil {
 		s.trail()
 	}
-	goesOn := s.continues && s.ends()
+	goesOn := s.Continues && s.ends()
 	if s.enter.Ahead == 0 {
 		if err := s.decide(); err != nil || goesOn {
 			return err
@@ -231,7 +231,7 @@ func (s *simulation) executeLate() {
 
 // mayEnter is false at the market's last close, where what is bought could not be held for any time.
 func (s *simulation) mayEnter(at framework.Point) bool {
-	return !s.stopped() && s.base() > 0 && (at.Open || !s.ends() || s.continues)
+	return !s.stopped() && s.base() > 0 && (at.Open || !s.ends() || s.Continues)
 }
 
 // count notes the turnover since it was last called, and then the change in equity that came with it.

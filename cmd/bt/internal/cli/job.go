@@ -30,7 +30,9 @@ type job struct {
 	workers int
 	noCache bool
 	remote  remote
-	files   []string
+	// read, if not nil, takes the place of config.Read.
+	read  func(files, sets []string) (*config.Document, error)
+	files []string
 
 	stdout  io.Writer
 	console *terminal.Console
@@ -66,7 +68,10 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 			return err
 		}
 		j.files = files
-		j.doc, err = config.Read(files, j.sets)
+		if j.read == nil {
+			j.read = config.Read
+		}
+		j.doc, err = j.read(files, j.sets)
 		if err != nil {
 			return err
 		}

@@ -71,7 +71,8 @@ func Root() *cobra.Command {
 	root.AddCommand(
 		runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(),
 		workerCommand(), cacheCommand(), patternsCommand(), factorsCommand(), featuresCommand(), initCommand(),
-		runsCommand(), sealCommand(), dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
+		freezeCommand(), journalCommand(), runsCommand(), sealCommand(),
+		dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
 	)
 	addCompletion(root)
 	return root

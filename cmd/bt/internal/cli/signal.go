@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,55 +13,55 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/experiment"
-	"github.com/candlebench/candlebench/framework/learn/signal"
-	"github.com/candlebench/candlebench/framework/result"
-	"github.com/candlebench/candlebench/framework/result/runfolder"
+	"github.com/candlebench/candlebench/framework/result/frozen"
+	"github.com/candlebench/candlebench/framework/result/journal"
 	"github.com/candlebench/candlebench/framework/trade/orders"
 )
 
-// signalReport is what `bt signal --json` prints.
-type signalReport struct {
-	Model        string `json:"model"`
-	Synthetic    bool   `json:"synthetic"`
-	Device       string `json:"device"`
-	DeviceReason string `json:"device_reason,omitempty"`
-	*orders.Sheet
-	Warnings []string `json:"warnings"`
+// signalJob is bt signal's flags, and its model if that is frozen.
+type signalJob struct {
+	job
+	model, journal string
+	account        orders.Account
+	frozen         *frozen.File
 }
 
 func signalCommand() *cobra.Command {
-	var model, holdings, holdingsFormat string
+	var holdings, holdingsFormat string
 	var cash float64
 	var asCSV bool
+	j := new(signalJob)
+	j.read = j.readFrozenOrConfigs
 	cmd := &cobra.Command{
-		Use:   "signal CONFIG...",
+		Use:   "signal FILE|CONFIG...",
 		Short: "Give the calls, weights and orders for the next bar",
 		Long: "Run the backtest to the latest bar, and give its calls, its target weights, " +
-			"and the orders that take your holdings there.",
+			"and the orders that take your holdings there.\nOn a FILE from bt freeze, it trains nothing.",
 		Example: `  bt signal demo.yaml
-  bt signal mine.yaml --holdings holdings.csv --cash 25000 --csv`,
+  bt signal mine.frozen --holdings holdings.csv --cash 25000 --journal live --csv`,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&model, "model", "", "the `NAME` of the model to follow (default the ensemble, or the only model)")
+	flags.StringVar(&j.model, "model", "", modelToFollow)
 	flags.StringVar(&holdings, "holdings", "", "a `FILE` of symbol and shares, negative for shorts")
 	flags.StringVar(&holdingsFormat, "holdings-format", "", "`SETTINGS` for that file, such as '{decimal: comma}'")
 	flags.Float64Var(&cash, "cash", 0, "the cash beside the holdings (default what makes the equity execution.capital)")
+	flags.BoolVar(&j.account.CatchUp, "catch-up", false, "trade to the backtest's positions even between rebalances")
+	flags.StringVar(&j.journal, "journal", "", "keep the day's scores and orders in `DIR`, for bt journal")
 	flags.BoolVar(&asCSV, "csv", false, "print CSV in place of the table")
-	configCommand(cmd, new(job), func(ctx context.Context, j *job) (err error) {
-		var account orders.Account
+	configCommand(cmd, &j.job, func(ctx context.Context, _ *job) (err error) {
 		if flags.Changed("cash") {
-			account.Cash = &cash
+			j.account.Cash = &cash
 		}
 		if math.IsNaN(cash) || math.IsInf(cash, 0) || asCSV && j.json {
 			return framework.Inputf("give --cash a number, and only one of --csv and --json")
 		}
 		if holdings != "" {
-			account.Holdings, err = readHoldings(ctx, holdings, holdingsFormat)
+			j.account.Holdings, err = readHoldings(ctx, holdings, holdingsFormat)
 			if err != nil {
 				return err
 			}
 		}
-		report, err := j.signal(ctx, model, account)
+		report, err := j.signal(ctx)
 		j.console.Close()
 		switch {
 		case err != nil:
@@ -71,12 +69,26 @@ func signalCommand() *cobra.Command {
 		case j.json:
 			return printJSON(j.stdout, report)
 		case asCSV:
-			return printSignalCSV(j.stdout, report)
+			return terminal.PrintSignalCSV(j.stdout, report)
 		}
-		printSignal(j.stdout, report)
+		terminal.PrintSignal(j.stdout, report)
 		return nil
 	})
 	return cmd
+}
+
+const modelToFollow = "the `NAME` of the model to follow (default the ensemble, or the only model)"
+
+func (j *signalJob) readFrozenOrConfigs(files, sets []string) (_ *config.Document, err error) {
+	if !frozen.Is(files[0]) {
+		return config.Read(files, sets)
+	}
+	j.noCache = true // Nothing is fitted, and the plugins must answer for themselves.
+	j.frozen, err = frozen.Read(files[0])
+	if err != nil {
+		return nil, err
+	}
+	return config.ReadFrozen(files[0], j.frozen.Config, files[1:], sets)
 }
 
 func readHoldings(ctx context.Context, path, settings string) ([]market.Holding, error) {
@@ -91,107 +103,107 @@ func readHoldings(ctx context.Context, path, settings string) ([]market.Holding,
 	return holdings, nil
 }
 
-func (j *job) signal(ctx context.Context, model string, account orders.Account) (*signalReport, error) {
+// calls also names the model that is followed.
+func (j *signalJob) calls(ctx context.Context) (_ experiment.Signals, model string, _ error) {
 	c, err := j.doc.Resolve(ctx, j.env.Registry)
 	if err != nil {
-		return nil, err
+		return experiment.Signals{}, "", err
 	}
-	if c.Threshold.From == signal.FromTest {
-		return nil, framework.Inputf("threshold.from: test uses scores that have not happened yet, " +
-			"so it cannot be traded; use validation, train or cv")
+	if j.frozen != nil {
+		if j.model != "" && j.model != j.frozen.Name {
+			return experiment.Signals{}, "", framework.Inputf("--model: %s was frozen; freeze another", j.frozen.Name)
+		}
+		signals, err := experiment.Thaw(ctx, j.frozen, c, j.env)
+		if err == nil {
+			err = orders.CheckLastBar(signals.Market)
+		}
+		return signals, j.frozen.Name, err
 	}
-	report := new(signalReport)
-	report.Model, err = c.Only(model)
+	data, model, err := j.openToFollow(ctx, c, j.model)
 	if err != nil {
-		return nil, err
+		return experiment.Signals{}, "", err
+	}
+	signals, err := data.Signals(ctx)
+	return signals, model, err
+}
+
+// openToFollow leaves a config only what one model needs, and reads its market.
+func (j *job) openToFollow(ctx context.Context, c *config.Config, model string) (*experiment.Data, string, error) {
+	model, err := c.Only(model)
+	if err != nil {
+		return nil, "", err
 	}
 	data, err := experiment.Open(ctx, c, j.env)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	if err := orders.CheckLastBar(data.Market()); err != nil {
-		return nil, err
-	}
-	setup, err := data.Signals(ctx)
+	return data, model, orders.CheckLastBar(data.Market())
+}
+
+func (j *signalJob) signal(ctx context.Context) (*terminal.Signal, error) {
+	signals, model, err := j.calls(ctx)
 	if err != nil {
 		return nil, err
 	}
-	report.Warnings = setup.Warnings
-	report.Device = setup.Device
-	report.DeviceReason = setup.DeviceReason
+	report := &terminal.Signal{
+		Model:        model,
+		ModelID:      signals.ModelID,
+		Frozen:       j.frozen != nil,
+		Refit:        signals.Refit,
+		Synthetic:    signals.Market.Synthetic,
+		Device:       signals.Device,
+		DeviceReason: signals.DeviceReason,
+		Warnings:     signals.Warnings,
+	}
 	warn := func(warning string) {
 		report.Warnings = append(report.Warnings, warning)
 		j.console.Warn(warning)
 	}
-	report.Synthetic = setup.Market.Synthetic
+	if report.Refit != "" {
+		warn(report.Refit)
+	}
 	if report.Synthetic {
 		warn("The market is synthetic.")
 	}
-	if stale := orders.Staleness(setup.Market, time.Now()); stale != "" {
+	if stale := orders.Staleness(signals.Market, time.Now()); stale != "" {
 		warn(stale)
 	}
-	if setup.Timing == framework.SameClose {
+	if signals.Timing == framework.SameClose {
 		warn("The backtest fills at the same close, which has passed; these orders cannot get its prices.")
 	}
-	report.Sheet, err = orders.Make(ctx, setup.Setup, setup.Output.Neutral(), account, warn)
-	if err == nil && report.Scored == 0 {
+	report.Sheet, err = orders.Make(ctx, signals.Setup, signals.Output.Neutral(), j.account, warn)
+	if err != nil {
+		return nil, err
+	}
+	if report.Scored == 0 {
 		warn(fmt.Sprintf("No symbol has a score on %v, so the orders follow earlier calls alone.", report.Date))
+	}
+	if j.journal != "" {
+		err = j.keep(ctx, &signals, report.Sheet, warn)
 	}
 	return report, err
 }
 
-func scoreOf(line orders.Line) float64 {
-	if line.Score == nil {
-		return math.NaN()
+// keep writes the day to the journal.
+func (j *signalJob) keep(ctx context.Context, s *experiment.Signals, sheet *orders.Sheet, warn func(string)) error {
+	kept := journal.Journal{Dir: j.journal}
+	model, err := kept.Model(s.ModelID, func() (*frozen.File, error) { return s.Frozen(ctx) })
+	if err != nil {
+		return fmt.Errorf("--journal: %w", err)
 	}
-	return *line.Score
-}
-
-func printSignalCSV(w io.Writer, report *signalReport) error {
-	out := runfolder.NewCSV(w, "date", "symbol", "score", "call", "weight", "price", "held", "target", "order")
-	for _, line := range report.Lines {
-		out.Row([]string{report.Date.String(), line.Symbol}, scoreOf(line), float64(line.Call), line.Weight, line.Price,
-			line.Held, line.Target, line.Order)
+	inputs, err := s.Readings(ctx, model.About)
+	if err != nil {
+		return err
 	}
-	return out.Flush()
-}
-
-func printSignal(w io.Writer, report *signalReport) {
-	// Adding 0 turns -0 into 0.
-	shares := func(n float64) string { return strconv.FormatFloat(math.Round(n*1e4)/1e4+0, 'f', -1, 64) }
-	var rows [][]string
-	for _, line := range report.Lines {
-		var call, order string
-		if line.Call > 0 {
-			call = "long"
-		} else if line.Call < 0 {
-			call = "short"
-		}
-		if line.Order > 0 {
-			order = "buy " + shares(line.Order)
-		} else if line.Order < 0 {
-			order = "sell " + shares(-line.Order)
-		}
-		score := terminal.Decimals(result.Figure(scoreOf(line)), 4)
-		weight := terminal.Percent(result.Figure(line.Weight))
-		price := fmt.Sprintf("%.6g", line.Price)
-		rows = append(rows, []string{
-			line.Symbol, call, score, weight, price, shares(line.Held), shares(line.Target), order,
-		})
+	day := journal.NewDay(s.ModelID, &s.Setup, sheet, inputs)
+	day.KnewHoldings = j.account.Holdings != nil
+	first, err := kept.Add(day)
+	if err != nil {
+		return fmt.Errorf("--journal: %w", err)
 	}
-	terminal.PrintTitle(w, fmt.Sprintf("%s at the close of %v: %s scored. Orders are for %s fills and an equity of %s.",
-		report.Model, report.Date, framework.Count(report.Scored, "symbol"), report.Timing,
-		framework.Commas(int(report.Equity))))
-	if len(rows) == 0 {
-		fmt.Fprintln(w, "There are no calls, and nothing to trade.")
-	} else {
-		header := []string{"symbol", "call", "score", "weight", "last close", "held", "target", "order"}
-		terminal.PrintTable(w, 2, header, rows)
+	if first != nil && !first.SameOrders(day) {
+		warn(fmt.Sprintf("These orders differ from those given for the same date on %s, which the journal keeps.",
+			first.Given.Format(time.DateTime)))
 	}
-	if report.DeviceReason != "" {
-		terminal.PrintProse(w, "", report.DeviceReason)
-	}
-	for _, warning := range report.Warnings {
-		terminal.PrintProse(w, "  - ", warning)
-	}
+	return nil
 }

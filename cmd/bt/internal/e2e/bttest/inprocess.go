@@ -70,10 +70,15 @@ func scaled(table *framework.Table) *framework.Table {
 	return &framework.Table{Layout: table.Layout, Values: values}
 }
 
+// Env has the built-in strategies and costs.
+func (p InProcess) Env() experiment.Env {
+	return experiment.Env{Registry: config.Registry{Strategies: strategies.All, Costs: costmodels.All, Runner: p}}
+}
+
 // Open loads the market of a config that is given as settings.
 func (p InProcess) Open(t *testing.T, sets ...string) *experiment.Data {
 	t.Helper()
-	env := experiment.Env{Registry: config.Registry{Strategies: strategies.All, Costs: costmodels.All, Runner: p}}
+	env := p.Env()
 	c := must(must(config.Read(nil, sets)).Resolve(t.Context(), env.Registry))
 	return must(experiment.Open(t.Context(), c, env))
 }
