@@ -188,7 +188,7 @@ func (r *Result) Files() ([]runfolder.File, error) {
 	summary, err := runfolder.SummaryFile(r.Summary)
 	files := []runfolder.File{summary}
 	for _, run := range r.Runs {
-		inner, innerErr := export.Files(run)
+		inner, innerErr := export.MarketFiles(run, &r.Summary)
 		for _, file := range inner {
 			file.Name = runfolder.SafeName(run.Market.Name) + "/" + file.Name
 			files = append(files, file)

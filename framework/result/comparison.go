@@ -1,6 +1,9 @@
 package result
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/candlebench/candlebench/framework"
 )
 
@@ -21,12 +24,21 @@ type Comparison struct {
 	Failed Failures                                 `json:"failed,omitempty"`
 }
 
-// Assumptions has a line for each market that recorded what it assumed.
+// Assumptions has a line for each market that recorded what it assumed. Markets that assumed the same share one.
 func (c *Comparison) Assumptions() (lines []string) {
+	markets := map[string][]string{}
 	for _, market := range c.Markets {
-		if assumed := market.Value.Assumed; assumed != nil {
-			lines = append(lines, market.Name+". "+assumed.String())
+		if market.Value.Assumed == nil {
+			continue
 		}
+		line := market.Value.Assumed.String()
+		if markets[line] == nil {
+			lines = append(lines, line)
+		}
+		markets[line] = append(markets[line], market.Name)
+	}
+	for i, line := range lines {
+		lines[i] = strings.Join(markets[line], ", ") + ". " + line
 	}
 	return lines
 }
@@ -68,4 +80,71 @@ type Transfer struct {
 	Row
 	// Gain is its AUC less that of the market's own model.
 	Gain Difference `json:"auc_gain"`
+}
+
+// Measure is a figure on which markets are compared.
+type Measure int
+
+// The measures, and their number.
+const (
+	MeasureAUC Measure = iota
+	MeasureMeanBPS
+	MeasureSharpe
+	Measures
+)
+
+// DifferenceCutoff is what a difference's PHolm must be under. That allows for the other rows, and this for the
+// other measures.
+const DifferenceCutoff = 0.05 / Figure(Measures)
+
+// Of picks one of the row's estimates.
+func (r Row) Of(m Measure) Measured { return [Measures]Measured{r.AUC, r.MeanBPS, r.Sharpe}[m] }
+
+// Of picks one of the tests.
+func (d MarketDifference) Of(m Measure) Difference {
+	return [Measures]Difference{d.AUC, d.MeanBPS, d.Sharpe}[m]
+}
+
+// Subject is the one model and measure that a comparison leads with.
+type Subject struct {
+	Model   string
+	Measure Measure
+	// Clearest is the difference with the least p, or nil if none passed.
+	Clearest *MarketDifference
+}
+
+// Subject is that of the clearest difference. If none passed, it is the Sharpe ratio of the leading model.
+func (c *Comparison) Subject() Subject {
+	subject := Subject{Model: c.leadingModel(), Measure: MeasureSharpe}
+	least := DifferenceCutoff
+	for i, d := range c.Differences {
+		for m := range Measures {
+			if p := d.Of(m).PHolm; p < least {
+				least = p
+				subject = Subject{Model: d.Model, Measure: m, Clearest: &c.Differences[i]}
+			}
+		}
+	}
+	return subject
+}
+
+// leadingModel has a Sharpe ratio on the most markets. Among equals, it is that of the most markets' verdicts.
+func (c *Comparison) leadingModel() (lead string) {
+	measured := map[string]int{}
+	for _, row := range c.Rows {
+		if row.Sharpe.Value.Defined() {
+			measured[row.Model]++
+		}
+	}
+	verdicts := map[string]int{}
+	for _, market := range c.Markets {
+		verdicts[market.Value.Verdict.Model]++
+	}
+	for _, row := range c.Rows {
+		ahead := cmp.Or(measured[row.Model]-measured[lead], verdicts[row.Model]-verdicts[lead])
+		if lead == "" || ahead > 0 {
+			lead = row.Model
+		}
+	}
+	return lead
 }

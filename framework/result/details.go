@@ -12,6 +12,8 @@ type Details struct {
 	Beside   string           `json:"beside,omitempty"`
 	// Dates has a time for each value of every Series: the last of the bars that the value stands for.
 	Dates []framework.Time `json:"dates"`
+	// Bars counts the bars that each date stands for. It is empty unless the test was thinned.
+	Bars []int `json:"bars,omitempty"`
 	// RollingBars is the window of the rolling series.
 	RollingBars int `json:"rolling_bars"`
 	// RiskBars is that of the series of risk.
@@ -19,8 +21,10 @@ type Details struct {
 	// Benchmark is its equity, from 1, and BenchmarkDrawdown its fall from the peak.
 	Benchmark         Series `json:"benchmark"`
 	BenchmarkDrawdown Series `json:"benchmark_drawdown"`
-	// Featured has the verdict's model first. Any ensemble, and the models with the highest Sharpe ratios, follow
-	// in the config's order.
+	// BenchmarkDrawdowns is as a Featured model's Drawdowns.
+	BenchmarkDrawdowns []Drawdown `json:"benchmark_drawdowns,omitempty"`
+	// Featured has the verdict's model first. A comparison's subject, any ensemble, and the models with the highest
+	// Sharpe ratios follow in the config's order.
 	Featured []Featured `json:"featured"`
 	// Strategies has the equity of the verdict's model under each, if there are several.
 	Strategies framework.Named[Series] `json:"strategies,omitempty"`
@@ -56,6 +60,22 @@ type Featured struct {
 	// Best and Worst are its calls that made and lost most.
 	Best  []Episode `json:"best"`
 	Worst []Episode `json:"worst"`
+	// Drawdowns has the deepest first. Older folders lack it, and CostBPS.
+	Drawdowns []Drawdown `json:"drawdowns,omitempty"`
+	// CostBPS is all the costs paid, in basis points of the value traded. It is nil if nothing was traded.
+	CostBPS *Figure `json:"cost_bps,omitempty"`
+}
+
+// Drawdown is one spell below an account's highest close so far.
+type Drawdown struct {
+	// Depth is the fall from the peak to the trough, as a share of the peak.
+	Depth  Figure         `json:"depth"`
+	Peak   framework.Time `json:"peak"`
+	Trough framework.Time `json:"trough"`
+	// Recovery is the first close back at the peak, or nil if the test ended before that.
+	Recovery *framework.Time `json:"recovery"`
+	// Bars runs from the peak to the recovery, or to the end of the test.
+	Bars int `json:"bars"`
 }
 
 // Month is the account's return in a calendar month, after costs.

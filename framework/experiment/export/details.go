@@ -6,6 +6,7 @@ import (
 
 	"github.com/candlebench/candlebench/framework/data/market"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
+	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
@@ -16,11 +17,14 @@ func (r run) detailsFile() (runfolder.File, error) {
 }
 
 func (r run) details() result.Details {
-	t, b := newTimeline(r), r.Benchmark
+	featured := r.featured()
+	t := newTimeline(r, r.landmarks(featured))
+	b := r.Benchmark
 	d := result.Details{
 		Timing:      r.Config.Execution.Timing,
 		Strategy:    r.Config.Strategy.Use,
 		Dates:       t.dates(),
+		Bars:        t.bars(),
 		RollingBars: t.window,
 		RiskBars:    t.forRisk().window,
 		Repairs:     sumUp(r.Repairs),
@@ -29,8 +33,8 @@ func (r run) details() result.Details {
 		d.Beside = beside.Use
 	}
 	d.Benchmark = t.thin(t.from(b.First, b.Equity), last)
-	d.BenchmarkDrawdown = t.thin(t.from(b.First, drawdowns(b.Account)), slices.Max)
-	featured := r.featured()
+	d.BenchmarkDrawdown = t.thin(t.from(b.First, underwater(b.Account)), slices.Max)
+	d.BenchmarkDrawdowns = listDrawdowns(b.Account, r.Market.Calendar[b.First:])
 	d.Featured = make([]result.Featured, len(featured))
 	parallel.Each(len(featured), func(i int) {
 		d.Featured[i] = r.follow(featured[i], t)
@@ -45,6 +49,31 @@ func (r run) details() result.Details {
 		d.LastFits = append(d.LastFits, lastFit(model.Name, model.LastFit))
 	}
 	return d
+}
+
+// landmarks lists the tested bars that thinning must keep, for the sake of every equity curve that is drawn.
+func (r run) landmarks(featured []int) (bars []int) {
+	var accounts []stats.Account
+	for _, model := range featured {
+		accounts = append(accounts, r.Accounts[model].Value.Account)
+	}
+	for i, account := range r.StrategyAccounts {
+		if r.Summary.Strategies[i].Model == r.Summary.Verdict.Model {
+			accounts = append(accounts, account)
+		}
+	}
+	// With a high and a low for each curve in each stretch, these at most double the dates.
+	stretches := max(1, mostDates/(2*(len(accounts)+1)))
+	for _, account := range accounts {
+		bars = append(bars, peaksAndTroughs(account, stretches)...)
+	}
+	for _, bar := range peaksAndTroughs(r.Benchmark.Account, stretches) {
+		bars = append(bars, r.Benchmark.First-r.First+bar)
+	}
+	if c := r.comparison; c != nil {
+		bars = append(bars, r.Market.StepAt(c.Common[0])-r.First, r.Market.StepAt(c.Common[1]+1)-1-r.First)
+	}
+	return bars
 }
 
 func sumUp(repairs []market.Repair) (sum result.Repairs) {

@@ -24,7 +24,7 @@ func TestThinningKeepsTheEndsAndTheExtremes(t *testing.T) {
 			market.Calendar = append(market.Calendar, framework.Time(60*i))
 		}
 		values[bars/3] = 9
-		line := newTimeline(run{&experiment.Result{Market: market}})
+		line := newTimeline(run{Result: &experiment.Result{Market: market}}, nil)
 		dates := line.dates()
 		peaks := line.thin(values, slices.Max)
 		if len(dates) > mostDates+1 || bars <= mostDates && len(dates) != bars || len(peaks) != len(dates) ||
@@ -35,7 +35,7 @@ func TestThinningKeepsTheEndsAndTheExtremes(t *testing.T) {
 }
 
 func TestRollingMeansSkipMissingBars(t *testing.T) {
-	line := timeline{first: 2, times: make([]framework.Time, 6), group: 1, window: 2}
+	line := timeline{first: 2, times: make([]framework.Time, 6), ends: []int{0, 1, 2, 3, 4, 5}, window: 2}
 	terms := line.placed([]float64{1, 2, 4, 13}, []int32{2, 3, 4, 7})
 	got := line.rolling(terms, func(n, sum, _ float64) float64 { return sum / n })
 	want := result.Series{result.Undefined(), result.Undefined(), 3, 4, result.Undefined(), 13}
@@ -88,7 +88,7 @@ func TestALargeExhibitKeepsItsLatestBarsAndWeightiestChannels(t *testing.T) {
 }
 
 func TestFeaturedModels(t *testing.T) {
-	r := run{&experiment.Result{Scores: new(experiment.Scores)}}
+	r := run{Result: &experiment.Result{Scores: new(experiment.Scores)}}
 	r.Summary.Verdict.Model = "c"
 	for i, name := range []string{"a", "b", "c", "d", "e", "f", "g", "constant", config.EnsembleName} {
 		var m result.Model
@@ -101,6 +101,10 @@ func TestFeaturedModels(t *testing.T) {
 	}
 	if got, want := r.featured(), []int{2, 0, 3, 5, 6, 8}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	r.comparison = &result.Comparison{Rows: []result.Row{{Model: "b"}}}
+	if got, want := r.featured(), []int{2, 0, 1, 3, 6, 8}; !slices.Equal(got, want) {
+		t.Errorf("as a market of a comparison about b: got %v, want %v", got, want)
 	}
 }
 

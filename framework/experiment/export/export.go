@@ -6,15 +6,26 @@ import (
 	"io"
 
 	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
 
 // run is a result that is being exported.
-type run struct{ *experiment.Result }
+type run struct {
+	*experiment.Result
+	// comparison is nil unless the run is one market of one.
+	comparison *result.Comparison
+}
 
 // Files returns the contents of a run's folder.
-func Files(of *experiment.Result) ([]runfolder.File, error) {
-	r := run{of}
+func Files(of *experiment.Result) ([]runfolder.File, error) { return run{Result: of}.files() }
+
+// MarketFiles is Files for one market of a comparison. Its details have what the comparison's own page draws.
+func MarketFiles(of *experiment.Result, c *result.Comparison) ([]runfolder.File, error) {
+	return run{Result: of, comparison: c}.files()
+}
+
+func (r run) files() ([]runfolder.File, error) {
 	files, err := runfolder.Describe(r.Config, r.Summary)
 	if err != nil {
 		return nil, err

@@ -15,16 +15,22 @@ import (
 // featured lists the models whose accounts the details follow: see result.Details.
 func (r run) featured() []int {
 	models := r.Summary.Models
+	compared := ""
+	if r.comparison != nil {
+		compared = r.comparison.Subject().Model
+	}
 	standing := func(i int) int {
 		switch m := models[i]; {
 		case m.Name == r.Summary.Verdict.Model:
 			return 0
-		case r.Scores.Models[i].Ensemble:
+		case m.Name == compared:
 			return 1
-		case m.Value.All.ZByDay.Defined():
+		case r.Scores.Models[i].Ensemble:
 			return 2
+		case m.Value.All.ZByDay.Defined():
+			return 3
 		}
-		return 3 // its scores do not vary, as with buy-and-hold, and the benchmark shows as much
+		return 4 // its scores do not vary, as with buy-and-hold, and the benchmark shows as much
 	}
 	order := make([]int, len(models))
 	for i := range order {
@@ -73,7 +79,7 @@ func (r run) follow(model int, t timeline) result.Featured {
 		Name:     r.Accounts[model].Name,
 		Equity:   t.equity(account.Account),
 		Profit:   t.thin(floats.CumSum(profit, profit), last),
-		Drawdown: t.thin(drawdowns(account.Account), slices.Max),
+		Drawdown: t.thin(underwater(account.Account), slices.Max),
 		Buys:     t.thin(buys, slices.Max),
 		Sells:    t.thin(sells, slices.Max),
 		Gross:    t.thin(gross, mean),
@@ -92,6 +98,9 @@ func (r run) follow(model int, t timeline) result.Featured {
 		Bands:  r.Diagnostics[model].Bands,
 		Best:   r.extremes(model, earned, 1),
 		Worst:  r.extremes(model, earned, -1),
+
+		Drawdowns: listDrawdowns(account.Account, t.times),
+		CostBPS:   r.costBPS(model),
 	}
 }
 
@@ -100,14 +109,17 @@ func (t timeline) equity(a stats.Account) result.Series {
 	return t.thin(floats.ScaleTo(make([]float64, len(a.Equity)), 1/a.Capital, a.Equity), last)
 }
 
-func drawdowns(a stats.Account) []float64 {
-	falls := make([]float64, len(a.Equity))
-	peak := a.Capital
-	for i, equity := range a.Equity {
-		peak = max(peak, equity)
-		falls[i] = 1 - equity/peak
+// costBPS is all that was paid, for holding too, in basis points of the value traded. It is nil if there was none.
+func (r run) costBPS(model int) *result.Figure {
+	account := r.Accounts[model].Value
+	traded := 0.0
+	for trade := range account.Trades {
+		traded += math.Abs(trade.Shares * trade.Price)
 	}
-	return falls
+	if traded == 0 {
+		return nil
+	}
+	return new(rounded(1e4 * floats.Sum(account.Costs) / traded))
 }
 
 func (r run) months(account stats.Account) (months []result.Month) {

@@ -17,31 +17,53 @@ const mostDates = 3000
 // leastWindow is the fewest bars that a rolling figure looks back.
 const leastWindow = 20
 
-// timeline thins values that are given for each tested bar. The first bar stands alone, and the rest in groups.
+// timeline thins values that are given for each tested bar, to one for each group of bars.
 type timeline struct {
-	first         int
-	times         []framework.Time
-	group, window int
+	first int
+	times []framework.Time
+	// ends has the last bar of each group, in order. The first bar stands alone.
+	ends   []int
+	window int
 }
 
-func newTimeline(r run) timeline {
+// newTimeline makes even groups, and cuts them so that each landmark ends one.
+func newTimeline(r run, landmarks []int) timeline {
 	times := r.Market.Calendar[r.First:]
+	ends := append(slices.Clone(landmarks), len(times)-1)
+	group := (len(times) + mostDates - 1) / mostDates
+	for bar := 0; bar < len(times); bar += group {
+		ends = append(ends, bar)
+	}
+	slices.Sort(ends)
 	window := max(leastWindow, min(int(math.Round(r.Market.BarsPerYear)), len(times)/4))
-	return timeline{r.First, times, (len(times) + mostDates - 1) / mostDates, window}
+	return timeline{first: r.First, times: times, ends: slices.Compact(ends), window: window}
 }
 
-func (t timeline) dates() []framework.Time {
-	dates := []framework.Time{t.times[0]}
-	for group := range slices.Chunk(t.times[1:], t.group) {
-		dates = append(dates, group[len(group)-1])
+func (t timeline) dates() (dates []framework.Time) {
+	for _, end := range t.ends {
+		dates = append(dates, t.times[end])
 	}
 	return dates
 }
 
-func (t timeline) thin(values []float64, join func([]float64) float64) result.Series {
-	series := result.Series{rounded(values[0])}
-	for group := range slices.Chunk(values[1:], t.group) {
-		series = append(series, rounded(join(group)))
+// bars gives the size of each group, or nil if nothing is thinned.
+func (t timeline) bars() (sizes []int) {
+	if len(t.ends) == len(t.times) {
+		return nil
+	}
+	start := 0
+	for _, end := range t.ends {
+		sizes = append(sizes, end+1-start)
+		start = end + 1
+	}
+	return sizes
+}
+
+func (t timeline) thin(values []float64, join func([]float64) float64) (series result.Series) {
+	start := 0
+	for _, end := range t.ends {
+		series = append(series, rounded(join(values[start:end+1])))
+		start = end + 1
 	}
 	return series
 }
