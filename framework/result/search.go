@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,6 +28,44 @@ func (s *Search) Ranking() []int {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.Trials[b].Value, s.Trials[a].Value) })
 	return order
+}
+
+// Winner is one search's choice, in words.
+type Winner struct {
+	// Title names the model and the number of trials, and Standing says how the Settings did.
+	Title, Settings, Standing string
+}
+
+// WinnersHelp says why a winner is not a result.
+const WinnersHelp = "A winner's validation score flatters, since it was picked from many. " +
+	"The test figures are of each fold's own choice, made before its test."
+
+// Winners has the choice of each model's search, with the verdict's model first.
+func (s *Summary) Winners() (winners []Winner) {
+	for _, m := range s.Models {
+		search := m.Value.Search
+		if search == nil || search.Winner < 0 || search.Winner >= len(search.Trials) {
+			continue
+		}
+		trial := search.Trials[search.Winner]
+		standing := fmt.Sprintf("Validation %s: %.4f.", search.Metric, trial.Value)
+		if !trial.Value.Defined() {
+			standing = "It has no validation score."
+		}
+		if len(s.Folds) > 1 {
+			standing += fmt.Sprintf(" %d of the %d folds chose it.", trial.Chosen, len(s.Folds))
+		}
+		at := len(winners)
+		if m.Name == s.Verdict.Model {
+			at = 0
+		}
+		winners = slices.Insert(winners, at, Winner{
+			Title:    fmt.Sprintf("The winner of %s of %s", framework.Count(len(search.Trials), "trial"), m.Name),
+			Settings: DescribeSettings(trial.Settings),
+			Standing: standing,
+		})
+	}
+	return winners
 }
 
 // Trial is one candidate design.

@@ -1,5 +1,11 @@
 package result
 
+import (
+	"fmt"
+
+	"github.com/candlebench/candlebench/framework"
+)
+
 // Tops are the shares of the bars, most similar first, that are studied.
 var Tops = [...]float64{0.1, 0.01}
 
@@ -11,9 +17,26 @@ type Patterns struct {
 
 // Study compares the returns after each pattern with all returns.
 type Study struct {
-	All Returns `json:"all"`
+	// Horizon and Timing are those of the returns. Older folders lack them.
+	Horizon int              `json:"horizon,omitempty"`
+	Timing  framework.Timing `json:"timing,omitempty"`
+	All     Returns          `json:"all"`
 	// Patterns has an entry for each template and each of Tops.
 	Patterns []Pattern `json:"patterns"`
+}
+
+// Holding states the holding period, with a bar called unit. It is "" if that was not recorded.
+func (s *Study) Holding(unit string) string {
+	entry, known := map[framework.Timing]string{
+		framework.SameClose:   "from the close that completes the pattern",
+		framework.NextOpen:    "from the open after the pattern",
+		framework.OpenToClose: "from the open after the pattern to a close",
+		framework.NextClose:   "from the close after the pattern",
+	}[s.Timing]
+	if !known {
+		return ""
+	}
+	return fmt.Sprintf("The holding period is %s, %s (%s).", framework.Count(s.Horizon, unit), entry, s.Timing)
 }
 
 // Returns describes forward returns, in basis points.
@@ -57,4 +80,17 @@ func (p Pattern) Sign() float64 {
 		return -1
 	}
 	return 1
+}
+
+// Said is the move that the pattern is said to foretell: up or down.
+func (p Pattern) Said() string { return upOrDown(p.Sign()) }
+
+// Went is whether the returns after it were up or down on those of all bars.
+func (p Pattern) Went() string { return upOrDown(p.Excess) }
+
+func upOrDown(move float64) string {
+	if move > 0 {
+		return "up"
+	}
+	return "down"
 }

@@ -44,7 +44,12 @@ func Run(
 		return nil, framework.Inputf("no symbol has the %d bars that a window and its label need; use more data, "+
 			"or shorten features.window", window+labels.Reach())
 	}
-	study := &result.Study{All: p.all, Patterns: make([]result.Pattern, len(templates)*len(result.Tops))}
+	study := &result.Study{
+		Horizon:  labels.Horizon,
+		Timing:   labels.Timing,
+		All:      p.all,
+		Patterns: make([]result.Pattern, len(templates)*len(result.Tops)),
+	}
 	for days, group := range byDays {
 		shapes := p.shapes(days)
 		parallel.Each(len(group), func(i int) {

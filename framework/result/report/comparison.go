@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -12,125 +11,49 @@ import (
 	"github.com/candlebench/candlebench/framework/result"
 )
 
-// falseAlarm is the greatest chance of such a verdict where nothing differs.
-const falseAlarm = 0.05
-
 // comparison is the folder of one recipe on several markets. Here colours stand for markets.
 type comparison struct {
 	result.Comparison
 	runs []*run
 }
 
-// measure is a figure on which markets are compared.
+// measure is how a result.Measure is shown.
 type measure struct {
+	result.Measure
 	name, title, unit string
 	chance            result.Figure
 	write             format
-	of                func(result.Row) result.Measured
-	gap               func(result.MarketDifference) result.Difference
 }
 
-var measures = []measure{
-	{
-		name: "auc", title: "AUC", unit: "AUC", chance: 0.5, write: thousandths,
-		of:  func(r result.Row) result.Measured { return r.AUC },
-		gap: func(d result.MarketDifference) result.Difference { return d.AUC },
-	},
-	{
-		name: "return-a-call", title: "return a call", unit: "basis points before costs", write: tenths,
-		of:  func(r result.Row) result.Measured { return r.MeanBPS },
-		gap: func(d result.MarketDifference) result.Difference { return d.MeanBPS },
-	},
-	{
-		name: "sharpe", title: "Sharpe ratio", unit: "Sharpe ratio after costs", write: hundredths,
-		of:  func(r result.Row) result.Measured { return r.Sharpe },
-		gap: func(d result.MarketDifference) result.Difference { return d.Sharpe },
-	},
+var measures = [result.Measures]measure{
+	{result.MeasureAUC, "auc", "label AUC", "AUC", 0.5, thousandths},
+	{result.MeasureMeanBPS, "return-a-call", "return a call", "basis points before costs", 0, tenths},
+	{result.MeasureSharpe, "sharpe", "Sharpe ratio", "Sharpe ratio after costs", 0, hundredths},
 }
 
 func (c *comparison) page() *page {
 	p := &page{
-		Header: c.Header, Verdict: c.verdict(), Failed: c.Failed, Assumptions: c.Assumptions(), Changed: c.Changed,
+		Header: c.Header, Failed: c.Failed, Assumptions: c.Assumptions(), Changed: c.Changed,
 		Scope: fmt.Sprintf("%s, %s. Compared from %s, the dates that all the tests cover.",
 			framework.Count(len(c.runs), "market"), extent(c.Data), during(&c.Common)),
-		Sections: []*section{c.markets(), c.differences(), c.transfers(), c.learning()},
+		Verdict: c.verdict(), Tiles: c.tiles(),
+		Sections: []*section{c.headline(), c.markets(), c.differences(), c.transfers(), c.learning()},
 	}
 	for _, market := range c.Markets {
 		address := url.URL{Path: marketFolder(market.Name) + Page}
 		p.Markets = append(p.Markets, marketLink{market.Name, address.String(), market.Value.Verdict.Headline})
 	}
-	for _, row := range c.Rows {
-		if row.Model == cmp.Or(p.Verdict.Model, c.lead()) && len(p.Tiles) < 4 {
-			label := fmt.Sprintf("Sharpe ratio of %s on %s", row.Model, row.Market)
-			p.Tiles = append(p.Tiles, hundredths.tile(label, row.Sharpe))
-		}
-	}
 	return p
 }
 
-// lead is the model that most markets feature, and most prominently.
-func (c *comparison) lead() (lead string) {
-	points := map[string]int{}
-	for _, r := range c.runs {
-		for rank, f := range r.featured {
-			points[f.Name] += 100 - rank
-			if points[f.Name] > points[lead] {
-				lead = f.Name
-			}
+// row is not found for a model that failed on a market.
+func (c *comparison) row(model, market string) (result.Row, bool) {
+	for _, row := range c.Rows {
+		if row.Model == model && row.Market == market {
+			return row, true
 		}
 	}
-	return lead
-}
-
-func (c *comparison) verdict() result.Verdict {
-	// Each p allows for the other rows, but not for the other measures.
-	cutoff := falseAlarm / result.Figure(len(measures))
-	tests := 0
-	differing := 0
-	least := result.Figure(1)
-	clearest := ""
-	var v result.Verdict
-	for _, d := range c.Differences {
-		for _, m := range measures {
-			gap := m.gap(d)
-			if gap.PHolm.Defined() {
-				tests++
-			}
-			if !(gap.PHolm < cutoff) {
-				continue
-			}
-			differing++
-			if gap.PHolm < least {
-				higher, lower := d.Markets[0], d.Markets[1]
-				if gap.Value < 0 {
-					higher, lower = lower, higher
-					gap.Value = -gap.Value
-					gap.Interval = result.Interval{-gap.Interval[1], -gap.Interval[0]}
-				}
-				least = gap.PHolm
-				v.Headline = fmt.Sprintf("The markets differ: the %s of %s is higher on %s than on %s.",
-					m.title, d.Model, higher, lower)
-				v.Model = d.Model
-				clearest = fmt.Sprintf("That gap is %s. Another seed, or other costs, might close it. ",
-					m.write.within(gap.Measured))
-			}
-		}
-	}
-	v.Level = result.Found
-	v.Detail = clearest +
-		fmt.Sprintf("Of %s between markets, %d passed, allowing for their number (corrected p under %.3f).",
-			framework.Count(tests, "test"), differing, cutoff)
-	if tests == 0 {
-		v = result.Verdict{
-			Level:    result.TooShort,
-			Headline: "The markets cannot be compared: no model has figures on two of them.",
-		}
-	} else if differing == 0 {
-		v.Level = result.NoEdge
-		v.Headline = "No difference between the markets is shown."
-		v.Detail += " That does not prove them alike: see how wide the intervals are."
-	}
-	return v
+	return result.Row{}, false
 }
 
 func (c *comparison) models() (names []string) {
@@ -141,6 +64,8 @@ func (c *comparison) models() (names []string) {
 	}
 	return names
 }
+
+const intervalHelp = "A bar is a 95% interval. Where it crosses the dotted line, luck could explain the result."
 
 const rowHeader = "|weights|AUC|calls|bp a call|Sharpe|CAGR|break-even bp"
 
@@ -160,11 +85,15 @@ func (c *comparison) markets() *section {
 		rows.add(append([]string{row.Market, row.Model}, rowCells(row)...)...)
 	}
 	s := &section{Title: "Markets", Tables: []*table{rows.opened()}}
-	s.Figures = append(s.Figures, equityFigure("equity", "Equity of "+c.lead()+" on each market",
-		"After costs, from the first common date. Each market's own report has its benchmark.", c.equities()))
+	model := c.Subject().Model
+	lines := c.equities(model)
+	help := "After costs, from the first common date. Each market's own report has its benchmark."
+	if len(lines) < len(c.Markets) {
+		help += fmt.Sprintf(" %d of the %d markets have a line.", len(lines), len(c.Markets))
+	}
+	s.Figures = append(s.Figures, equityFigure("equity", "Equity of "+model+" on each market", help, lines))
 	for _, m := range measures {
-		s.Figures = append(s.Figures, newFigure(m.name, "By market: "+m.title,
-			"A bar is a 95% interval. Where it crosses the dotted line, luck could explain the result.",
+		s.Figures = append(s.Figures, newFigure(m.name, "By market: "+m.title, intervalHelp,
 			func() *chart { return c.byMarket(m) }))
 	}
 	return s
@@ -175,21 +104,17 @@ func (c *comparison) byMarket(m measure) *chart {
 	rows := newRows(m.unit)
 	for _, model := range c.models() {
 		for i, market := range c.Markets {
-			at := slices.IndexFunc(c.Rows, func(r result.Row) bool {
-				return r.Model == model && r.Market == market.Name
-			})
-			if at >= 0 {
-				rows.estimate(model+" on "+market.Name, m.of(c.Rows[at]), inks[i%len(inks)])
+			if row, found := c.row(model, market.Name); found {
+				rows.estimate(model+" on "+market.Name, row.Of(m.Measure), inks[i%len(inks)])
 			}
 		}
 	}
 	return rows.chart(m.chance)
 }
 
-func (c *comparison) equities() (lines []line) {
-	lead := c.lead()
+func (c *comparison) equities(model string) (lines []line) {
 	for i, r := range c.runs[:min(len(c.runs), 2*len(inks))] {
-		at := slices.IndexFunc(r.featured, func(f featured) bool { return f.Name == lead })
+		at := slices.IndexFunc(r.featured, func(f featured) bool { return f.Name == model })
 		if at < 0 {
 			continue
 		}
@@ -222,15 +147,16 @@ func (c *comparison) differences() *section {
 			"The first market less the second.", func() *chart {
 				gaps := newRows(m.unit)
 				for _, d := range c.Differences {
-					gaps.estimate(d.Model+": "+pair(d), m.gap(d).Measured, slate)
+					gaps.estimate(d.Model+": "+pair(d.Markets), d.Of(m.Measure).Measured, slate)
 				}
 				return gaps.chart(0)
 			}))
 	}
 	for _, d := range c.Differences {
-		cells := []string{d.Model, pair(d)}
+		cells := []string{d.Model, pair(d.Markets)}
 		for _, m := range measures {
-			cells = append(cells, m.write.within(m.gap(d).Measured), significance(m.gap(d).PHolm))
+			gap := d.Of(m.Measure)
+			cells = append(cells, m.write.within(gap.Measured), significance(gap.PHolm))
 		}
 		tests.add(cells...)
 	}
@@ -249,4 +175,4 @@ func (c *comparison) differences() *section {
 	return s
 }
 
-func pair(d result.MarketDifference) string { return d.Markets[0] + " − " + d.Markets[1] }
+func pair(markets [2]string) string { return markets[0] + " − " + markets[1] }

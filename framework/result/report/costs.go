@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/plot/plotter"
+
 	"github.com/candlebench/candlebench/framework/result"
 )
 
@@ -13,7 +15,8 @@ func (r *run) costs() *section {
 		newFigure("cumulative-profit", "Cumulative profit before costs",
 			"The calls' returns added up, with one unit staked on each. No account could follow it.", r.profitChart),
 		newFigure("cost-sweep", "Growth against cost",
-			"The same calls at other costs. A line crosses zero at its break-even cost.", r.sweepChart),
+			"The same calls at other costs. A line crosses zero at its break-even cost."+r.ownCost(),
+			r.sweep().chart),
 		newFigure("timings", "Return a call by timing of the fill",
 			"No real order gets same-close. A signal that is gone by next-close needs prompt fills.", r.timingsChart),
 		newFigure("capacity", "Capacity",
@@ -26,7 +29,16 @@ func (r *run) profitChart() *chart {
 	return overTime("units of stake", 0, lines...).chart()
 }
 
-func (r *run) sweepChart() *chart {
+// ownCost says what the verdict's model paid, if that is known.
+func (r *run) ownCost() string {
+	lead := r.featured[0]
+	if lead.CostBPS == nil {
+		return ""
+	}
+	return fmt.Sprintf(" In the run itself, all that %s paid came to %s bp a side.", lead.Name, tenths(*lead.CostBPS))
+}
+
+func (r *run) sweep() lineChart {
 	byCost := func(a, b result.SweepPoint) int { return cmp.Compare(a.BPS, b.BPS) }
 	lines := r.eachLine(true, func(f featured, l *line) {
 		if !moves(f.Turnover) {
@@ -36,7 +48,15 @@ func (r *run) sweepChart() *chart {
 			l.add(result.Figure(point.BPS), 100*point.CAGR)
 		}
 	})
-	return lineChart{x: "cost a side, basis points", y: "CAGR, %", guide: level(0), lines: lines}.chart()
+	c := lineChart{x: "cost a side, basis points", y: "CAGR, %", guide: level(0), lines: lines}
+	c.markName = "the run's own cost"
+	for _, f := range r.featured {
+		own := plotter.XY{X: float64(optional(f.CostBPS)), Y: float64(100 * f.summary.Portfolio.CAGR)}
+		if defined(own) {
+			c.marks = append(c.marks, mark{own, f.ink})
+		}
+	}
+	return c
 }
 
 func (r *run) timingsChart() *chart {
@@ -110,9 +130,14 @@ func (r *run) costTables() []*table {
 	for _, cost := range r.featured[0].summary.Portfolio.Costs {
 		paid.Header = append(paid.Header, cost.Name)
 	}
+	sweep := across(r, "Cost table for "+r.details.Strategy, byCost,
+		func(m result.Model) []result.SweepPoint { return m.Sweep }, swept)
+	sweep.Header = slices.Insert(sweep.Header, 1, "the run's own")
+	for i, m := range r.Models {
+		sweep.Rows[i] = slices.Insert(sweep.Rows[i], 1, growth(m.Value.Portfolio.Performance))
+	}
 	return []*table{
-		across(r, "Cost table for "+r.details.Strategy, byCost,
-			func(m result.Model) []result.SweepPoint { return m.Sweep }, swept).opened(),
+		sweep.opened(),
 		across(r, "Cost table for "+r.details.Beside, byCost,
 			func(m result.Model) []result.SweepPoint { return m.Beside }, swept),
 		paid,

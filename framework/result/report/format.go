@@ -96,6 +96,22 @@ func extent(d result.Data) string {
 	return framework.Count(d.Symbols, "symbol") + ", " + framework.Count(d.Bars, "bar")
 }
 
+// barName is what one step of the calendar is called.
+func barName(d result.Data) string {
+	if d.BarsPerYear > 200 && d.BarsPerYear < 370 {
+		return "day"
+	}
+	return "bar"
+}
+
+// moment writes a time for a table: the date, and the time of day if it has one.
+func moment(t framework.Time) string {
+	if t%framework.Day == 0 {
+		return t.String()
+	}
+	return t.UTC().Format("2006-01-02 15:04")
+}
+
 // optional is undefined for a figure that a folder does not have.
 func optional(f *result.Figure) result.Figure {
 	if f == nil {
@@ -103,3 +119,6 @@ func optional(f *result.Figure) result.Figure {
 	}
 	return *f
 }
+
+// capitalised starts a label with one of our own words, which are ASCII.
+func capitalised(words string) string { return strings.ToUpper(words[:1]) + words[1:] }

@@ -38,6 +38,14 @@ type lineChart struct {
 	lines []line
 	// faded quietens all but the first, where they would be a tangle.
 	faded bool
+	// marks are circled points, which the key calls markName.
+	marks    []mark
+	markName string
+}
+
+type mark struct {
+	at  plotter.XY
+	ink color.NRGBA
 }
 
 func level(y float64) func(float64) float64 { return func(float64) float64 { return y } }
@@ -72,6 +80,23 @@ func (l line) pieces() (pieces []plotter.XYs) {
 
 func dot(ink color.Color, radius vg.Length) draw.GlyphStyle {
 	return draw.GlyphStyle{Color: ink, Radius: radius, Shape: draw.CircleGlyph{}}
+}
+
+func circle(ink color.Color) draw.GlyphStyle {
+	return draw.GlyphStyle{Color: ink, Radius: 5, Shape: boldRing{}}
+}
+
+// boldRing is a ring that shows over a line. The library's own is a hairline.
+type boldRing struct{}
+
+// DrawGlyph implements draw.GlyphDrawer.
+func (boldRing) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	c.SetLineStyle(draw.LineStyle{Color: style.Color, Width: 1.6})
+	var ring vg.Path
+	ring.Move(at.Add(vg.Point{X: style.Radius}))
+	ring.Arc(at, style.Radius, 0, 2*math.Pi)
+	ring.Close()
+	c.Stroke(ring)
 }
 
 var guideStyle = draw.LineStyle{Color: slate, Width: 0.8, Dashes: []vg.Length{1.5, 2.5}}
@@ -118,6 +143,12 @@ func (c lineChart) chart() *chart {
 	}
 	if !shown {
 		return nil
+	}
+	for _, m := range slices.Backward(c.marks) {
+		p.Add(&plotter.Scatter{XYs: plotter.XYs{m.at}, GlyphStyle: circle(m.ink)})
+	}
+	if len(c.marks) > 0 {
+		key = append(key, keyEntry{c.markName, &plotter.Scatter{GlyphStyle: circle(black)}})
 	}
 	if c.guide != nil {
 		p.Add(&plotter.Line{

@@ -21,18 +21,33 @@ var assets embed.FS
 // page is a report. Whatever has nothing to show is left out when it is written.
 type page struct {
 	result.Header
+	// Market and Comparison are their names, on the page of one market of a comparison.
+	Market, Comparison string
 	// Scope says what was tested, in a line.
 	Scope string
 	// Assumptions and Changed go before the verdict, and InCash after its figures.
 	Assumptions, Changed, InCash []string
 	// ToPaste is lines of a config, which follow InCash.
-	ToPaste  string
+	ToPaste string
+	// Winners go before the verdict.
+	Winners  []result.Winner
 	Verdict  result.Verdict
 	Tiles    []tile
 	Markets  []marketLink
 	Failed   result.Failures
 	Sections []*section
 }
+
+// Title always names a comparison's market, even a synthetic one.
+func (p *page) Title() string {
+	if p.Market != "" {
+		return p.Name + " on " + p.Market
+	}
+	return p.Header.Title()
+}
+
+// WinnersHelp is for the template.
+func (*page) WinnersHelp() string { return result.WinnersHelp }
 
 // tile is a headline figure.
 type tile struct{ Label, Value, Note string }

@@ -103,9 +103,11 @@ func (r *run) performance() *section {
 	drawdowns := r.eachSeries(-100, func(f featured) result.Series { return f.Drawdown })
 	drawdowns = append(drawdowns, r.dated("benchmark", grey, r.details.BenchmarkDrawdown, -100))
 	sharpes := r.eachSeries(1, func(f featured) result.Series { return f.Sharpe })
-	s := &section{Title: "Performance", Tables: []*table{models.opened()}, Figures: []*figure{
+	tables := append([]*table{models.opened()}, r.drawdownTables()...)
+	s := &section{Title: "Performance", Tables: tables, Figures: []*figure{
 		equityFigure("equity", "Equity against the benchmark",
-			fmt.Sprintf("After the run's costs. The benchmark (%s) pays none.", r.Benchmark.Name), equities),
+			fmt.Sprintf("After the run's costs. The benchmark (%s) pays none.", r.Benchmark.Name)+r.thinned(),
+			equities),
 		newFigure("drawdown", "Drawdown",
 			"How far each account stood below its highest value so far.",
 			overTime("% below peak", 0, drawdowns...).chart),
@@ -114,11 +116,61 @@ func (r *run) performance() *section {
 			rolling("Sharpe ratio, annualised", sharpes).chart),
 	}}
 	if len(r.featured) < len(r.Models) {
-		s.Intro = fmt.Sprintf("Lines are drawn for %d of the %d models: the verdict's, any ensemble, "+
+		named := "the verdict's"
+		if r.compared {
+			named += ", the comparison's"
+		}
+		s.Intro = fmt.Sprintf("Lines are drawn for %d of the %d models: %s, any ensemble, "+
 			"and those with the highest Sharpe ratios, which flatters. The tables have them all.",
-			len(r.featured), len(r.Models))
+			len(r.featured), len(r.Models), named)
 	}
 	return s
+}
+
+// thinned warns one who zooms in that bars are missing.
+func (r *run) thinned() string {
+	if len(r.details.Bars) == 0 {
+		return ""
+	}
+	return " The test is long, so only some bars are drawn. They include the peaks and troughs."
+}
+
+// drawdownTables has one for the verdict's model, and one for the other accounts that have a line.
+func (r *run) drawdownTables() []*table {
+	const help = "After costs, from close to close. Each lasts from a peak until the account is back at it."
+	header := "depth|peak|trough|recovered|" + r.bar() + "s"
+	cells := func(d result.Drawdown) []string {
+		recovery := "not yet"
+		length := framework.Commas(d.Bars) + "+"
+		if d.Recovery != nil {
+			recovery = moment(*d.Recovery)
+			length = framework.Commas(d.Bars)
+		}
+		return []string{depth(d.Depth), moment(d.Peak), moment(d.Trough), recovery, length}
+	}
+	lead := newTable("Worst drawdowns of "+r.featured[0].Name, help, 1, header)
+	for _, d := range r.featured[0].Drawdowns {
+		lead.add(cells(d)...)
+	}
+	others := newTable("Worst drawdowns of the other lines", "", 1, "account|"+header)
+	add := func(name string, drawdowns []result.Drawdown) {
+		for _, d := range drawdowns {
+			others.add(append([]string{name}, cells(d)...)...)
+		}
+	}
+	for _, f := range r.featured[1:] {
+		add(f.Name, f.Drawdowns)
+	}
+	add("benchmark", r.details.BenchmarkDrawdowns)
+	return []*table{lead.opened(), others}
+}
+
+// depth never rounds a fall to nothing.
+func depth(fall result.Figure) string {
+	if fall < 0.0005 {
+		return "<0.1%"
+	}
+	return percent(fall)
 }
 
 func performanceCells(p result.Performance) []string {

@@ -128,7 +128,11 @@ func buildComparison(read reader) (files []runfolder.File, err error) {
 		if err != nil {
 			return nil, err
 		}
-		own, err := r.page().files(marketFolder(market.Name))
+		r.compared = true
+		p := r.page()
+		p.Market = market.Name
+		p.Comparison = c.Name
+		own, err := p.files(marketFolder(market.Name))
 		if err != nil {
 			return nil, err
 		}

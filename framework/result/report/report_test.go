@@ -45,6 +45,59 @@ func TestTicksAreFewInRangeAndTruthful(t *testing.T) {
 	})
 }
 
+func TestDateTicksAreRoundAndGiveTheYear(t *testing.T) {
+	const hour = framework.Day / 24
+	newYear := framework.Date(2024, 1, 1)
+	for span, want := range map[[2]framework.Time]string{
+		{newYear + 9*hour, newYear + 12*hour}:                      "09:00\n1 Jan 2024|10:00|11:00|12:00",
+		{framework.Date(2023, 12, 18), newYear + 12*framework.Day}: "21 Dec\n2023|26 Dec|1 Jan\n2024|6 Jan|11 Jan",
+		{framework.Date(2003, 1, 1), newYear}:                      "2005|2010|2015|2020",
+	} {
+		var labels []string
+		for _, tick := range dateTicks(float64(span[0]), float64(span[1])) {
+			labels = append(labels, tick.Label)
+		}
+		if got := strings.Join(labels, "|"); got != want {
+			t.Errorf("%v: got %q, want %q", span, got, want)
+		}
+	}
+}
+
+func TestYearsStandBesideTheirMonths(t *testing.T) {
+	h := monthly([]result.Month{
+		{Start: framework.Date(2023, 11, 1), Return: 0.1},
+		{Start: framework.Date(2023, 12, 1), Return: 0.1},
+		{Start: framework.Date(2024, 1, 1), Return: -0.05},
+	}, []result.Year{{Year: 2023, Return: 0.21}, {Year: 2024, Return: -0.05}})
+	file, _, err := h.chart("", "").render("")
+	if err != nil || !slices.Equal(h.totals, []string{"21.0", "−5.0"}) ||
+		!strings.Contains(string(file), ">21.0<") || !strings.Contains(string(file), ">Year<") {
+		t.Errorf("got %v, %v in %s", h.totals, err, file)
+	}
+}
+
+func TestSmoothingWeighsEachDateByItsBars(t *testing.T) {
+	var r run
+	var shares result.Series
+	for i := range 100 {
+		r.details.Dates = append(r.details.Dates, framework.Time(2*i), framework.Time(2*i+1))
+		r.details.Bars = append(r.details.Bars, 1, 3)
+		shares = append(shares, 1, 0)
+	}
+	if got := r.smoothed("", featured{}, shares).points[0].Y; got != 25 {
+		t.Errorf("one bar in four gave a mean of %v%%", got)
+	}
+}
+
+func TestTheSweepMarksEachModelsOwnCost(t *testing.T) {
+	paying := featured{Featured: result.Featured{Name: "m", CostBPS: new(result.Figure(7))}}
+	paying.summary.Portfolio.CAGR = 0.25
+	r := run{featured: []featured{paying, {}}}
+	if marks := r.sweep().marks; len(marks) != 1 || marks[0].at != (plotter.XY{X: 7, Y: 25}) {
+		t.Errorf("got %v", marks)
+	}
+}
+
 func TestThinnedLinesKeepSpikesAndGaps(t *testing.T) {
 	var l line
 	for i := range 3000 {
@@ -83,7 +136,7 @@ func TestVerdictsAllowForEveryFamilyOfTests(t *testing.T) {
 	none := result.Difference{PHolm: result.Undefined()}
 	for p, want := range map[result.Figure][2]string{
 		0.001: {"the Sharpe ratio of m is higher on b than on a",
-			"after 1 of 1 pattern: 0 in the direction that chartists say, and 1 in the opposite"},
+			"returns over 5 bars are up after 1 of 1 pattern, and down after 0"},
 		0.03:               {"No difference", "None of 1 pattern"},
 		result.Undefined(): {"cannot be compared", "too few dates"},
 	} {
@@ -98,6 +151,7 @@ func TestVerdictsAllowForEveryFamilyOfTests(t *testing.T) {
 			},
 		}
 		var s study
+		s.Horizon = 5
 		s.Study.Patterns = []result.Pattern{{Name: "star", Direction: "bearish", Excess: 5, PHolm: p}}
 		studied, _ := s.verdict()
 		for i, got := range []string{c.verdict().Headline, studied.Headline} {

@@ -1,11 +1,13 @@
 package report
 
 import (
+	"fmt"
 	"image/color"
 	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -20,6 +22,8 @@ type rowChart struct {
 	plot   *plot.Plot
 	labels []string
 	key    []keyEntry
+	// leftOut counts the rows that there was no room for.
+	leftOut int
 }
 
 func newRows(unit string) *rowChart {
@@ -32,6 +36,7 @@ func newRows(unit string) *rowChart {
 // next starts a row, if there is room for it.
 func (c *rowChart) next(label string) bool {
 	if len(c.labels) == mostRows {
+		c.leftOut++
 		return false
 	}
 	c.labels = append(c.labels, label)
@@ -88,12 +93,17 @@ func (c *rowChart) chart(guide result.Figure) *chart {
 			LineStyle: guideStyle,
 		})
 	}
+	height := vg.Length(48 + n*max(lineSpacing, min(26, 130/n)))
+	if c.leftOut > 0 {
+		p.X.Label.Text += fmt.Sprintf("\nThe first %d rows of %d", mostRows, mostRows+c.leftOut)
+		height += lineSpacing
+	}
 	scale(&p.X, false, 0.03)
 	p.Y.Min = 0.5 - n
 	p.Y.Max = 0.5
 	p.Y.Tick.Marker = named(c.labels, -1)
 	p.Y.Tick.Label.Color = black
-	return single(p, vg.Length(48+n*max(lineSpacing, min(26, 130/n))), c.key...)
+	return single(p, height, c.key...)
 }
 
 // heat is a grid of values, row by row from the top.
@@ -104,6 +114,9 @@ type heat struct {
 	neutral result.Figure
 	// write, if not nil, prints each value in its cell.
 	write format
+	// totals, if any, has one for each row. They stand uncoloured in a last column, called totalName.
+	totals    []string
+	totalName string
 }
 
 func (h heat) Dims() (columns, rows int) { return len(h.columns), len(h.rows) }
@@ -153,9 +166,29 @@ func (h heat) chart(xLabel, yLabel string) *chart {
 	}
 	p := newPlot(xLabel, yLabel)
 	p.Add(&plotter.HeatMap{GridXYZ: h, Palette: h, Min: -largest, Max: largest}, labels)
-	p.X.Tick.Marker = named(h.columns, 1)
+	ticks := named(h.columns, 1)
+	if len(h.totals) > 0 {
+		ticks = append(ticks, h.addTotals(p, style))
+	}
+	p.X.Tick.Marker = ticks
 	p.Y.Tick.Marker = named(h.rows, -1)
 	p.X.Width, p.X.Tick.Length = 0, 0
 	n := vg.Length(len(h.rows))
 	return single(p, 44+n*max(lineSpacing, min(30, 200/n)))
+}
+
+// addTotals rules off a column that is wider than the others, and returns its heading.
+func (h heat) addTotals(p *plot.Plot, style text.Style) plot.Tick {
+	rule := float64(len(h.columns)) - 0.4
+	middle := rule + 0.7
+	totals := &plotter.Labels{Labels: h.totals}
+	for row := range h.totals {
+		totals.XYs = append(totals.XYs, plotter.XY{X: middle, Y: float64(-row)})
+		totals.TextStyle = append(totals.TextStyle, style)
+	}
+	p.Add(totals, &plotter.Line{
+		XYs:       plotter.XYs{{X: rule, Y: 0.5}, {X: rule, Y: 0.5 - float64(len(h.rows))}},
+		LineStyle: draw.LineStyle{Color: slate, Width: 0.8},
+	})
+	return plot.Tick{Value: middle, Label: h.totalName}
 }

@@ -16,6 +16,8 @@ type run struct {
 	result.Summary
 	details  result.Details
 	featured []featured
+	// compared says that it is one market of a comparison.
+	compared bool
 }
 
 // featured is a model that has a colour, and a line in the charts.
@@ -52,7 +54,7 @@ func readRun(read reader, prefix string) (*run, error) {
 func (r *run) page() *page {
 	d := r.details
 	p := &page{
-		Header: r.Header, Verdict: r.Verdict, Failed: r.Failed, InCash: r.InCash(),
+		Header: r.Header, Verdict: r.Verdict, Failed: r.Failed, InCash: r.InCash(), Winners: r.Winners(),
 		Scope: fmt.Sprintf("%s. Tested from %v to %v in %s, with %s fills and the %s strategy.",
 			extent(r.Data), d.Dates[0], d.Dates[len(d.Dates)-1], framework.Count(len(r.Folds), "fold"), d.Timing,
 			d.Strategy),
@@ -71,7 +73,7 @@ func (r *run) page() *page {
 	}
 	if len(r.featured) > 0 {
 		p.Sections = []*section{
-			r.performance(), r.strategies(), r.searches(), r.paths(), r.certainty(), r.attribution(),
+			r.searches(), r.performance(), r.strategies(), r.paths(), r.certainty(), r.attribution(),
 			r.costs(), r.scores(), r.trading(), r.inputs(), r.learning(),
 		}
 	}
@@ -103,13 +105,7 @@ func (r *run) ink(model string) color.NRGBA {
 	return grey
 }
 
-// bar is what one step of the calendar is called.
-func (r *run) bar() string {
-	if r.Data.BarsPerYear > 200 && r.Data.BarsPerYear < 370 {
-		return "day"
-	}
-	return "bar"
-}
+func (r *run) bar() string { return barName(r.Data) }
 
 // dated makes a line of a series times a factor.
 func (r *run) dated(name string, ink color.NRGBA, series result.Series, factor result.Figure) line {

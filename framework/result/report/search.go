@@ -49,6 +49,9 @@ func (r *run) searches() *section {
 		s.Tables = append(s.Tables, t)
 		help := "Labels give " + strings.Join(names, ", ") +
 			". The winner has the fewest weights of the trials that cannot be told from the best."
+		if len(order) > drawn {
+			help += fmt.Sprintf(" Of %d trials, the best %d and the winner are drawn.", len(order), drawn)
+		}
 		s.Figures = append(s.Figures, newFigure("search-"+m.Name, "Search trials: "+m.Name, help,
 			func() *chart { return c.chart(result.Undefined()) }))
 	}

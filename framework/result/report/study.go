@@ -15,16 +15,24 @@ import (
 type study struct{ result.Patterns }
 
 // patternCutoff is what a pattern's p must be under. It allows for the other patterns, but not for the other tops.
-const patternCutoff = falseAlarm / result.Figure(len(result.Tops))
+const patternCutoff = 0.05 / result.Figure(len(result.Tops))
 
 func finding(p result.Pattern) (string, color.NRGBA) {
 	switch {
 	case !(p.PHolm < patternCutoff):
 		return "no evidence", grey
-	case p.Excess*p.Sign() > 0:
-		return "as said", blue
+	case p.Went() == p.Said():
+		return p.Went() + ", as said", blue
 	}
-	return "opposite", orange
+	return p.Went() + ", opposite", orange
+}
+
+// arrowed names a pattern, with the move that it is said to foretell.
+func arrowed(p result.Pattern) string {
+	if p.Sign() > 0 {
+		return p.Name + " ↑"
+	}
+	return p.Name + " ↓"
 }
 
 func excess(p result.Pattern) result.Measured {
@@ -43,8 +51,15 @@ func (s study) page() *page {
 		Scope: fmt.Sprintf("%s, from %s. %s studied.",
 			extent(s.Data), during(&s.Data.Period), framework.Count(s.All.N, "return")),
 	}
+	if holding := s.Holding(barName(s.Data)); holding != "" {
+		p.Assumptions = []string{holding}
+	}
 	p.Verdict, p.Tiles = s.verdict()
-	after := &section{Title: "Returns", Intro: "What followed the bars most like each pattern, against all bars."}
+	after := &section{
+		Title: "Returns",
+		Intro: "What followed the bars most like each pattern, against all bars. " +
+			"An arrow is the move that a pattern is said to foretell: ↑ up, or ↓ down.",
+	}
 	boxes := &section{
 		Title: "Boxplots",
 		Intro: "The papers' test: whether a pattern's notch misses that of all bars. " +
@@ -56,7 +71,7 @@ func (s study) page() *page {
 		for group := range slices.Chunk(s.at(top), mostRows-1) {
 			after.Figures = append(after.Figures, newFigure("excess"+name, "Excess return"+closest,
 				"The mean less that of all bars, with a 95% interval clustered by date.", func() *chart {
-					return excessChart(group)
+					return s.excessChart(group)
 				}))
 			boxes.Figures = append(boxes.Figures,
 				newFigure("boxplots"+name, "Notched boxplots"+closest,
@@ -88,33 +103,37 @@ func (s study) verdict() (result.Verdict, []tile) {
 	if len(clearest) == 0 {
 		return result.Verdict{Level: result.TooShort, Headline: "There are too few dates to judge any pattern."}, nil
 	}
-	names := map[string][]string{}
+	moved := map[string][]string{} // the patterns that returns went up after, and down
+	var said, opposite int
 	strongest := clearest[0]
 	for _, p := range clearest {
-		outcome, _ := finding(p)
-		names[outcome] = append(names[outcome], p.Name)
 		if math.Abs(float64(p.ZByDay)) > math.Abs(float64(strongest.ZByDay)) {
 			strongest = p
 		}
+		switch {
+		case !(p.PHolm < patternCutoff):
+		case p.Went() == p.Said():
+			said++
+			moved[p.Went()] = append(moved[p.Went()], p.Name)
+		default:
+			opposite++
+			moved[p.Went()] = append(moved[p.Went()], p.Name+" (said "+p.Said()+")")
+		}
 	}
-	said := len(names["as said"])
-	opposite := len(names["opposite"])
+	studied := framework.Count(len(clearest), "pattern")
 	v := result.Verdict{
-		Level: result.NoEdge,
-		Headline: fmt.Sprintf("None of %s is followed by returns that luck does not explain.",
-			framework.Count(len(clearest), "pattern")),
+		Level:    result.NoEdge,
+		Headline: fmt.Sprintf("None of %s is followed by returns%s that luck does not explain.", studied, s.held()),
 	}
 	if said+opposite > 0 {
 		v.Level = result.Found
-		v.Headline = fmt.Sprintf("Returns differ from the usual after %d of %s: "+
-			"%d in the direction that chartists say, and %d in the opposite.",
-			said+opposite, framework.Count(len(clearest), "pattern"), said, opposite)
+		v.Headline = fmt.Sprintf("Against all bars, returns%s are up after %d of %s, and down after %d.",
+			s.held(), len(moved["up"]), studied, len(moved["down"]))
 	}
-	if said > 0 {
-		v.Detail += "As said: " + strings.Join(names["as said"], ", ") + ". "
-	}
-	if opposite > 0 {
-		v.Detail += "Opposite: " + strings.Join(names["opposite"], ", ") + ". "
+	for _, move := range []string{"up", "down"} {
+		if names := moved[move]; len(names) > 0 {
+			v.Detail += capitalised(move) + ": " + strings.Join(names, ", ") + ". "
+		}
 	}
 	v.Detail += fmt.Sprintf("The tests allow for stocks moving together, "+
 		"and for the number of patterns and tops (corrected p under %g). "+
@@ -122,9 +141,17 @@ func (s study) verdict() (result.Verdict, []tile) {
 	return v, []tile{
 		{"Patterns that work as said", framework.Commas(said), fmt.Sprint("of ", len(clearest))},
 		{"Patterns that work in reverse", framework.Commas(opposite), fmt.Sprint("of ", len(clearest))},
-		tenths.tile(fmt.Sprintf("Excess bp after %s", strongest.Name), excess(strongest)),
-		{"All bars, mean bp", tenths(result.Figure(s.All.Mean)), framework.Count(s.All.N, "return")},
+		tenths.tile(fmt.Sprintf("Excess bp%s after %s", s.held(), strongest.Name), excess(strongest)),
+		{"All bars, mean bp" + s.held(), tenths(result.Figure(s.All.Mean)), framework.Count(s.All.N, "return")},
 	}
+}
+
+// held follows the word "return" with the holding period, if the folder recorded that.
+func (s study) held() string {
+	if s.Horizon == 0 {
+		return ""
+	}
+	return " over " + framework.Count(s.Horizon, barName(s.Data))
 }
 
 func explainFindings(c *rowChart) {
@@ -133,18 +160,18 @@ func explainFindings(c *rowChart) {
 	c.explain("no evidence", dot(grey, 3.2))
 }
 
-func excessChart(group []result.Pattern) *chart {
-	c := newRows("excess return, basis points")
+func (s study) excessChart(group []result.Pattern) *chart {
+	c := newRows("excess return" + s.held() + ", basis points")
 	explainFindings(c)
 	for _, p := range group {
 		_, ink := finding(p)
-		c.estimate(p.Name, excess(p), ink)
+		c.estimate(arrowed(p), excess(p), ink)
 	}
 	return c.chart(0)
 }
 
 func (s study) boxplots(group []result.Pattern, closeUp bool) *chart {
-	c := newRows("return, basis points")
+	c := newRows("return" + s.held() + ", basis points")
 	explainFindings(c)
 	add := func(name string, returns result.Returns, ink color.NRGBA) {
 		c.next(name)
@@ -154,14 +181,15 @@ func (s study) boxplots(group []result.Pattern, closeUp bool) *chart {
 	add("all bars", s.All, black)
 	for _, p := range group {
 		_, ink := finding(p)
-		add(p.Name, p.Returns, ink)
+		add(arrowed(p), p.Returns, ink)
 	}
 	return c.chart(result.Figure(s.All.Median))
 }
 
 func (s study) table(top float64) *table {
 	t := newTable("Returns after the closest "+share(top),
-		"In basis points. p is clustered by date and allows for the number of patterns; "+
+		"In basis points"+s.held()+". Found is up or down on all bars. "+
+			"p is clustered by date and allows for the number of patterns; "+
 			"the K-S γ and the notches do neither.",
 		3, "pattern|said|found|n|mean|median|s.d.|excess|p|K-S γ|notches")
 	describe := func(r result.Returns) []string {
@@ -176,7 +204,7 @@ func (s study) table(top float64) *table {
 		if p.NotchApart {
 			notches = "apart"
 		}
-		t.add(slices.Concat([]string{p.Name, p.Direction, outcome}, describe(p.Returns), []string{
+		t.add(slices.Concat([]string{p.Name, p.Said(), outcome}, describe(p.Returns), []string{
 			tenths.within(excess(p)), significance(p.PHolm), tenths(result.Figure(p.KS)), notches,
 		})...)
 	}
@@ -186,7 +214,8 @@ func (s study) table(top float64) *table {
 func (s study) gallery() *section {
 	gallery := &section{Title: "Templates"}
 	for _, direction := range []string{"bullish", "bearish"} {
-		gallery.Figures = append(gallery.Figures, newFigure("templates-"+direction, "Templates said to be "+direction,
+		title := fmt.Sprintf("Templates said to go %s (%s)", result.Pattern{Direction: direction}.Said(), direction)
+		gallery.Figures = append(gallery.Figures, newFigure("templates-"+direction, title,
 			"A hollow candle closed above its open, and a solid one below.",
 			func() *chart { return s.templates(direction) }))
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -56,13 +57,21 @@ func ratioTicks(low, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
-// dateTicks marks round years, months, days or times of day.
+// dateTicks marks round years, months, days or times of day. Under the first is the rest of its date.
 func dateTicks(low, high float64) (ticks []plot.Tick) {
 	const day, month = float64(framework.Day), 30.44 * float64(framework.Day)
-	add := func(t time.Time, layout string) {
-		if at := float64(t.Unix()); at >= low && at <= high {
-			ticks = append(ticks, plot.Tick{Value: at, Label: t.Format(layout)})
+	latest := ""
+	add := func(t time.Time, layout, restLayout string) {
+		at := float64(t.Unix())
+		if at < low || at > high {
+			return
 		}
+		label := t.Format(layout)
+		if rest := t.Format(restLayout); rest != latest {
+			label += "\n" + rest
+			latest = rest
+		}
+		ticks = append(ticks, plot.Tick{Value: at, Label: label})
 	}
 	span := high - low
 	year := framework.Time(low).UTC().Year()
@@ -70,24 +79,29 @@ func dateTicks(low, high float64) (ticks []plot.Tick) {
 		months := firstAbove(span/month/5, 1, 2, 3, 6)
 		layout := "Jan 2006"
 		if months == 0 {
-			years := max(1, int(math.Ceil(span/month/12/7)))
+			years := cmp.Or(firstAbove(span/month/12/7, 1, 2, 5, 10, 20, 50), 100)
 			months = 12 * years
 			layout = "2006"
 			year -= year % years
 		}
 		for t := framework.Date(year, 1, 1).UTC(); float64(t.Unix()) <= high; t = t.AddDate(0, months, 0) {
-			add(t, layout)
+			add(t, layout, "")
 		}
 		return ticks
 	}
-	step := float64(60 * firstAbove(span/60/4, 1, 2, 5, 10, 15, 30, 60, 120, 180, 360))
-	layout := "15:04"
-	if step == 0 {
-		step = day * math.Ceil(span/day/5)
-		layout = "2 Jan"
+	if step := float64(60 * firstAbove(span/60/4, 1, 2, 5, 10, 15, 30, 60, 120, 180, 360)); step > 0 {
+		for at := math.Ceil(low/step) * step; at <= high; at += step {
+			add(framework.Time(at).UTC(), "15:04", "2 Jan 2006")
+		}
+		return ticks
 	}
-	for at := math.Ceil(low/step) * step; at <= high; at += step {
-		add(framework.Time(at).UTC(), layout)
+	// Days count from the first of the month, and leave room before the next first.
+	days := firstAbove(span/day/7, 1, 2, 5, 7, 14)
+	for at := math.Ceil(low/day) * day; at <= high; at += day {
+		t := framework.Time(at).UTC()
+		if (t.Day()-1)%days == 0 && t.AddDate(0, 0, days-1).Month() == t.Month() {
+			add(t, "2 Jan", "2006")
+		}
 	}
 	return ticks
 }

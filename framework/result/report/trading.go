@@ -50,8 +50,9 @@ func (r *run) tradingFigures(f featured) []*figure {
 	const episodes = "Before costs. The shade is the time held, and the signal's close is 100. " +
 		"A wild candle may be an error in the data."
 	return []*figure{
-		own("monthly-returns", "Monthly returns", "In per cent, after costs. Blue is a gain and orange a loss.",
-			func() *chart { return monthly(f.Months) }),
+		own("monthly-returns", "Monthly returns",
+			"In per cent, after costs. Blue is a gain and orange a loss. A year's total is of its tested dates.",
+			func() *chart { return monthly(f.Months, f.summary.Years).chart("", "") }),
 		own("buys-and-sells", "Buys and sells a "+r.bar(), "Calls that bunch on a few dates are a few bets, not many.",
 			func() *chart {
 				if f.summary.Calls.Count == 0 {
@@ -98,41 +99,70 @@ func (r *run) averaged() string {
 
 func (r *run) smoothed(name string, f featured, shares result.Series) line {
 	l := line{name: name, ink: f.ink}
-	for group := range slices.Chunk(r.dated(name, f.ink, shares, 100).points, r.smoothing()) {
+	points := r.dated(name, f.ink, shares, 100).points
+	for start := 0; start < len(points); start += r.smoothing() {
+		group := points[start:min(start+r.smoothing(), len(points))]
 		if 2*len(group) < r.smoothing() {
 			break // the mean of a short remnant would look like a spike
 		}
-		mean := plotter.XY{X: group[len(group)-1].X}
-		for _, p := range group {
-			mean.Y += p.Y / float64(len(group))
+		var sum, bars float64
+		for i, p := range group {
+			sum += r.barsOf(start+i) * p.Y
+			bars += r.barsOf(start + i)
 		}
-		l.points = append(l.points, mean)
+		l.points = append(l.points, plotter.XY{X: group[len(group)-1].X, Y: sum / bars})
 	}
 	return l
 }
 
-func monthly(months []result.Month) *chart {
+// barsOf is how many bars one of the details' dates stands for.
+func (r *run) barsOf(date int) float64 {
+	if date >= len(r.details.Bars) {
+		return 1
+	}
+	return float64(r.details.Bars[date])
+}
+
+func monthly(months []result.Month, years []result.Year) heat {
 	h := heat{
-		columns: strings.Fields("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"),
-		write: func(f result.Figure) string {
-			switch size := math.Abs(float64(f)); {
-			case size >= 999.5:
-				return fixed(0)(f/1000) + "k"
-			case size >= 9.95:
-				return fixed(0)(f)
-			}
-			return tenths(f)
-		},
+		columns:   strings.Fields("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"),
+		totalName: "Year",
+		write:     briefly,
 	}
 	for _, month := range months {
 		start := month.Start.UTC()
 		if year := fmt.Sprint(start.Year()); !slices.Contains(h.rows, year) {
 			h.rows = append(h.rows, year)
 			h.values = append(h.values, slices.Repeat([]result.Figure{result.Undefined()}, 12))
+			h.totals = append(h.totals, yearTotal(years, start.Year()))
 		}
 		h.values[len(h.rows)-1][start.Month()-1] = 100 * month.Return
 	}
-	return h.chart("", "")
+	return h
+}
+
+// yearTotal is the summary's own figure, since the months of an account with a fixed stake do not compound.
+func yearTotal(years []result.Year, year int) string {
+	at := slices.IndexFunc(years, func(y result.Year) bool { return y.Year == year })
+	if at < 0 {
+		return missing
+	}
+	total := 100 * years[at].Return
+	if math.Abs(float64(total)) >= 99.95 {
+		return briefly(total)
+	}
+	return tenths(total)
+}
+
+// briefly fits a percentage into a month's cell.
+func briefly(f result.Figure) string {
+	switch size := math.Abs(float64(f)); {
+	case size >= 999.5:
+		return fixed(0)(f/1000) + "k"
+	case size >= 9.95:
+		return fixed(0)(f)
+	}
+	return tenths(f)
 }
 
 func episodeChart(episodes []result.Episode) *chart {

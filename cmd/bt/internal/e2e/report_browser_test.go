@@ -3,21 +3,10 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 
 	"github.com/candlebench/candlebench/framework/testkit/markettest"
 )
@@ -85,8 +74,8 @@ func TestReportsInABrowser(t *testing.T) {
 				"compare.transfer=[weights, pooled]",
 			},
 			[]string{
-				"equity", "auc", "return-a-call", "sharpe", "differences-auc", "transfer-" + cnn, "transfer-" + forest,
-				"filters-hinton-" + cnn, "filters-candles-" + cnn,
+				"headline", "equity", "auc", "return-a-call", "sharpe", "differences-auc",
+				"transfer-" + cnn, "transfer-" + forest, "filters-hinton-" + cnn, "filters-candles-" + cnn,
 			},
 			[]string{"SYNTHETIC", "<script> − =1+1"},
 		},
@@ -96,7 +85,7 @@ func TestReportsInABrowser(t *testing.T) {
 			},
 			strings.Fields("templates-bullish templates-bearish excess-top-10 excess-top-1 boxplots-top-10 " +
 				"boxplots-top-1 notches-top-10 notches-top-1"),
-			[]string{"SYNTHETIC", "dragonfly-doji", "<script>bullish"},
+			[]string{"SYNTHETIC", "dragonfly-doji", "<script>up", "The holding period is 1 day"},
 		},
 		{
 			[]string{"factors", "made.yaml", "--all-dates", "--set", "features.add=[rsi, volume, market]"},
@@ -107,40 +96,55 @@ func TestReportsInABrowser(t *testing.T) {
 		t.Run(c.args[0], func(t *testing.T) {
 			out := filepath.Join(work, c.args[0])
 			btIn(t, work, 0, slices.Concat(c.args[:1], []string{"recipe.yaml", "--out", out}, c.args[1:])...)
-			saved := checkReport(t, out)
-			page := openPage(browser, t, filepath.Join(out, "report.html"))
-
-			page.do(chromedp.EmulateViewport(390, 800))
-			page.await("the page fits a phone",
-				`(document.querySelectorAll("details").forEach(d => d.open = true),
-				document.documentElement.scrollWidth <= 390)`)
-			shown := evaluate[[]string](page, `[...document.querySelectorAll("figure")]
-				.filter(f => [...f.querySelectorAll("svg:has(path), canvas")]
-					.some(e => e.getBoundingClientRect().width > 300))
-				.map(f => f.dataset.name).sort()`)
-			missing := slices.DeleteFunc(slices.Clone(c.figures), func(name string) bool {
-				return slices.Contains(shown, name)
-			})
-			if len(missing) > 0 || !slices.Equal(shown, saved) {
-				t.Errorf("%v are missing; the page shows %v, and the folder has %v", missing, shown, saved)
-			}
-			if clashes := evaluate[[]string](page, clashingLabels); len(clashes) > 0 {
-				t.Errorf("labels overlap or are cut off: %q", clashes)
-			}
-			text := evaluate[string](page,
-				`document.querySelector("header").textContent + document.querySelector("main").textContent`)
-			for _, want := range append(c.says, markup) {
-				if !strings.Contains(text, want) {
-					t.Errorf("the page does not say %q", want)
-				}
-			}
+			page := openReport(browser, t, out, c.figures...)
+			page.says("header, main", append(c.says, markup)...)
 			if slices.Contains(c.figures, "equity") {
 				page.hoverAndZoom()
+			}
+			if c.args[0] == "compare" {
+				page.checkMarketPages(browser, markup, "<script>", "=1+1")
 			}
 			if c.args[0] == "factors" {
 				page.sortAndFilter()
 			}
 		})
+	}
+}
+
+// openReport checks what holds of every report on a phone, and that this one has some figures.
+func openReport(browser context.Context, t *testing.T, dir string, figures ...string) browserPage {
+	t.Helper()
+	saved := checkReport(t, dir)
+	page := openPage(browser, t, filepath.Join(dir, "report.html"))
+	page.asPhone()
+	page.await("the page fits a phone",
+		`(document.querySelectorAll("details").forEach(d => d.open = true),
+		document.documentElement.scrollWidth <= 390)`)
+	shown := evaluate[[]string](page, `[...document.querySelectorAll("figure")]
+		.filter(f => [...f.querySelectorAll("svg:has(path), canvas")].some(e => e.getBoundingClientRect().width > 300))
+		.map(f => f.dataset.name).sort()`)
+	missing := slices.DeleteFunc(slices.Clone(figures), func(name string) bool { return slices.Contains(shown, name) })
+	if len(missing) > 0 || !slices.Equal(shown, saved) {
+		t.Errorf("%v are missing; the page shows %v, and the folder has %v", missing, shown, saved)
+	}
+	if clashes := evaluate[[]string](page, clashingLabels); len(clashes) > 0 {
+		t.Errorf("labels overlap or are cut off: %q", clashes)
+	}
+	page.await("all that goes on, and nothing else, has an arrow", `[...document.querySelectorAll("nav div, .scroll")]
+		.every(box => box.scrollWidth > box.clientWidth + 1 ===
+			(getComputedStyle(box.parentNode, "::after").content === '"›"'))`)
+	return page
+}
+
+// says looks for phrases in the elements that a selector finds.
+func (p browserPage) says(selector string, phrases ...string) {
+	p.t.Helper()
+	const script = `[...document.querySelectorAll(%q)].map(e => e.textContent).join("|")`
+	text := evaluate[string](p, fmt.Sprintf(script, selector))
+	for _, want := range phrases {
+		if !strings.Contains(text, want) {
+			p.t.Errorf("%q does not say %q, but: %.600s", selector, want, text)
+		}
 	}
 }
 
@@ -157,7 +161,7 @@ const clashingLabels = `[...document.querySelectorAll("figure > svg")].flatMap(s
 func (p browserPage) sortAndFilter() {
 	p.t.Helper()
 	got := evaluate[[]string](p, `(() => {
-		const box = document.querySelector(".sortable"), filter = box.previousElementSibling;
+		const box = document.querySelector(".sortable"), filter = document.querySelector("input");
 		const names = () => [...box.querySelectorAll("tbody tr:not([hidden]) td:first-child")]
 			.map(cell => cell.textContent).join();
 		const sorted = () => (box.querySelector("th").click(), names());
@@ -166,125 +170,5 @@ func (p browserPage) sortAndFilter() {
 	})()`)
 	if want := []string{"volume,rsi", "rsi,volume", "volume"}; !slices.Equal(got, want) {
 		p.t.Errorf("the table shows %q, want %q", got, want)
-	}
-}
-
-func (p browserPage) hoverAndZoom() {
-	p.t.Helper()
-	p.do(chromedp.EmulateViewport(1100, 800))
-	p.await("the chart fills the width", `document.querySelector(".u-over").clientWidth > 800`)
-	evaluate[bool](p, `new Promise(done => {
-		document.querySelector(".u-over").scrollIntoView({block: "center"});
-		setTimeout(() => done(true), 100);
-	})`, chromedp.EvalAwaitPromise)
-	box := evaluate[struct{ X, Y, Width float64 }](p,
-		`document.querySelector(".u-over").getBoundingClientRect().toJSON()`)
-	across := func(share float64) float64 { return box.X + share*box.Width }
-	// The legend must give a date near the expected share of the whole period, and that date's value.
-	reads := func(share, want float64) {
-		p.t.Helper()
-		p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, across(share), box.Y+50))
-		p.await(fmt.Sprintf("hovering at %v reads the date at %v", share, want), fmt.Sprintf(`(() => {
-			const {times, series} = JSON.parse(document.querySelector(".zoom script").textContent);
-			const [date, value] = [...document.querySelectorAll(".u-value")].map(e => e.textContent);
-			const time = Date.parse(date) / 1000;
-			return Math.abs((time - times[0]) / (times.at(-1) - times[0]) - %v) < 0.02 &&
-				Math.abs(value / series[0].values[times.indexOf(time)] - 1) < 1e-4;
-		})()`, want))
-	}
-	reads(0.25, 0.25)
-	p.do(chromedp.DragAndDropXY(across(0.5), box.Y+50, across(0.9), box.Y+50))
-	reads(0.25, 0.6)
-	p.do(chromedp.Click(`button[data-zoom="Infinity"]`))
-	reads(0.1, 0.1)
-}
-
-func startBrowser(t *testing.T) context.Context {
-	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("chromium is not on PATH")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	browser, closeBrowser := chromedp.NewContext(allocator)
-	t.Cleanup(func() { closeBrowser(); stop() })
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatal(err)
-	}
-	return browser
-}
-
-type browserPage struct {
-	t   *testing.T
-	tab context.Context
-}
-
-// openPage fails the test if the page ever writes to the console or asks for another file.
-func openPage(browser context.Context, t *testing.T, path string) browserPage {
-	t.Helper()
-	tab, closeTab := chromedp.NewContext(browser)
-	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-	var guard sync.Mutex
-	var seen []string
-	err := chromedp.Listen(tab, func(event any) {
-		guard.Lock()
-		defer guard.Unlock()
-		switch e := event.(type) {
-		case *network.EventRequestWillBeSent:
-			seen = append(seen, e.Request.URL)
-		case *runtime.EventExceptionThrown:
-			seen = append(seen, fmt.Sprintf("exception: %+v", e.ExceptionDetails.Exception))
-		case *runtime.EventConsoleAPICalled:
-			seen = append(seen, fmt.Sprint("console: ", e.Type))
-		case *log.EventEntryAdded:
-			seen = append(seen, e.Entry.Text)
-		}
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		closeTab()
-		guard.Lock()
-		defer guard.Unlock()
-		if !slices.Equal(seen, []string{address}) {
-			t.Errorf("want one request, for the page, and a silent console; got %q", seen)
-		}
-	})
-	page := browserPage{t, tab}
-	page.do(chromedp.Navigate(address))
-	return page
-}
-
-func (p browserPage) do(action chromedp.Action[chromedp.Void]) {
-	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.tab, time.Minute)
-	defer cancel()
-	if err := chromedp.Do(ctx, action); err != nil {
-		p.t.Fatal(err)
-	}
-}
-
-func evaluate[T any](p browserPage, script string, options ...chromedp.EvaluateOption) T {
-	p.t.Helper()
-	result, err := chromedp.Run(p.tab, chromedp.Evaluate[T](script, options...))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	return result
-}
-
-// await polls from outside, since the page's policy forbids the eval that polling inside it needs.
-func (p browserPage) await(what, script string) {
-	p.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !evaluate[bool](p, script); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.t.Fatalf("not so: %s", what)
-		}
 	}
 }

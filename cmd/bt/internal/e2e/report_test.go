@@ -228,6 +228,7 @@ func TestDetailsAgreeWithTheSummaryAndRepeat(t *testing.T) {
 			"months":          {months, 1 + float64(m.Portfolio.TotalReturn)},
 			"benchmark":       {float64(details.Benchmark[last]), 1 + float64(s.Benchmark.TotalReturn)},
 			"drawdown":        {float64(slices.Max(f.Drawdown)), float64(m.Portfolio.MaxDrawdown)},
+			"worst drawdown":  {float64(f.Drawdowns[0].Depth), float64(m.Portfolio.MaxDrawdown)},
 			"exposure":        {float64(slices.Max(f.Gross)), float64(m.Portfolio.MaxExposure)},
 			"turnover":        {turnover / float64(last), float64(m.Portfolio.Turnover) / s.Data.BarsPerYear},
 			"calls":           {calls, float64(m.Calls.Count)},

@@ -10,8 +10,13 @@ import (
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
 
-// PrintSearch shows a run, and then the ranking of each search.
+// PrintSearch shows the winners, the run, and then the ranking of each search.
 func PrintSearch(w io.Writer, run *experiment.Result) {
+	fmt.Fprintln(w)
+	for _, winner := range run.Summary.Winners() {
+		PrintProse(w, "", fmt.Sprintf("%s: %s. %s", winner.Title, winner.Settings, winner.Standing))
+		fmt.Fprintln(w)
+	}
 	PrintRun(w, run)
 	for _, model := range run.Summary.Models {
 		if model.Value.Search != nil {
