@@ -59,7 +59,8 @@ func (e *evaluator) breakDown(ctx context.Context, m *evaluated, setup portfolio
 		timed := setup
 		timed.Timing = timing
 		if timed.Check() == nil {
-			b.Timings = append(b.Timings, result.TimingPoint{Timing: timing, MeanBPS: e.tally(m.calls, 0, timing).meanBPS})
+			b.Timings = append(b.Timings,
+				result.TimingPoint{Timing: timing, MeanBPS: e.tally(m.calls, 0, timing).meanBPS})
 			rest.perform(ctx, timed, &b.Timings[len(b.Timings)-1].Performance)
 		}
 	}

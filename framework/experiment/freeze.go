@@ -149,8 +149,8 @@ func (d *Data) freezeMember(
 ) (frozen.Member, error) {
 	const witnesses = 32
 	member := frozen.Member{Name: fitted.Name, States: fitted.LastStates, Scaling: fitted.LastScaling}
-	latest := samples.Within(dataset.Range{From: int(samples.GridRows[max(0, samples.Len()-witnesses)]), To: d.grid.Len()})
-	member.Witness = isolate(latest)
+	first := samples.GridRows[max(0, samples.Len()-witnesses)]
+	member.Witness = isolate(samples.Within(dataset.Range{From: int(first), To: d.grid.Len()}))
 	scores, err := d.scoreWith(ctx, model, member, member.States[:1], member.Witness)
 	member.Scores = scores
 	return member, err

@@ -28,7 +28,7 @@ func trainedModels(c *config.Config) framework.Named[config.Model] {
 	})
 }
 
-// recentFor is the data that it takes to score from a step on, if one date takes some bars, or all of them if that is 0.
+// recentFor is the data that it takes to score from a step on, if one date takes some bars; 0 stands for all.
 // It has twice as many, so that averages with no end have settled.
 func (d *Data) recentFor(ctx context.Context, c *config.Config, step, bars int) (*Data, error) {
 	if bars == 0 {

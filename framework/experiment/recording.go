@@ -44,6 +44,7 @@ func (e *evaluator) enter(inputs *result.Inputs, models []*evaluated) (id uint64
 		return 0, looks, ""
 	}
 	entry := e.newEntry(record.Backtest, e.config, inputs, *e.period(e.tested))
+	entry.BarsPerYear = e.market.BarsPerYear
 	times := e.market.Calendar[e.tested.From+1:]
 	for _, m := range models {
 		name := m.Name

@@ -65,5 +65,6 @@ func reasonsToRefit(then *record.Fit, now record.Fit, lastFold framework.Time) s
 	if reasons == nil {
 		return "the cache did not have them: it is off or was pruned, or a file that a plugin loads has changed"
 	}
-	return fmt.Sprintf("%s (the last signal was on %s)", strings.Join(reasons, ", and "), then.Time.Format(time.DateOnly))
+	return fmt.Sprintf("%s (the last signal was on %s)", strings.Join(reasons, ", and "),
+		then.Time.Format(time.DateOnly))
 }

@@ -97,7 +97,8 @@ func (s sealing) history(until framework.Time) string {
 	for _, seal := range slices.Backward(s.opened) {
 		if seal.From <= until {
 			return fmt.Sprintf("Those from %v on were sealed on %s, after %s, and opened on %s.", seal.From,
-				seal.Sealed.Format(time.DateOnly), framework.Count(seal.Looks, "look"), seal.Opened.Format(time.DateOnly))
+				seal.Sealed.Format(time.DateOnly), framework.Count(seal.Looks, "look"),
+				seal.Opened.Format(time.DateOnly))
 		}
 	}
 	return ""

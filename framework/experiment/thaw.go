@@ -196,7 +196,7 @@ func (t *thawing) recall(m *ModelScores, tested dataset.Range) {
 		shared += min(1, today[name])
 	}
 	if 2*shared < len(t.market.Series) {
-		t.log.warn("Only %d of the market's %s were there when the model was frozen, so its backtest says little of them.",
+		t.log.warn("Only %d of the market's %s were in the backtest, which so says little of them.",
 			shared, framework.Count(len(t.market.Series), "symbol"))
 	}
 	for _, date := range t.file.Past {
@@ -333,7 +333,8 @@ func (t *thawing) warnOfAge() {
 	splitter, _ := t.splitter()
 	if refitter, refits := splitter.(split.Refitter); refits && len(t.file.Members) > 0 {
 		if next := refitter.Next(t.market, t.file.FitFrom); next <= t.market.Calendar[len(t.market.Calendar)-1] {
-			t.log.warn("The backtest refits on %v, and this model is from before; run bt freeze again to follow it.", next)
+			t.log.warn("The backtest refits on %v, and this model is from before; run bt freeze again to follow it.",
+				next)
 		}
 	}
 }

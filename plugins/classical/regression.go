@@ -88,7 +88,8 @@ func (l lasso) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
 	return fitted, err
 }
 
-// descend minimises a quadratic plus penalty·Σ|w| by one weight at a time. The intercept, which is last, has no penalty.
+// descend minimises a quadratic plus penalty·Σ|w| by one weight at a time. The intercept, which is last, has no
+// penalty.
 // It is kept at its best throughout, so that features with large means do not slow the others.
 func descend(ctx context.Context, p plane, gradient []float64, hessian *mat.Dense, penalty float64) {
 	const mostSweeps, tolerance = 10_000, 1e-13

@@ -10,7 +10,8 @@ func TestRidgeAndLassoMatchTheReference(t *testing.T) {
 	var table []float32
 	for i := range 40 {
 		x := float64(i)
-		for _, value := range []float64{math.Sin(x), math.Cos(2*x) + 3, math.Sin(x) + 0.3*math.Sin(5*x), math.Cos(7 * x)} {
+		row := []float64{math.Sin(x), math.Cos(2*x) + 3, math.Sin(x) + 0.3*math.Sin(5*x), math.Cos(7 * x)}
+		for _, value := range row {
 			table = append(table, float32(value))
 		}
 	}

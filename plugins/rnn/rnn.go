@@ -26,7 +26,8 @@ type Params struct {
 }
 
 func (p Params) recurring(cell string) nn.Net {
-	return nn.Net{Params: p.Params, Front: func(g *nn.Graph, x nn.Signal) nn.Signal { return p.Stack(g, x, cell, p.Head) }}
+	front := func(g *nn.Graph, x nn.Signal) nn.Signal { return p.Stack(g, x, cell, p.Head) }
+	return nn.Net{Params: p.Params, Front: front}
 }
 
 // LSTM feeds the last state of a long short-term memory to the dense layers.

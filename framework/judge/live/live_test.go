@@ -27,7 +27,8 @@ func TestTheRangeHoldsWhatComesFromTheSameSource(t *testing.T) {
 			const tries = 1000
 			within := 0.0
 			for range tries {
-				if UsualOf(wandering(random, 1000, memory)).Judge(wandering(random, later, memory), 0.05).Place == Within {
+				usual := UsualOf(wandering(random, 1000, memory))
+				if usual.Judge(wandering(random, later, memory), 0.05).Place == Within {
 					within += 1.0 / tries
 				}
 			}
@@ -77,7 +78,8 @@ func TestDriftIsFoundInTheInputThatHasIt(t *testing.T) {
 }
 
 func TestAShortBacktestGivesNoRange(t *testing.T) {
-	if s := UsualOf(make([]float64, 39)).Judge([]float64{1, 3}, 0.05); s.Place != Unknown || s.Live != result.Figure(2) {
+	if s := UsualOf(make([]float64, 39)).Judge([]float64{1, 3}, 0.05); s.Place != Unknown ||
+		s.Live != result.Figure(2) {
 		t.Errorf("%+v", s)
 	}
 }

@@ -174,10 +174,12 @@ func Read(path string) (*File, error) {
 		err = f.read(archive)
 	}
 	if f.Format > Format {
-		return nil, framework.Inputf("%s has format %d, and this bt reads format %d; upgrade bt", path, f.Format, Format)
+		return nil,
+			framework.Inputf("%s has format %d, and this bt reads format %d; upgrade bt", path, f.Format, Format)
 	}
 	if err != nil {
-		return nil, framework.Inputf("%s is not a whole frozen model (%w); restore it, or run bt freeze again", path, err)
+		return nil,
+			framework.Inputf("%s is not a whole frozen model (%w); restore it, or run bt freeze again", path, err)
 	}
 	return f, nil
 }

@@ -151,7 +151,8 @@ func readDay(path string) (*Day, error) {
 	day := new(Day)
 	err = json.Unmarshal(text, day)
 	if day.Format > Format {
-		return nil, framework.Inputf("%s has format %d, and this bt reads format %d; upgrade bt", path, day.Format, Format)
+		return nil,
+			framework.Inputf("%s has format %d, and this bt reads format %d; upgrade bt", path, day.Format, Format)
 	}
 	if err != nil || day.Format == 0 {
 		return nil, framework.Inputf("%s is not a whole day of a journal; restore it, or move it away", path)

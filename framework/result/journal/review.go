@@ -176,12 +176,14 @@ func (r *Review) measure(
 	backtest.Continues = true
 	given := asGiven(byStep, backtest)
 	r.RankIC = baseline.RankICs.Judge(live.RankICs(&given), chance)
+	r.RankIC.Range = result.Interval{max(-1, r.RankIC.Range[0]), min(1, r.RankIC.Range[1])}
 	account, err := portfolio.Simulate(ctx, following(byStep, given))
 	if err != nil {
 		return fmt.Errorf("following the journal's orders: %w", err)
 	}
-	// Orders that have ceased are no longer the model's.
-	end := slices.Max(slices.Collect(maps.Keys(byStep))) + 2*backtest.Period() + 1
+	// The last orders were meant to be held until the next rebalance.
+	last := byStep[slices.Max(slices.Collect(maps.Keys(byStep)))]
+	end := given.Market.StepAt(last.NextRebalance) + 1
 	account.Equity = account.Equity[:min(len(account.Equity), end-given.First)]
 	r.Return = baseline.Returns.Judge(account.Returns(), chance)
 	r.Total, r.Simulated = compounded(account.Returns()), result.Undefined()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -72,7 +73,7 @@ func Compare(a, b *Entry, model string) (*Diff, error) {
 			accounts[i] = less(accounts[i], e.RiskFree)
 		}
 	}
-	d.Paired = pair(accounts[0].With(accounts[1]), names)
+	d.Paired = pair(accounts[0].With(accounts[1]), names, a.BarsPerYear)
 	return d, nil
 }
 
@@ -85,7 +86,7 @@ func less(returns, rates stats.Daily) stats.Daily {
 	return returns
 }
 
-func pair(p stats.Paired, models [2]string) *Paired {
+func pair(p stats.Paired, models [2]string, barsPerYear float64) *Paired {
 	const fewestDays = 40
 	days := len(p.Days)
 	if days < fewestDays {
@@ -93,6 +94,9 @@ func pair(p stats.Paired, models [2]string) *Paired {
 	}
 	first, last := p.Days[0], p.Days[days-1]
 	perYear := float64(days-1) / float64(last-first) * 365.25
+	if math.Abs(barsPerYear/perYear-1) < 0.1 { // The days are the run's own bars, so the ratios should be its own.
+		perYear = barsPerYear
+	}
 	a, b := stats.SharpeEstimate(p.X, 0, perYear), stats.SharpeEstimate(p.Y, 0, perYear)
 	gaps := floats.SubTo(make([]float64, days), p.Y, p.X)
 	floats.Scale(perYear, gaps)

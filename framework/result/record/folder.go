@@ -59,6 +59,7 @@ func readFolder(ctx context.Context, dir string) (*Entry, error) {
 		return e, err
 	}
 	e.Kind = Backtest
+	e.BarsPerYear = s.Data.BarsPerYear
 	e.Test[0] = s.Folds[0].Start
 	e.Accounts, err = readEquity(ctx, filepath.Join(dir, "equity.csv"))
 	return e, err

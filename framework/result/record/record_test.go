@@ -85,16 +85,19 @@ func TestWhatCountsAsAnEarlierTry(t *testing.T) {
 		earlier []*Entry
 		want    Looks
 	}{
-		"nothing":           {nil, Looks{1, 0}},
-		"a repeat":          {[]*Entry{entry("own", own), entry("renamed", own)}, Looks{1, 0}},
-		"less data":         {each(9, func(i uint64) *Entry { return entry("own", noise(0, 1000, 1000+100*int32(i))) }), Looks{1, 0}},
-		"other code":        {[]*Entry{entry("own", noise(1, 1000, 2000))}, Looks{2, 1}},
-		"unrelated":         {each(4, func(i uint64) *Entry { return entry(i, noise(i, 1000, 2000)) }), Looks{5, 4}},
-		"another's repeats": {each(9, func(i uint64) *Entry { return entry(1, noise(1, 1000, 1900+int32(i))) }), Looks{2, 1}},
-		"near-copies":       {each(50, func(i uint64) *Entry { return entry(i, plus(own, 0.2, noise(i, 1000, 2000))) }), Looks{51, 1}},
-		"dates that touch":  {[]*Entry{entry(1, noise(1, 0, 1005))}, Looks{1, 0}},
-		"another market":    {[]*Entry{elsewhere}, Looks{1, 0}},
-		"a search":          {[]*Entry{searched}, Looks{2, 30}},
+		"nothing":  {nil, Looks{1, 0}},
+		"a repeat": {[]*Entry{entry("own", own), entry("renamed", own)}, Looks{1, 0}},
+		"less data": {each(9, func(i uint64) *Entry { return entry("own", noise(0, 1000, 1000+100*int32(i))) }),
+			Looks{1, 0}},
+		"other code": {[]*Entry{entry("own", noise(1, 1000, 2000))}, Looks{2, 1}},
+		"unrelated":  {each(4, func(i uint64) *Entry { return entry(i, noise(i, 1000, 2000)) }), Looks{5, 4}},
+		"another's repeats": {each(9, func(i uint64) *Entry { return entry(1, noise(1, 1000, 1900+int32(i))) }),
+			Looks{2, 1}},
+		"near-copies": {each(50, func(i uint64) *Entry { return entry(i, plus(own, 0.2, noise(i, 1000, 2000))) }),
+			Looks{51, 1}},
+		"dates that touch": {[]*Entry{entry(1, noise(1, 0, 1005))}, Looks{1, 0}},
+		"another market":   {[]*Entry{elsewhere}, Looks{1, 0}},
+		"a search":         {[]*Entry{searched}, Looks{2, 30}},
 	} {
 		if got := enter(t, &Record{t.TempDir()}, append(c.earlier, entry("own", own))...); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)

@@ -58,7 +58,8 @@ type Returns struct {
 	// Accounts has each model under each strategy.
 	Accounts framework.Named[stats.Daily]
 	// RiskFree is empty if the run had no such rate.
-	RiskFree stats.Daily
+	RiskFree    stats.Daily
+	BarsPerYear float64
 }
 
 // Entry is all that is kept of a run.

@@ -125,8 +125,8 @@ func (s *simulation) meanAim(aim []framework.Weight) []float64 {
 	return mean
 }
 
-// keep holds on to the shares of each position that the latest decision leaves as it is, and adds to none with no bar. It
-// returns the other entries. Where a decision is only a step, that is added to what a position is now worth, so
+// keep holds on to the shares of each position that the latest decision leaves as it is, and adds to none with no bar.
+// It returns the other entries. Where a decision is only a step, that is added to what a position is now worth, so
 // that a move in its price since then causes no order.
 func (s *simulation) keep(entries []entry) []entry {
 	others := entries[:0]

@@ -86,7 +86,8 @@ func TestTradingPartOfTheWay(t *testing.T) {
 		trades(simulate(t, setup)))
 	// The sale of 150 would be too small, so it is raised to a little over the least.
 	setup.MinOrder = new(180.0)
-	same(t, []Trade{{0, 0, 40, 10, 0}, {1, 0, 20, 10, 0}, {2, 0, -30, 10, 0}, {3, 0, -18.9, 10, 0}, {4, 0, -11.1, 10, 0}},
+	same(t,
+		[]Trade{{0, 0, 40, 10, 0}, {1, 0, 20, 10, 0}, {2, 0, -30, 10, 0}, {3, 0, -18.9, 10, 0}, {4, 0, -11.1, 10, 0}},
 		trades(simulate(t, setup)))
 }
 

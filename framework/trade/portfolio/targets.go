@@ -118,7 +118,8 @@ func (s *simulation) keepActual(plan *Plan, before []position) {
 		case plan.Decides || plan.Late || s.actual.CatchUp:
 			target.Kept = follows && !trades
 		default:
-			target.Kept = !stoppedOut && !(follows && trades)
+			isUnfinished := follows && trades
+			target.Kept = !stoppedOut && !isUnfinished
 			target.Astray = target.Kept && !follows
 		}
 		if target.Kept && held[symbol]*target.Weight <= 0 {

@@ -48,7 +48,8 @@ func TestADayToHoldHasNoOrdersUnlessOneCatchesUp(t *testing.T) {
 func TestStopLevelsOnPaper(t *testing.T) {
 	// A is bought at 10 and peaks at 12. B is sold short at 20. C is wanted on the last bar alone.
 	market := one(closes("A", 10, 12, 11.5), closes("B", 20, 20, 20), closes("C", 5, 5, 4))
-	setup := scripted(market, framework.SameClose, 3, 900, []float64{0.3, -0.3, 0}, []float64{0, 0, 0}, []float64{0, 0, 0.3})
+	setup := scripted(market, framework.SameClose, 3, 900, []float64{0.3, -0.3, 0}, []float64{0, 0, 0},
+		[]float64{0, 0, 0.3})
 	setup.TrailingStop, setup.TakeProfit = new(0.1), new(0.5)
 	var levels []float64
 	for _, target := range planOf(t, setup, nil).Targets[:3] {
@@ -63,7 +64,8 @@ func TestAMonthThatAHolidayCutsShort(t *testing.T) {
 		series := framework.Series{Symbol: "A"}
 		for day := framework.Date(2024, 3, 4); day <= last; day += framework.Day {
 			if day.UTC().Weekday()%6 != 0 && day != framework.Date(2024, 3, 29) {
-				series.Bars = append(series.Bars, framework.Bar{Time: day, Open: 1, High: 1, Low: 1, Close: 1, Factor: 1})
+				series.Bars = append(series.Bars,
+					framework.Bar{Time: day, Open: 1, High: 1, Low: 1, Close: 1, Factor: 1})
 			}
 		}
 		setup := scripted(one(series), framework.NextClose, 1, 100, everyDay(len(series.Bars), 1)...)
@@ -78,7 +80,8 @@ func TestAMonthThatAHolidayCutsShort(t *testing.T) {
 	if plan := planOf(t, until(monday), holding()); !plan.Late || plan.Targets[0].Weight != 1 {
 		t.Errorf("on the day after: %+v", plan)
 	}
-	if plan := planOf(t, until(thursday, friday), holding()); !plan.Decides || plan.NextDecision != framework.Date(2024, 4, 30) {
+	if plan := planOf(t, until(thursday, friday), holding()); !plan.Decides ||
+		plan.NextDecision != framework.Date(2024, 4, 30) {
 		t.Errorf("with the holiday listed: %+v", plan)
 	}
 	// Last week's holiday does not make this Thursday the week's last bar.

@@ -80,7 +80,8 @@ func (s *booster) boost(
 	l := limits{leaves: s.Leaves, depth: s.Depth, features: cmp.Or(s.Features, len(features))}
 	g := newGrower(s.train, s.slabs, l, s.pool)
 	g.random = s.random
-	// About a quarter of the targets change from one tree to the next, and so do those that join or leave the subsample.
+	// About a quarter of the targets change from one tree to the next, and so do those that join or leave the
+	// subsample.
 	changing := s.Subsample * (2*(1-s.Subsample) + s.Subsample/4)
 	used := s.Subsample * s.FeatureShare * float64(len(features)) / float64(s.train.width())
 	g.afresh = used < changing || s.top > 0

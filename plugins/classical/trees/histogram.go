@@ -51,7 +51,8 @@ func shrink(sum, l1 float64) float64 {
 	return math.Copysign(size+math.Abs(size), sum) / 2
 }
 
-// bestSplit maximises the sum over both sides of (|sum| - l1)²/(count + penalty). The bins before first always go right.
+// bestSplit maximises the sum over both sides of (|sum| - l1)²/(count + penalty). The bins before first always go
+// right.
 func (h *histogram) bestSplit(feature, first int, total tally, l *limits) split {
 	const rounding = 1e-12
 	minLeaf, penalty, l1 := l.minLeaf, l.penalty, l.l1

@@ -18,7 +18,8 @@ func Models() []sdk.Definition {
 		sdk.Define("boosting", "gradient-boosted trees, for P(up), the return or a rank", usualBoosting,
 			sdk.Independent, sdk.Missing, sdk.Weighted),
 		sdk.Define("double-ensemble", "several boostings, each with its examples reweighted and its features redrawn",
-			doubleEnsemble{Members: 3, Decay: 0.5, boosting: usualBoosting}, sdk.Independent, sdk.Missing, sdk.Weighted),
+			doubleEnsemble{Members: 3, Decay: 0.5, boosting: usualBoosting}, sdk.Independent, sdk.Missing,
+			sdk.Weighted),
 	}
 }
 

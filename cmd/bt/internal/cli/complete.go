@@ -59,7 +59,8 @@ func addCompletion(root *cobra.Command) {
 		}
 		for name, complete := range flagCompleters {
 			flag := cmd.Flags().Lookup(name)
-			if flag != nil && flag.Annotations[cobra.BashCompFilenameExt] == nil && !strings.Contains(flag.Usage, "`NAME`") {
+			if flag != nil && flag.Annotations[cobra.BashCompFilenameExt] == nil &&
+				!strings.Contains(flag.Usage, "`NAME`") {
 				cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 			}
 		}

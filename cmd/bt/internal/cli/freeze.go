@@ -16,8 +16,8 @@ func freezeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "freeze CONFIG... --out FILE",
 		Short: "Write fitted models, thresholds and the recipe to one file",
-		Long: "Write the model that the backtest has on its last bar to one file, with its scalers, its threshold and " +
-			"the recipe.\nbt signal then follows that file, and never trains.",
+		Long: "Write the model that the backtest has on its last bar to one file, with its scalers, " +
+			"its threshold and the recipe.\nbt signal then follows that file, and never trains.",
 		Example: "  bt freeze demo.yaml --out demo.frozen",
 	}
 	out := cmd.Flags().String("out", "", "write the model to `FILE`")

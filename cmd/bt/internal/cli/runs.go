@@ -39,7 +39,8 @@ func runsCommand() *cobra.Command {
 	flags.StringVar(&filter.verdict, "verdict", "", "keep runs with this `LEVEL`: "+strings.Join(listedLevels, ", "))
 	flags.StringVar(&filter.since, "since", "", "keep runs made on this `DATE` or later")
 	flags.StringVar(&filter.sort, "sort", "time", "rank by this `KEY`: time, sharpe or verdict")
-	flags.IntVar(&filter.limit, "limit", 30, "list at most `N`, or all if that is 0; with --json, all unless it is given")
+	flags.IntVar(&filter.limit, "limit", 30,
+		"list at most `N`, or all if that is 0; with --json, all unless it is given")
 	cmd.PersistentFlags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		r, err := needRecord()

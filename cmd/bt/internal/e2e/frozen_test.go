@@ -102,7 +102,8 @@ func TestFollowingAFrozenModelGivesTheBacktestsTrades(t *testing.T) {
 			for step := frozenAt; step < frozenAt+days; step++ {
 				// Counting bars between rebalances needs the date of freezing.
 				first := min(step+1-f.Bars-f.StrategyBars, frozenAt-1)
-				compared += followOneDay(t, run, must(thaw(t.Context(), runner, f, download(t, m, first, step+1))), step)
+				compared += followOneDay(t, run, must(thaw(t.Context(), runner, f, download(t, m, first, step+1))),
+					step)
 			}
 			if compared < 8 {
 				t.Errorf("only %d trades were compared", compared)
@@ -137,7 +138,7 @@ func followOneDay(t *testing.T, run *experiment.Result, signals experiment.Signa
 	trades = len(traded)
 	for _, line := range sheet.Lines {
 		want := traded[line.Symbol]
-		// Over a short download the simulation's account is not quite the backtest's, so older tranches differ a little.
+		// Over a short download the account is not quite the backtest's, so older tranches differ a little.
 		if want == 0 && line.Order != 0 || !near.Equal(line.Order, want, 2e-4*sheet.Equity/line.Price) {
 			t.Fatalf("%v: %+v, and the backtest traded %v", sheet.Date, line, want)
 		}
@@ -240,7 +241,8 @@ func TestASignalSaysWhyItRefits(t *testing.T) {
 	recipe := writeConfig(t, "{split: {use: holdout, test_from: 2011-01-01}, models: {a: {use: classical/logistic}}}")
 	refit := func(bars int) string {
 		out := wantExit(t, dir, 0, []string{
-			"env", "BT_RECORD=record", "BT_CACHE=cache", "bt", "signal", recipe, "--json", "--set", download(t, m, 0, bars),
+			"env", "BT_RECORD=record", "BT_CACHE=cache", "bt", "signal", recipe, "--json", "--set",
+			download(t, m, 0, bars),
 		})
 		var signal struct{ Refit string }
 		if err := json.NewDecoder(strings.NewReader(out[strings.Index(out, "{"):])).Decode(&signal); err != nil {
@@ -298,7 +300,8 @@ strategy: {use: long-short, quantile: 0.25, rebalance: 2}
 	// Its first day was one to hold, when the backtest had bought already.
 	first := read()
 	if first.Days != 8 || first.Missed != 0 || first.Late != 8 || len(first.Revised.Bars) != 0 || first.Total == 0 ||
-		!near.Equal(first.Total, first.Simulated, 0.004) || !strings.Contains(fmt.Sprint(first.Drifts), "{size median}") {
+		!near.Equal(first.Total, first.Simulated, 0.004) ||
+		!strings.Contains(fmt.Sprint(first.Drifts), "{size median}") {
 		t.Errorf("%+v", first)
 	}
 	kept := readTree(t, filepath.Join(dir, "live"))
@@ -312,6 +315,7 @@ strategy: {use: long-short, quantile: 0.25, rebalance: 2}
 	if revised := read().Revised.Bars; len(revised) != 1 || revised[0].Symbol != m.Series[2].Symbol {
 		t.Errorf("%+v", revised)
 	}
-	bt(0, "journal live", download(t, m, 0, 520), "the backtest's range", "1 has since been revised", "not live results")
+	bt(0, "journal live", download(t, m, 0, 520), "the backtest's range", "1 has since been revised",
+		"not live results")
 	bt(2, "journal live", download(t, m, 400, 505), "give prices that cover it")
 }

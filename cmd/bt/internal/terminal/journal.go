@@ -18,7 +18,8 @@ func PrintReview(w io.Writer, r *journal.Review) {
 	title := fmt.Sprintf("%s: %s from %v to %v, against the data to %v.",
 		r.Model, framework.Count(r.Days, "signal"), r.Period[0], r.Period[1], r.Until)
 	if r.Missed > 0 {
-		title += fmt.Sprintf(" %s had no signal, and the positions were held through.", framework.Count(r.Missed, "bar"))
+		title += fmt.Sprintf(" %s had no signal, and the positions were held through.",
+			framework.Count(r.Missed, "bar"))
 	}
 	if r.Models > 1 {
 		title += fmt.Sprintf(" They came from %d models, and the backtest is that of the latest.", r.Models)
@@ -40,7 +41,8 @@ func PrintReview(w io.Writer, r *journal.Review) {
 
 func standing(s live.Standing, shown func(result.Figure) string) []string {
 	return []string{
-		shown(s.Live), shown(s.Backtest), shown(s.Range[0]) + " to " + shown(s.Range[1]), framework.Commas(s.Bars), s.Place,
+		shown(s.Live), shown(s.Backtest), shown(s.Range[0]) + " to " + shown(s.Range[1]), framework.Commas(s.Bars),
+		s.Place,
 	}
 }
 

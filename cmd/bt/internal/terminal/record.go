@@ -24,15 +24,18 @@ func PrintRuns(w io.Writer, runs []record.Run, found int, path string) {
 	for _, run := range runs {
 		rows = append(rows, []string{
 			strconv.FormatUint(run.ID, 10), run.Time.Local().Format(toTheMinute), text.Snip(run.Name, 24, "…"),
-			text.Snip(run.Market, 12, "…"), run.Test[0].UTC().Format("2006-01") + " to " + run.Test[1].UTC().Format("2006-01"),
-			text.Snip(cmp.Or(run.Model, "("+string(run.Kind)+")"), 16, "…"), string(run.Verdict), Decimals(run.Sharpe, 2),
+			text.Snip(run.Market, 12, "…"),
+			run.Test[0].UTC().Format("2006-01") + " to " + run.Test[1].UTC().Format("2006-01"),
+			text.Snip(cmp.Or(run.Model, "("+string(run.Kind)+")"), 16, "…"), string(run.Verdict),
+			Decimals(run.Sharpe, 2),
 			framework.Commas(run.Trials),
 		})
 	}
 	PrintTable(w, 7, []string{"id", "time", "name", "market", "tested", "model", "verdict", "Sharpe", "trials"}, rows)
 	note := "Each verdict counts only the tries before it. To count them all, run its config again."
 	if found > len(runs) {
-		note = fmt.Sprintf("These are %d of %s; --limit 0 lists all. %s", len(runs), framework.Count(found, "run"), note)
+		note = fmt.Sprintf("These are %d of %s; --limit 0 lists all. %s", len(runs), framework.Count(found, "run"),
+			note)
 	}
 	fmt.Fprintln(w)
 	PrintProse(w, "", note)

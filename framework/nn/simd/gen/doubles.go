@@ -38,7 +38,8 @@ func generateDoubles(dir string) {
 	Generate()
 	const set = "// Set has a kernel for each loop.\ntype Set struct {\n%s}\n\nvar portable = Set{\n%s}\n"
 	saveGoIn("kernels", filepath.Join(dir, "set.go"), bytes.NewBufferString(fmt.Sprintf(set, &fields, &portable)))
-	saveGoIn("kernels", filepath.Join(dir, "set_amd64.go"), bytes.NewBufferString("var avx2 = Set{\n"+avx2.String()+"}"))
+	saveGoIn("kernels", filepath.Join(dir, "set_amd64.go"),
+		bytes.NewBufferString("var avx2 = Set{\n"+avx2.String()+"}"))
 }
 
 func comparison(predicate U8) func(b, a, result Op) {

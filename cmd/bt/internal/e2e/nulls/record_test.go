@@ -46,7 +46,8 @@ func TestFiftyRulesOneAtATimeRarelyGiveAnEdge(t *testing.T) {
 				}
 				trials += run.Summary.Trials
 			}
-			t.Logf("an edge in %d of %d markets, whose last runs had %d trials on average", fooled, markets, trials/markets)
+			t.Logf("an edge in %d of %d markets, whose last runs had %d trials on average", fooled, markets,
+				trials/markets)
 			if fooled > max(1, 7*markets/100) || trials < 40*markets {
 				t.Fail()
 			}
