@@ -48,13 +48,14 @@ type Document struct {
 
 // Read merges files from left to right, each after its own includes, and then KEY=VALUE settings.
 // It fails if one cannot be read as YAML; what they say is checked by Resolve.
+// In place of a file's name there may be a config itself, in braces, whose paths are relative to the working directory.
 func Read(files, sets []string) (*Document, error) { return ReadWithText(files, "", sets) }
 
 // ReadWithText is Read, with YAML between the files and the settings. Its paths are relative to the working directory.
 func ReadWithText(files []string, text string, sets []string) (*Document, error) {
 	d := &Document{merged: koanf.New(separator), origins: map[string]origin{}, name: "run"}
 	for _, file := range files {
-		d.readFile(file, origin{}, nil)
+		d.readGiven(file)
 	}
 	if len(text) > maxFileBytes {
 		d.problems.add(origin{}, nil, "the config's text is larger than the limit of %d bytes", maxFileBytes)
@@ -64,10 +65,23 @@ func ReadWithText(files []string, text string, sets []string) (*Document, error)
 	for _, set := range sets {
 		d.readSet(set)
 	}
-	if len(files) > 0 {
-		d.name = strings.TrimSuffix(filepath.Base(files[0]), filepath.Ext(files[0]))
+	if first := slices.IndexFunc(files, isFileName); first >= 0 {
+		d.name = strings.TrimSuffix(filepath.Base(files[first]), filepath.Ext(files[first]))
 	}
 	return d, d.problems.err()
+}
+
+func isFileName(given string) bool {
+	return !strings.HasPrefix(given, "{") || !strings.HasSuffix(given, "}")
+}
+
+// readGiven reads a file, or a config in braces.
+func (d *Document) readGiven(given string) {
+	if isFileName(given) {
+		d.readFile(given, origin{}, nil)
+		return
+	}
+	d.load(d.parseLayer(origin{dir: "."}, []byte(given)), ".", nil)
 }
 
 // readFile is told where the file was named, and the files that led to it.

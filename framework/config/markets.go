@@ -60,7 +60,7 @@ func ReadWithMarket(recipe []string, market string, sets []string) (*Document, e
 			d.merged.Delete("costs")
 		}
 	}
-	d.readFile(market, origin{}, nil)
+	d.readGiven(market)
 	d.admit = nil
 	for _, set := range sets {
 		d.readSet(set)

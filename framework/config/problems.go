@@ -23,7 +23,7 @@ func (k key) id() string { return strings.Join(k, separator) }
 
 // origin is where a value was written.
 type origin struct {
-	// source is a file, or "--set KEY=VALUE", which has no line.
+	// source is a file, or "--set KEY=VALUE", which has no line. It is empty for a config in braces.
 	source string
 	line   int
 	// dir is what a relative path is relative to.
@@ -33,7 +33,7 @@ type origin struct {
 }
 
 func (o origin) String() string {
-	if o.line == 0 {
+	if o.line == 0 || o.source == "" {
 		return o.source
 	}
 	return fmt.Sprintf("%s:%d", o.source, o.line)
