@@ -27,6 +27,7 @@ type job struct {
 	// writes is set if the command writes a folder.
 	writes  bool
 	json    bool
+	events  bool
 	workers int
 	noCache bool
 	remote  remote
@@ -57,6 +58,7 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 	flags := cmd.Flags()
 	flags.StringArrayVar(&j.sets, "set", nil, "change one setting, as `KEY=VALUE`; may be repeated")
 	flags.BoolVar(&j.json, "json", false, "print JSON in place of the tables")
+	flags.BoolVar(&j.events, "events", false, "write progress and warnings to stderr as lines of JSON")
 	flags.IntVar(&j.workers, "workers", 0, "run at most `N` jobs at once (default one a core)")
 	flags.BoolVar(&j.noCache, "no-cache", false, "neither read nor write the cache")
 	j.remote.addFlags(cmd)
@@ -75,6 +77,7 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 		}
 		j.stdout = cmd.OutOrStdout()
 		j.console = terminal.NewConsole(os.Stderr)
+		j.console.Events = j.events
 		defer j.console.Close()
 		options := backtest.Options{Workers: j.workers, NoCache: j.noCache, Observer: j.console, Log: j.console.Log}
 		leave, err := j.remote.join(cmd, &options)
@@ -127,9 +130,7 @@ func (j *job) finish(ctx context.Context, header result.Header, files []runfolde
 	j.saved = saved.Dir
 	j.noteFolder(header.RecordID, "")
 	j.console.Close()
-	if saved.Notice != "" {
-		fmt.Fprintln(os.Stderr, saved.Notice)
-	}
+	j.console.Saved(saved.Dir, saved.Notice)
 	if j.json {
 		terminal.PrintCaveats(os.Stderr, header.Caveats)
 		summary, err := os.ReadFile(filepath.Join(saved.Dir, "summary.json"))

@@ -16,6 +16,9 @@ import (
 
 // Console shows progress and warnings: on one line that is redrawn in a terminal, and in plain lines elsewhere.
 type Console struct {
+	// Events makes it write lines of JSON instead, for a program to read.
+	Events bool
+
 	out io.Writer
 	// width is that of the terminal, or 0 if there is none.
 	width int
@@ -42,6 +45,10 @@ func (c *Console) Stage(name string) {
 	defer c.mutex.Unlock()
 	c.stage = name
 	c.began = c.now()
+	if c.Events {
+		c.emit(event{Kind: "stage", Text: name})
+		return
+	}
 	c.show(name)
 }
 
@@ -50,7 +57,7 @@ func (c *Console) Progress(done float64) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	interval := 5 * time.Second
-	if c.width > 0 {
+	if c.width > 0 || c.Events {
 		interval = 100 * time.Millisecond
 	}
 	if c.now().Sub(c.shown) < interval || done <= 0 {
@@ -58,6 +65,11 @@ func (c *Console) Progress(done float64) {
 	}
 	done = min(done, 1)
 	left := time.Duration(float64(c.now().Sub(c.began)) * (1 - done) / done).Round(time.Second)
+	if c.Events {
+		c.shown = c.now()
+		c.emit(event{Kind: "progress", Text: c.stage, Done: done, SecondsLeft: new(left.Seconds())})
+		return
+	}
 	bar := ""
 	if c.width > 0 {
 		const cells = 20
@@ -79,14 +91,33 @@ func (c *Console) show(line string) {
 const eraseLine = "\r\x1b[K"
 
 // Warn implements experiment.Observer.
-func (c *Console) Warn(message string) { c.Log("warning", message) }
+func (c *Console) Warn(message string) {
+	c.tell(event{Kind: "warning", Text: message}, "warning: "+message)
+}
 
-// Log prints a line that stays.
+// Log prints a line that a plugin printed.
 func (c *Console) Log(source, line string) {
+	c.tell(event{Kind: "log", Source: source, Text: line}, source+": "+line)
+}
+
+// Saved tells a program which folder has the results, and anyone of a notice about that.
+func (c *Console) Saved(dir, notice string) {
+	if notice != "" {
+		c.tell(event{Kind: "warning", Text: notice}, notice)
+	}
+	c.tell(event{Kind: "saved", Text: dir}, "")
+}
+
+// tell writes an event for a program, or else any line for a person, which stays.
+func (c *Console) tell(e event, line string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.erase()
-	fmt.Fprintln(c.out, Printable(source+": "+line))
+	if c.Events {
+		c.emit(e)
+	} else if line != "" {
+		c.erase()
+		fmt.Fprintln(c.out, Printable(line))
+	}
 }
 
 // Close removes the progress line.
@@ -97,7 +128,7 @@ func (c *Console) Close() {
 }
 
 func (c *Console) erase() {
-	if c.width > 0 {
+	if c.width > 0 && !c.Events {
 		fmt.Fprint(c.out, eraseLine)
 	}
 }
