@@ -134,20 +134,24 @@ func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result fr
 		return result
 	}
 	result.Err = h.run(ctx, job.Model, t, func(m model, c call) (err error) {
-		var outgoing protocol.PayloadBuilder
-		runs, rows := compact(train.Table, train.Rows, validation.Rows)
-		request := &protocol.FitRequest{
-			Threads: t.threads,
-			Tables:  []*protocol.Table{outgoing.PutTable(train.Table, runs)},
-			Jobs:    []*protocol.FitJob{putFit(&outgoing, m, job.Data, rows[0], rows[1])},
-		}
-		frame := &protocol.Frame{Header: &protocol.Frame_Fit{Fit: request}}
+		frame, outgoing := fitRequest(m, job.Data, t.threads)
 		result.Seconds, err = c.ask(frame, outgoing, func(reply *protocol.Result, payload *protocol.Payload) {
 			result.Fitted = payload.Fitted(reply)
 		})
 		return err
 	})
 	return result
+}
+
+// fitRequest shows a model only the rows that its examples need.
+func fitRequest(m model, data framework.Training, threads int32) (_ *protocol.Frame, outgoing protocol.PayloadBuilder) {
+	runs, rows := compact(data.Train.Table, data.Train.Rows, data.Validation.Rows)
+	request := &protocol.FitRequest{
+		Threads: threads,
+		Tables:  []*protocol.Table{outgoing.PutTable(data.Train.Table, runs)},
+		Jobs:    []*protocol.FitJob{putFit(&outgoing, m, data, rows[0], rows[1])},
+	}
+	return &protocol.Frame{Header: &protocol.Frame_Fit{Fit: request}}, outgoing
 }
 
 // putFit is given the rows at which the examples end in the table that is sent.

@@ -72,6 +72,7 @@ func Root() *cobra.Command {
 		runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(),
 		workerCommand(), cacheCommand(), patternsCommand(), factorsCommand(), featuresCommand(), initCommand(),
 		runsCommand(), sealCommand(), dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
+		samplesCommand(),
 	)
 	addCompletion(root)
 	return root
