@@ -9,5 +9,5 @@ import "embed"
 // Files holds the package, in candlebench, and a new plugin's files, in template and its
 // folder for each kind. Those are text/template files named FILE.tmpl, in which .Name is the family's name.
 //
-//go:embed candlebench/*.py candlebench/*.pyi candlebench/py.typed template
+//go:embed candlebench/*.py candlebench/client/*.py candlebench/*.pyi candlebench/py.typed template
 var Files embed.FS

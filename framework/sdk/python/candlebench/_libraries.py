@@ -2,7 +2,8 @@
 
 import random
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
@@ -15,6 +16,19 @@ def limit_threads(threads: int) -> None:
         threadpoolctl.threadpool_limits(threads)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def threads_restored() -> Iterator[None]:
+    """Undo any `limit_threads` afterwards, in a process that is the user's own."""
+    with ExitStack() as undo:
+        with suppress(ImportError):
+            import threadpoolctl
+
+            undo.callback(threadpoolctl.threadpool_limits().restore_original_limits)
+        if torch := sys.modules.get("torch"):
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+        yield
 
 
 def seed_globals(seed: int) -> None:
