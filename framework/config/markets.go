@@ -46,7 +46,7 @@ func ReadWithMarket(recipe []string, market string, sets []string) (*Document, e
 	d, _ := Read(recipe, nil) // its problems are kept in d
 	d.admitMarket(refusedInMarket, "a market file may set only its data, costs and trading rules, "+
 		"so that every market runs the same recipe; move this to the recipe")
-	d.readFile(market, origin{}, nil)
+	d.readGiven(market)
 	d.admit = nil
 	for _, set := range sets {
 		d.readSet(set)
@@ -75,7 +75,7 @@ func ReadFrozen(name string, saved []byte, files, sets []string) (*Document, err
 		return refused
 	}, "the recipe is frozen, and only its market, costs, capital and trading rules can change; freeze another")
 	for _, file := range files {
-		d.readFile(file, origin{}, nil)
+		d.readGiven(file)
 	}
 	d.replacedCosts = true // A setting changes one cost, and keeps the rest.
 	for _, set := range sets {

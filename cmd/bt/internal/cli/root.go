@@ -71,7 +71,7 @@ func Root() *cobra.Command {
 	root.AddCommand(
 		runCommand(), searchCommand(), compareCommand(), reportCommand(), signalCommand(), auditCommand(),
 		workerCommand(), cacheCommand(), patternsCommand(), factorsCommand(), featuresCommand(), initCommand(),
-		freezeCommand(), journalCommand(), runsCommand(), sealCommand(),
+		freezeCommand(), journalCommand(), runsCommand(), sealCommand(), samplesCommand(),
 		dataCommand(), pluginCommand(), schemaCommand(), versionCommand(),
 	)
 	addCompletion(root)
