@@ -184,6 +184,7 @@ linters:
           files: ["**/framework/runner/protocol/**", "**/framework/part/**", "**/framework/internal/**", "!$test"]
           allow:
             - github.com/candlebench/candlebench/framework$
+            - github.com/candlebench/candlebench/framework/internal
         sdk:
           <<: *only-what-is-allowed
           files: ["**/framework/sdk/**", "!$test"]

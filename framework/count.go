@@ -30,3 +30,11 @@ func Some(names []string) string {
 	}
 	return strings.Join(names[:most], ", ") + " and " + Commas(len(names)-most) + " more"
 }
+
+// Size writes a number of bytes in megabytes or gigabytes.
+func Size(bytes int64) string {
+	if bytes < 1e9 {
+		return strconv.FormatInt((bytes+5e5)/1e6, 10) + " MB"
+	}
+	return strconv.FormatFloat(float64(bytes)/1e9, 'f', 1, 64) + " GB"
+}

@@ -143,3 +143,13 @@ func (m ModelInfo) OutputWith(params json.RawMessage) Output {
 	}
 	return cmp.Or(Output(chosen), m.Output, Probability)
 }
+
+// WorkingBytes estimates the memory that a fit on some examples takes, besides their table. A net reads a batch at a
+// time. Any other model is taken to keep two bytes for each value, as trees do.
+func (m ModelInfo) WorkingBytes(layout Layout, examples int) int64 {
+	const perExample = 32
+	if m.GPU {
+		return int64(examples) * perExample
+	}
+	return int64(examples) * int64(perExample+2*layout.Width())
+}

@@ -84,6 +84,18 @@ func ReadFrozen(name string, saved []byte, files, sets []string) (*Document, err
 	return d, d.problems.err()
 }
 
+// Terms is a config in braces, of what ReadFrozen lets an account change: its costs and its trading rules.
+func (c *Config) Terms() json.RawMessage {
+	text, _ := json.Marshal(c.Execution) // It came from YAML.
+	var execution map[string]json.RawMessage
+	_ = json.Unmarshal(text, &execution)
+	maps.DeleteFunc(execution, func(name string, _ json.RawMessage) bool {
+		return !slices.Contains(marketKeys["execution"], name)
+	})
+	terms, _ := json.Marshal(map[string]any{"costs": c.Costs, "execution": execution})
+	return terms
+}
+
 // admitMarket refuses some keys of the layers to come, and lets their costs replace those so far.
 func (d *Document) admitMarket(refused func(name string, section any) []key, why string) {
 	d.admit = func(l *layer) {

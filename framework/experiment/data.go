@@ -10,6 +10,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/data/market"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/features"
 	"github.com/candlebench/candlebench/framework/learn/signal"
@@ -29,16 +30,24 @@ type Data struct {
 	loadTime, openTime time.Duration
 	grid               *dataset.Grid
 	labelling
-	// searchedLabels holds those of a search's trials, by their settings.
-	searchedLabels map[string]labelling
-	// sets holds the samples of each features setting that has been used.
-	sets   map[string]sampleSets
+	*held
 	inputs *inputs
 	// sketch describes the market for the record.
 	sketch func() record.Market
 	// formulaScores has the scores of each model that is a formula.
 	formulaScores map[string]signal.Column
 }
+
+// held is what a market keeps only while models are fitted. Copies of a Data share it.
+type held struct {
+	// sets holds the samples of each features setting that has been used, and arenas their files.
+	sets   map[string]sampleSets
+	arenas []*large.Arena
+	// searchedLabels holds those of a search's trials, by their settings.
+	searchedLabels map[string]labelling
+}
+
+func (h *held) add(arena *large.Arena) { h.arenas = append(h.arenas, arena) }
 
 // sampleSets is the samples of one features setting: all of them, and those with a label before a time.
 type sampleSets struct {
@@ -69,7 +78,7 @@ func Open(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 func read(ctx context.Context, c *config.Config, env Env) (*Data, error) {
 	env.Observer.Stage("Reading the market")
 	start := time.Now()
-	in, report, err := loadMarket(ctx, c, env.Record, env.Observer)
+	in, report, err := loadMarket(ctx, c, env)
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +117,16 @@ func (d *Data) Altered(ctx context.Context, alter func(symbol string, bars []fra
 		}
 	}
 	d.Observer.Stage("Reading the market")
-	in, report, err := loadMarket(ctx, &c, nil, unobserved{}) // The config ends at any seal.
+	env := d.Env
+	env.Observer = unobserved{}
+	env.Record, env.Memo = nil, nil // The config ends at any seal, and altered prices will not come again.
+	in, report, err := loadMarket(ctx, &c, env)
 	if err != nil {
 		return nil, err
 	}
 	other := *d
 	other.config, other.report = &c, report
+	other.Memo = nil
 	return other.with(in).withLabels(ctx)
 }
 
@@ -122,9 +135,9 @@ func (d *Data) with(in *inputs) *Data {
 	other := *d
 	other.inputs = in
 	other.market = in.market
-	other.grid = dataset.NewGrid(in.market)
+	other.grid = dataset.NewGridIn(in.lasting, in.market)
 	other.sketch = sync.OnceValue(func() record.Market { return sketchOf(in.market, d.config.Market.Path) })
-	other.dropSamples()
+	other.held = &held{sets: map[string]sampleSets{}, searchedLabels: map[string]labelling{}}
 	return &other
 }
 
@@ -145,9 +158,13 @@ func (d *Data) Labelled(label string) *Data {
 }
 
 // dropSamples frees the memory of all features, and of the labels that were searched.
-func (d *Data) dropSamples() {
-	d.sets = map[string]sampleSets{}
-	d.searchedLabels = map[string]labelling{}
+func (h *held) dropSamples() {
+	clear(h.sets)
+	clear(h.searchedLabels)
+	for _, arena := range h.arenas {
+		arena.Free()
+	}
+	h.arenas = nil
 }
 
 func (d *Data) splitter() (split.Splitter, error) {
@@ -178,9 +195,10 @@ func (d *Data) samples(ctx context.Context, settings features.Settings, before f
 	if err != nil {
 		return sampleSets{}, err
 	}
-	d.sets[key] = sampleSets{
-		all, all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)})).Where(d.targets.Known), before,
-	}
+	arena := d.inputs.scratch.NewArena()
+	d.held.add(arena)
+	earlier := all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)}))
+	d.sets[key] = sampleSets{all, earlier.WhereIn(arena, d.targets.Known), before}
 	return d.sets[key], nil
 }
 
@@ -196,16 +214,20 @@ func (d *Data) allSamples(ctx context.Context, settings features.Settings) (data
 	if err != nil {
 		return dataset.Set{}, err
 	}
+	d.held.add(table.Arena)
 	return dataset.NewSet(d.grid, table, settings.Reach()), nil
 }
 
 // examples returns the samples of some purged ranges of steps: all of them, or those whose labels are known in time.
-func (d *Data) examples(sets sampleSets, targets *dataset.Labels, all bool, parts ...dataset.Range) dataset.Set {
+// Any copy is made in the arena, which may be nil.
+func (d *Data) examples(
+	arena *large.Arena, sets sampleSets, targets *dataset.Labels, all bool, parts ...dataset.Range,
+) dataset.Set {
 	rows := d.grid.Rows(dataset.Span(parts))
 	if all {
-		return sets.all.Within(rows).Where(d.grid.Among(parts))
+		return sets.all.Within(rows).WhereIn(arena, d.grid.Among(parts))
 	}
-	return sets.labelled.Within(rows).Where(targets.KnownWithin(parts...))
+	return sets.labelled.Within(rows).WhereIn(arena, targets.KnownWithin(parts...))
 }
 
 // exampleRows lists the labelled rows of some steps that the config's own window allows. They set the class

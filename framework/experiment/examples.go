@@ -163,8 +163,8 @@ func (p *predictor) examplesIn(
 		sets.labelled = sets.all
 	}
 	m := marketExamples{
-		train:      source.examples(sets, l.targets, key.wholeDates, f.TrainParts()...),
-		validation: source.examples(sets, l.targets, key.wholeDates, f.Validation),
+		train:      source.examples(p.wave, sets, l.targets, key.wholeDates, f.TrainParts()...),
+		validation: source.examples(p.wave, sets, l.targets, key.wholeDates, f.Validation),
 		known:      l.targets.KnownWithin(append(f.TrainParts(), f.Validation)...),
 		labels:     l.targets,
 		boundary:   f.Boundary,

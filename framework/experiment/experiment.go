@@ -33,6 +33,12 @@ type Env struct {
 	AutoGPU bool
 	// Version is recorded in the summary.
 	Version string
+	// Memo keeps cleaned prices, costly channels and predictions between runs. It may be nil.
+	Memo framework.Memo
+	// ScratchDir is where tables go that are too large for memory. If it is empty, they all stay in memory.
+	ScratchDir string
+	// OneRun says that the program ends with its run, so that a result's prices and labels can be in files too.
+	OneRun bool
 	// BuiltIn lists the families that are part of this program.
 	BuiltIn []string
 	// Record is where runs enter, and where earlier tries and seals are found. It may be nil.
@@ -64,6 +70,12 @@ func (d *Data) Run(ctx context.Context, transfer Transfer) (*Result, error) {
 }
 
 func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, error) {
+	work, remembers := d.predictionWork(ctx, transfer)
+	if remembers {
+		if scores := d.recallScores(ctx, work); scores != nil {
+			return scores, nil
+		}
+	}
 	schedule, err := Plan(d)
 	if err != nil {
 		return nil, d.inputs.sealing.explain(err)
@@ -72,7 +84,14 @@ func (d *Data) planAndPredict(ctx context.Context, transfer Transfer) (*Scores, 
 	if err := d.checkTrading(ctx, schedule.Tested); err != nil {
 		return nil, err
 	}
-	return Predict(ctx, d, schedule, transfer)
+	if err := d.checkRoom(schedule); err != nil {
+		return nil, err
+	}
+	scores, err := Predict(ctx, d, schedule, transfer)
+	if err == nil && remembers {
+		d.keepScores(ctx, work, scores)
+	}
+	return scores, err
 }
 
 // Patterns studies what follows each of the textbook's candlestick templates, and of the config's own.

@@ -43,11 +43,19 @@ func (plan *fitPlan) ref() framework.ModelRef {
 	return framework.ModelRef{Use: plan.model.Use, Params: plan.design.Params, GPU: plan.model.gpu}
 }
 
-// samples are those to score for a purpose.
-func (plan *fitPlan) samples(use purpose) framework.Samples {
-	samples := plan.toScore[use].Samples
-	samples.Table = plan.table
-	return samples
+// pieces are the samples to score for a purpose. A model that scores each alone gets them in parts, which bounds its
+// memory, shares them among the cores, and lets the cache keep all but the latest.
+func (plan *fitPlan) pieces(use purpose) (pieces []framework.Samples) {
+	const mostSamples, mostValues = 1 << 18, 1 << 25
+	sets := []dataset.Set{plan.toScore[use]}
+	if plan.model.config.Info.Independent && plan.model.gpu == "" {
+		sets = sets[0].Pieces(min(mostSamples, mostValues/len(plan.table.Channels)))
+	}
+	for _, set := range sets {
+		set.Table = plan.table
+		pieces = append(pieces, set.Samples)
+	}
+	return pieces
 }
 
 // isMainFit says that it is on all of a fold's training examples, and scores the fold's test period.
@@ -116,20 +124,18 @@ func (p *predictor) labelOf(design config.Design) dataset.Label {
 	return p.config.Label
 }
 
-// planFits lists the fits of every fold and trained model.
-func (p *predictor) planFits(ctx context.Context) (plans []*fitPlan, err error) {
-	for fold := range p.Folds {
-		inSamples := map[trainingKey]dataset.Set{}
-		for _, m := range p.working() {
-			if !m.trained() {
-				continue
-			}
-			planned, err := p.planFold(ctx, m, fold, inSamples)
-			if err != nil {
-				return nil, err
-			}
-			plans = append(plans, planned...)
+// planFits lists the fits of one fold, for every trained model.
+func (p *predictor) planFits(ctx context.Context, fold int) (plans []*fitPlan, err error) {
+	inSamples := map[trainingKey]dataset.Set{}
+	for _, m := range p.working() {
+		if !m.trained() {
+			continue
 		}
+		planned, err := p.planFold(ctx, m, fold, inSamples)
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, planned...)
 	}
 	return plans, nil
 }
@@ -155,7 +161,7 @@ func (p *predictor) planFold(
 	draw.most = min(draw.most, largestInSample, main.data.Train.Len())
 	draw.wholeDates = m.config.Info.WholeDates
 	if _, drawn := inSamples[draw]; !drawn {
-		train := p.examples(sets, p.targets, draw.wholeDates, f.TrainParts()...)
+		train := p.examples(nil, sets, p.targets, draw.wholeDates, f.TrainParts()...)
 		inSamples[draw] = subsample(train, draw.most, draw.wholeDates, p.subsampleSeed(f))
 	}
 	main.toScore[inSample] = inSamples[draw]
@@ -171,7 +177,7 @@ func (p *predictor) planFold(
 	if p.config.Threshold.From != signal.FromCV {
 		main.toScore[forThreshold] = sets.all.Within(p.referenceRows(f))
 		if f.Parts != nil && p.config.Threshold.From == signal.FromTrain {
-			main.toScore[forThreshold] = p.examples(sets, p.targets, true, f.Parts...)
+			main.toScore[forThreshold] = p.examples(nil, sets, p.targets, true, f.Parts...)
 		}
 		return plans, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -27,6 +28,10 @@ type inputs struct {
 	settings market.Settings
 	market   *framework.Market
 	sealing  sealing
+	// scratch and memo are for its engines. lasting is nil, or holds what is never freed.
+	scratch  large.Scratch
+	memo     framework.Memo
+	lasting  *large.Arena
 	observer Observer
 	// expected are the config's other formulas, whose fields are read along with the first that is wanted.
 	expected named
@@ -59,6 +64,7 @@ func (in *inputs) engine(ctx context.Context, formulas named, allowText bool) (*
 	}
 	if in.latest == nil {
 		in.latest = formula.NewEngine(in.market, in.read.ByName)
+		in.latest.Scratch, in.latest.Memo = in.scratch, in.memo
 	}
 	warnings, err := in.latest.Check(formulas, allowText)
 	in.warn(warnings)
@@ -136,7 +142,7 @@ func (in *inputs) filter(ctx context.Context, where formula.Formula) error {
 // LoadMarket reads a config's market up to any seal in the record, which may be nil. Its universe is as market.where
 // leaves it.
 func LoadMarket(ctx context.Context, c *config.Config, r *record.Record) (*framework.Market, market.Report, error) {
-	in, report, err := loadMarket(ctx, c, r, unobserved{})
+	in, report, err := loadMarket(ctx, c, Env{Record: r, Observer: unobserved{}})
 	if err != nil {
 		return nil, report, err
 	}
@@ -144,18 +150,22 @@ func LoadMarket(ctx context.Context, c *config.Config, r *record.Record) (*frame
 	return in.market, report, nil
 }
 
-func loadMarket(
-	ctx context.Context, c *config.Config, r *record.Record, observer Observer,
-) (*inputs, market.Report, error) {
-	loaded, report, sealing, err := loadUnsealed(ctx, c, r)
+func loadMarket(ctx context.Context, c *config.Config, env Env) (*inputs, market.Report, error) {
+	loaded, report, sealing, err := loadUnsealed(ctx, c, env.Record, env.Memo)
 	if err != nil {
 		return nil, report, err
 	}
 	report.Warnings = appendNew(report.Warnings, sealing.warning())
 	for _, warning := range report.Warnings {
-		observer.Warn(warning)
+		env.Observer.Warn(warning)
 	}
-	in := newInputs(c, loaded, observer)
+	in := newInputs(c, loaded, env.Observer)
+	in.scratch, in.memo = env.scratchFor(loaded), env.Memo
+	if env.OneRun && in.scratch.Takes(int64(loaded.Bars())) {
+		in.lasting = in.scratch.NewArena()
+		moveBars(in.lasting, loaded)
+		debug.FreeOSMemory()
+	}
 	in.sealing = sealing
 	if c.Where != nil {
 		err = in.filter(ctx, *c.Where)
@@ -201,7 +211,13 @@ func (d *Data) channelValues(
 		return nil, nil, err
 	}
 	width := len(compiled.Raw)
-	table := formula.Table{Values: large.Make[float32](d.grid.Len() * width), Width: width, Rows: d.grid.RowsOfCells()}
+	table := formula.Table{Width: width, Rows: d.grid.RowsOfCells()}
+	arena := engine.Scratch.NewArena()
+	d.held.add(arena)
+	table.Values, err = large.Try[float32](arena, d.grid.Len()*width)
+	if err != nil {
+		return nil, nil, err
+	}
 	return compiled.Raw.Names(), table.Values, engine.Fill(ctx, table, compiled.Raw.Values())
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/result/frozen"
+	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
 // Freeze keeps the config's last model as the backtest has it on the last bar.
@@ -60,15 +61,14 @@ func (d *Data) freeze(ctx context.Context, s *Signals) (*frozen.File, error) {
 	}
 	setup := s.At(lastStep)
 	f := &frozen.File{About: frozen.About{
-		Format:       frozen.Format,
-		ID:           s.ModelID,
-		Name:         followed.Name,
-		Frozen:       time.Now().Truncate(time.Second),
-		Inputs:       *d.hashInputs(ctx, c, s.scores.Models),
-		Data:         result.DataOf(d.market).Period,
-		TestFrom:     d.market.Calendar[s.First],
-		FitFrom:      s.scores.Folds[lastFold].Start,
-		StrategyBars: setup.Memory(),
+		Format:   frozen.Format,
+		ID:       s.ModelID,
+		Name:     followed.Name,
+		Frozen:   time.Now().Truncate(time.Second),
+		Inputs:   *d.hashInputs(ctx, c, s.scores.Models),
+		Data:     result.DataOf(d.market).Period,
+		TestFrom: d.market.Calendar[s.First],
+		FitFrom:  s.scores.Folds[lastFold].Start,
 	}}
 	f.Pinned = maps.Clone(f.Inputs.Plugins)
 	maps.DeleteFunc(f.Pinned, func(family, _ string) bool { return slices.Contains(d.BuiltIn, family) })
@@ -98,8 +98,15 @@ func (d *Data) freeze(ctx context.Context, s *Signals) (*frozen.File, error) {
 		f.Members = append(f.Members, member)
 		readings = d.readChannels(readings, samples, baselineDates)
 	}
-	f.Baseline, err = live.NewBaseline(ctx, s.Setup, readings)
-	return f, err
+	whole := s.Setup
+	whole.Continues = true
+	account, err := portfolio.Simulate(ctx, whole)
+	if err != nil {
+		return nil, err
+	}
+	f.StrategyBars = setup.Memory(account.ReadAccount)
+	f.Baseline = live.NewBaseline(&whole, account, readings)
+	return f, nil
 }
 
 // keepPast keeps the last model's scores and thresholds. Earlier scores than the test's are wanted only where they set

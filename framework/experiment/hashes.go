@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/result"
@@ -28,8 +27,7 @@ type fingerprinter interface {
 
 // hashOf is for values that hold no pointers and no padding.
 func hashOf[T any](values []T) uint64 {
-	size := len(values) * int(unsafe.Sizeof(*new(T)))
-	return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), size))
+	return xxh3.Hash(large.Bytes(values))
 }
 
 // hashText hashes values as they are printed. Maps are printed in order.
@@ -39,11 +37,17 @@ func hashText(values ...any) string {
 
 // hashBars leaves out the bars' steps, which change when another symbol brings a new date.
 func hashBars(bars []framework.Bar) uint64 {
-	bars = slices.Clone(bars)
-	for i := range bars {
-		bars[i].Step = 0
+	hash := xxh3.New()
+	var block [256]framework.Bar
+	for len(bars) > 0 {
+		n := copy(block[:], bars)
+		for i := range n {
+			block[i].Step = 0
+		}
+		_, _ = hash.Write(large.Bytes(block[:n]))
+		bars = bars[n:]
 	}
-	return hashOf(bars)
+	return hash.Sum64()
 }
 
 // hashSymbols hashes each symbol's bars before a step.
@@ -104,8 +108,8 @@ func largest(least float64, values []float64) float64 {
 	return least
 }
 
-// hashInputs covers the columns that have been read so far, and any models' scores that came from files.
-func (d *Data) hashInputs(ctx context.Context, c *config.Config, models []*ModelScores) *result.Inputs {
+// hashData covers the columns that have been read so far, and any models' scores that came from files.
+func (d *Data) hashData(models []*ModelScores) map[string]string {
 	parts := d.hashColumns(len(d.market.Calendar))
 	parts[record.PricesPart] = hashText(d.sketch().Symbols)
 	if d.market.Benchmark != nil {
@@ -119,6 +123,11 @@ func (d *Data) hashInputs(ctx context.Context, c *config.Config, models []*Model
 			parts["scores of "+m.Name] = hashText(hashOf(m.Test.Scores), m.Barless)
 		}
 	}
+	return parts
+}
+
+func (d *Data) hashInputs(ctx context.Context, c *config.Config, models []*ModelScores) *result.Inputs {
+	parts := d.hashData(models)
 	return &result.Inputs{
 		Data:      hashText(parts),
 		DataParts: parts,

@@ -26,7 +26,7 @@ const (
 // importanceSample draws whole dates of a fold's validation part, since an IC needs them.
 func (p *predictor) importanceSample(sets sampleSets, f *Fold) dataset.Set {
 	most := min(max(fewestForImportance, importanceSamples/len(p.Folds)), importanceValues/sets.all.Width())
-	return p.examples(sets, p.targets, true, f.Validation).SubsampleDates(max(1, most), p.subsampleSeed(f))
+	return p.examples(nil, sets, p.targets, true, f.Validation).SubsampleDates(max(1, most), p.subsampleSeed(f))
 }
 
 // fall is what shuffling one input costs, as a sum over the folds that have it.

@@ -19,8 +19,8 @@ type splitKey struct {
 	split, block int
 }
 
-// fit runs the plans that have no fits yet, as one list of jobs.
-func (p *predictor) fit(ctx context.Context, stage string, plans []*fitPlan) {
+// fit runs the plans that have no fits yet, as one list of jobs. If there are any, it calls begin with their sizes.
+func (p *predictor) fit(ctx context.Context, plans []*fitPlan, begin func(sizes []int) framework.Progress) {
 	var jobs []framework.FitJob
 	var owners []*fitPlan
 	var sizes []int
@@ -54,8 +54,8 @@ func (p *predictor) fit(ctx context.Context, stage string, plans []*fitPlan) {
 	if len(jobs) == 0 {
 		return
 	}
-	p.Observer.Stage(fmt.Sprintf("%s (%s)", stage, framework.Count(len(jobs), "fit")))
-	for i, done := range p.Runner.Fit(ctx, jobs, p.log.progress(sizes, 0, 1)) {
+	p.fitCount += len(jobs)
+	for i, done := range p.Runner.Fit(ctx, jobs, begin(sizes)) {
 		plan := owners[i]
 		p.recordJobError(plan, "fitting", done.Err)
 		plan.fits = append(plan.fits, done.Fitted)
@@ -119,10 +119,12 @@ func (p *predictor) score(ctx context.Context, fold int, plans []*fitPlan) []sco
 				continue
 			}
 			sets = append(sets, scoredSet{plan: plan, purpose: purpose(use)})
+			pieces := plan.pieces(purpose(use))
 			for _, fit := range plan.fits {
-				job := framework.ScoreJob{Model: plan.ref(), State: fit.State, Samples: plan.samples(purpose(use))}
-				jobs = append(jobs, job)
-				sizes = append(sizes, samples.Len())
+				for _, piece := range pieces {
+					jobs = append(jobs, framework.ScoreJob{Model: plan.ref(), State: fit.State, Samples: piece})
+					sizes = append(sizes, piece.Len())
+				}
 			}
 		}
 	}
@@ -133,14 +135,21 @@ func (p *predictor) score(ctx context.Context, fold int, plans []*fitPlan) []sco
 	results := p.Runner.Score(ctx, jobs, p.log.progress(sizes, float64(fold)/folds, float64(fold+1)/folds))
 	for i := range sets {
 		set := &sets[i]
-		for _, done := range results[:len(set.plan.fits)] {
-			p.recordJobError(set.plan, "scoring", done.Err)
-			set.bySeed = append(set.bySeed, done.Scores)
-			if set.purpose == forTest {
-				set.plan.model.Seconds.Predict += done.Seconds
+		for range set.plan.fits {
+			scores := make([]float64, 0, len(set.rows()))
+			for left := len(set.rows()); left > 0; {
+				done := &results[0]
+				p.recordJobError(set.plan, "scoring", done.Err)
+				scores = append(scores, done.Scores...)
+				done.Scores = nil
+				if set.purpose == forTest {
+					set.plan.model.Seconds.Predict += done.Seconds
+				}
+				left -= sizes[0]
+				results, sizes = results[1:], sizes[1:]
 			}
+			set.bySeed = append(set.bySeed, scores)
 		}
-		results = results[len(set.plan.fits):]
 	}
 	return slices.DeleteFunc(sets, func(set scoredSet) bool { return set.plan.err != nil })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
@@ -31,6 +32,9 @@ type predictor struct {
 	// bySplit has the first plan of each combinatorial split, on any path. isOtherPath is false on the first.
 	bySplit     map[splitKey]*fitPlan
 	isOtherPath bool
+	// wave holds the examples of the folds that are being fitted, and fitCount counts the jobs so far.
+	wave     *large.Arena
+	fitCount int
 }
 
 // Predict fits the config's models in each fold, and scores the test periods. A model that fails is not an error.
@@ -69,9 +73,7 @@ func (p predictor) predictPath(ctx context.Context) (*Scores, error) {
 	p.trainingSets = map[trainingKey]trainingSet{}
 	p.pools = map[string]*dataset.Pool{}
 	p.scaledTables = map[scaledKey]*framework.Table{}
-	if strategy, err := p.NewStrategy(ctx, p.config.Strategy); err == nil { // Trading reports any error.
-		p.ranks = framework.TraitsOf(strategy).Ranking && len(p.config.Strategies) == 0
-	}
+	p.ranks = p.Data.ranks(ctx)
 	if err := p.listModels(); err != nil {
 		return nil, err
 	}
@@ -85,7 +87,8 @@ func (p predictor) predictPath(ctx context.Context) (*Scores, error) {
 		return nil, err
 	}
 
-	scores := &Scores{Folds: p.Folds, Tested: p.Tested, Trials: p.countTrials(), Caveats: p.modelCaveats()}
+	scores := &Scores{Folds: p.Folds, Tested: p.Tested, Trials: p.countTrials(), Fits: p.fitCount}
+	scores.Caveats = p.modelCaveats()
 	for _, m := range p.working() {
 		p.finishThreshold(m)
 		m.Choices = p.choices(m)
@@ -136,11 +139,10 @@ func (p *predictor) modelCaveats() (caveats []string) {
 type foldScores [purposes]signal.Column
 
 func (p *predictor) fitAndScore(ctx context.Context) error {
-	plans, err := p.planFits(ctx)
+	plans, err := p.planAndFit(ctx, "Training", p.planFits)
 	if err != nil {
 		return err
 	}
-	p.fit(ctx, "Training", plans)
 	if len(plans) > 0 && ctx.Err() == nil {
 		p.Observer.Stage("Scoring")
 	}

@@ -64,6 +64,7 @@ func (d *Data) since(ctx context.Context, c *config.Config, first int, fresh boo
 		return series, skipped
 	}
 	in := newInputs(c, m, unobserved{})
+	in.scratch = d.inputs.scratch
 	whole := d.inputs.found().ByName
 	in.read.ByName = map[string]framework.Field{}
 	for symbol, series := range d.market.Series {
@@ -145,6 +146,7 @@ func (d *Data) barsNeeded(ctx context.Context, c *config.Config) (bars int, endl
 		if err != nil {
 			return nil, err
 		}
+		defer recent.dropSamples()
 		return recent.lastInputs(ctx)
 	}
 	want, err := inputsOf(len(d.market.Calendar))

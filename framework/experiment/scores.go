@@ -24,7 +24,9 @@ type Scores struct {
 	// OtherPaths has the same models on the other paths of a combinatorial split.
 	OtherPaths []*Scores
 	// Trials counts the models and designs that were tried, here and in any search that the config came from.
-	Trials            int
+	Trials int
+	// Fits counts those that were asked of the runner.
+	Fits              int
 	Caveats, Warnings []string
 }
 

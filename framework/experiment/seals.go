@@ -23,7 +23,7 @@ type sealing struct {
 // loadUnsealed reads a market up to any seal on it. It moves the config's market.to there, so that the config which a
 // run saves gives the same results once the seal is open.
 func loadUnsealed(
-	ctx context.Context, c *config.Config, r *record.Record,
+	ctx context.Context, c *config.Config, r *record.Record, memo framework.Memo,
 ) (m *framework.Market, report market.Report, s sealing, err error) {
 	var seals []record.Seal
 	if r != nil {
@@ -37,7 +37,7 @@ func loadUnsealed(
 	if _, err := s.close(c, slices.DeleteFunc(slices.Clone(seals), elsewhere)); err != nil {
 		return nil, report, s, err
 	}
-	m, report, err = market.Load(ctx, c.Market, uint64(c.Seed))
+	m, report, err = market.LoadRemembered(ctx, c.Market, uint64(c.Seed), memo)
 	if err != nil || len(seals) == 0 {
 		return m, report, s, s.explain(err)
 	}
@@ -53,7 +53,7 @@ func loadUnsealed(
 	isLater := func(seal record.Seal) bool { return seal.From > m.Calendar[len(m.Calendar)-1] }
 	moved, err := s.close(c, slices.DeleteFunc(seals, isLater))
 	if moved {
-		m, report, err = market.Load(ctx, c.Market, uint64(c.Seed))
+		m, report, err = market.LoadRemembered(ctx, c.Market, uint64(c.Seed), memo)
 	}
 	return m, report, s, s.explain(err)
 }

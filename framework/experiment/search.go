@@ -51,20 +51,19 @@ func (p *predictor) tryDesigns(ctx context.Context) error {
 	if err := p.prepareRehearsals(ctx, searched); err != nil {
 		return err
 	}
-	var plans []*fitPlan
 	for _, m := range searched {
 		m.trials = make([][]candidate, len(p.Folds))
 		for fold := range m.trials {
 			untried := candidate{Estimate: stats.Estimate{Value: result.Undefined()}}
 			m.trials[fold] = slices.Repeat([]candidate{untried}, len(m.config.Search.Candidates))
 		}
-		planned, err := p.planSearch(ctx, m)
-		if err != nil {
-			return err
-		}
-		plans = append(plans, planned...)
 	}
-	p.fit(ctx, "Searching", plans)
+	plans, err := p.planAndFit(ctx, "Searching", func(ctx context.Context, fold int) ([]*fitPlan, error) {
+		return p.planSearch(ctx, searched, fold)
+	})
+	if err != nil {
+		return err
+	}
 	p.Observer.Stage("Judging the trials")
 	p.tryFits(ctx, plans)
 	for _, m := range searched {
@@ -103,10 +102,13 @@ func (p *predictor) copyDesigns(other *Result) {
 	}
 }
 
-// planSearch lists a model's fits. Candidates that differ only in their strategy share one.
-func (p *predictor) planSearch(ctx context.Context, m *model) (plans []*fitPlan, _ error) {
-	for fold := 0; m.trained() && fold < len(p.Folds); fold++ {
-		validation := p.Folds[fold].Validation
+// planSearch lists some models' fits in one fold. Candidates that differ only in their strategy share one.
+func (p *predictor) planSearch(ctx context.Context, models []*model, fold int) (plans []*fitPlan, _ error) {
+	validation := p.Folds[fold].Validation
+	for _, m := range models {
+		if !m.trained() {
+			continue
+		}
 		for _, design := range m.config.Designs() {
 			plan, sets, err := p.newFitPlan(ctx, m, design, trainingKey{fold: fold})
 			if err != nil {
@@ -114,7 +116,7 @@ func (p *predictor) planSearch(ctx context.Context, m *model) (plans []*fitPlan,
 			}
 			// Neither an account nor a day's peers can know which samples will have a label.
 			all := m.config.Search.Metric == config.BySharpe || m.config.Info.WholeDates
-			plan.toScore[forValidation] = p.examples(sets, p.targets, all, validation)
+			plan.toScore[forValidation] = p.examples(nil, sets, p.targets, all, validation)
 			plans = append(plans, plan)
 		}
 	}

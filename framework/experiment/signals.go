@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/judge/live"
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/learn/split"
@@ -101,6 +102,9 @@ func (d *Data) signalsOf(ctx context.Context, scores *Scores) (Signals, error) {
 		data:         d,
 	}, nil
 }
+
+// Config is the one that gave the calls.
+func (s *Signals) Config() *config.Config { return s.data.config }
 
 // Frozen is the model that gave the calls.
 func (s *Signals) Frozen(ctx context.Context) (_ *frozen.File, err error) {

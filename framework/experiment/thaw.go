@@ -23,8 +23,6 @@ type thawing struct {
 	log  *runLog
 	// fresh is the steps that are scored now. The frozen model has the scores of those before it, if of any.
 	fresh dataset.Range
-	// whole says that the data goes back as far as it did when the model was frozen.
-	whole bool
 }
 
 // Thaw gives a frozen model's calls up to the last bar of a market, and fits nothing. The config is the model's own.
@@ -83,25 +81,31 @@ func checkCode(ctx context.Context, f *frozen.File, c *config.Config, env Env) e
 // the data goes back so far. Otherwise it starts as early as there are scores, in step with the backtest's decisions.
 func (t *thawing) placeOnCalendar() (tested dataset.Range, _ error) {
 	f, calendar := t.file, t.market.Calendar
-	t.whole = calendar[0] <= f.Data[0]
-	afterFreezing := t.market.StepAt(f.Data[1] + 1)
-	t.fresh = dataset.Range{From: afterFreezing, To: len(calendar)}
-	switch {
-	case calendar[len(calendar)-1] < f.TestFrom:
+	if calendar[len(calendar)-1] < f.TestFrom {
 		return tested, framework.Inputf("the data ends on %v, and the model is for dates from %v on; update it",
 			calendar[len(calendar)-1], f.TestFrom)
-	case t.whole || t.fresh.Len() == 0:
+	}
+	afterFreezing := t.market.StepAt(f.Data[1] + 1)
+	// The last frozen dates are scored again, since their bars may have been mended since. A file is all read again.
+	const mostAgain = 20
+	again := min(f.StrategyBars, mostAgain)
+	if len(scoringFormulas(t.config)) == 0 && len(f.Members) == 0 {
+		again = len(calendar)
+	}
+	t.fresh = dataset.Range{From: max(afterFreezing-again, t.market.StepAt(f.FitFrom)), To: len(calendar)}
+	switch {
+	case calendar[0] <= f.Data[0] || again == len(calendar):
 	case f.Bars == 0:
 		return tested, framework.Inputf("%s depends on every bar since %v, and the data starts on %v; "+
 			"give the whole history", f.Endless, f.Data[0], calendar[0])
 	default:
-		t.fresh.From = max(t.fresh.From, f.Bars-1)
+		t.fresh.From = min(max(t.fresh.From, f.Bars-1), len(calendar))
 	}
 	tested = dataset.Range{From: t.market.StepAt(f.TestFrom), To: len(calendar)}
 	if t.fresh.From > afterFreezing { // Some dates have neither kind of score.
 		tested.From = t.fresh.From
 	}
-	if calendar[0] <= f.TestFrom && t.fresh.From == afterFreezing {
+	if calendar[0] <= f.TestFrom && t.fresh.From <= afterFreezing {
 		return tested, nil
 	}
 	if every := int(t.config.Strategy.Harness.Rebalance); every > 1 {
@@ -109,11 +113,8 @@ func (t *thawing) placeOnCalendar() (tested dataset.Range, _ error) {
 			return tested, framework.Inputf("the strategy rebalances every %d bars, so it must count those since it "+
 				"was frozen; give the bars from %v on", every, f.Data[1])
 		}
-		// The last frozen date is so many bars into the backtest.
-		bars := len(f.Past) - 1 - t.pastAt(f.TestFrom)
-		if t.fresh.Len() == 0 {
-			bars = t.pastAt(calendar[len(calendar)-1]) - t.pastAt(f.TestFrom)
-		}
+		// The data's last frozen date is so many bars into the backtest.
+		bars := t.pastAt(calendar[afterFreezing-1]) - t.pastAt(f.TestFrom)
 		tested.From += ((afterFreezing-1-bars-tested.From)%every + every) % every
 	}
 	return tested, t.checkLength(tested)
@@ -317,7 +318,7 @@ func renumber[T int32 | float64](numbers []T, texts, known []string) ([]T, []str
 // keepEarlier sets each fresh date's threshold from all the scores before it.
 func (t *thawing) keepEarlier(m *ModelScores, tested dataset.Range) {
 	var periods []signal.Column
-	for _, date := range t.file.Past {
+	for _, date := range t.file.Past[:t.pastAt(t.market.Calendar[t.fresh.From])] {
 		periods = append(periods, signal.Column{Scores: date.Scores})
 	}
 	for step := t.fresh.From; step < t.fresh.To; step++ {

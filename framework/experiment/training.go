@@ -89,9 +89,7 @@ func (d *Data) predictorOf(ctx context.Context, schedule *Schedule, name string)
 		scaledTables: map[scaledKey]*framework.Table{},
 		bySplit:      map[splitKey]*fitPlan{},
 	}
-	if strategy, err := p.NewStrategy(ctx, p.config.Strategy); err == nil {
-		p.ranks = framework.TraitsOf(strategy).Ranking && len(p.config.Strategies) == 0
-	}
+	p.ranks = d.ranks(ctx)
 	if err := p.listModels(); err != nil {
 		return nil, err
 	}
@@ -103,10 +101,10 @@ func (d *Data) predictorOf(ctx context.Context, schedule *Schedule, name string)
 func (p predictor) jobsOf(ctx context.Context, plan *fitPlan) []framework.FitJob {
 	keeper := &jobKeeper{Runner: p.Runner}
 	quiet := *p.Data
-	quiet.Runner, quiet.Observer = keeper, unobserved{}
+	quiet.Runner = keeper
 	p.Data = &quiet
 	p.bySplit = map[splitKey]*fitPlan{}
-	p.fit(ctx, "", []*fitPlan{plan})
+	p.fit(ctx, []*fitPlan{plan}, func([]int) framework.Progress { return nil })
 	return keeper.jobs
 }
 

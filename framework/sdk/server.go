@@ -41,7 +41,7 @@ func newServer(definitions []Definition, connected func()) *server {
 
 func (s *server) Describe(context.Context, *protocol.DescribeRequest) (*protocol.DescribeReply, error) {
 	s.connected()
-	reply := &protocol.DescribeReply{}
+	reply := &protocol.DescribeReply{MapsFiles: true}
 	for _, model := range s.models {
 		reply.Models = append(reply.Models, protocol.NewModelInfo(model.Info))
 	}
@@ -75,6 +75,7 @@ func (s *server) Run(call protocol.Family_RunServer) error {
 	// The process may now lie idle while others need the memory.
 	defer debug.FreeOSMemory()
 	stream := protocol.NewStream(call, maxRequest)
+	stream.MapsFiles = true
 	frame, payload, err := stream.Receive()
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func ParseSize(source, text string) (int64, error) {
 // variables that plugins are given.
 func BackEnd() (kernels string, settings []string) {
 	// These say where work is done or kept. BT_SIMD shows in the name of the kernels.
-	harmless := []string{"BT_CACHE", "BT_CLUSTER", "BT_RECORD=", "BT_SIMD=", cuda.LibrariesVariable + "="}
+	harmless := []string{"BT_CACHE", "BT_CLUSTER", "BT_MEMORY=", "BT_RECORD=", "BT_SIMD=", cuda.LibrariesVariable + "="}
 	settings = slices.DeleteFunc(host.Settings(), func(entry string) bool {
 		return slices.ContainsFunc(harmless, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})

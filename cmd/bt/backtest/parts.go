@@ -30,6 +30,7 @@ const serveWord = "serve-built-in"
 // This is not a call for main to make, because a program that forgot it would start copies of itself without end.
 func init() {
 	if len(os.Args) == 3 && os.Args[1] == serveWord && Families[os.Args[2]] != nil {
+		Thrift()
 		sdk.Serve(Families[os.Args[2]]()...)
 	}
 }

@@ -3,6 +3,7 @@ package backtest
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -37,20 +38,25 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 	if err := cmp.Or(add(&s.Strategies, options.Strategies), add(&s.Costs, options.Costs)); err != nil {
 		return nil, err
 	}
-	var store cache.Store
-	if !options.NoCache {
-		store, err = OpenStore()
-		if err == nil {
-			// A plugin may have another working directory.
-			store.Dir, err = filepath.Abs(store.Dir)
-		}
-		if err != nil {
-			return nil, err
-		}
+	store, err := OpenStore()
+	if err == nil {
+		// A plugin may have another working directory.
+		store.Dir, err = filepath.Abs(store.Dir)
+	}
+	if limit := os.Getenv("BT_MEMORY"); limit != "" && err == nil {
+		_, err = ParseSize("BT_MEMORY", limit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The temporary folder is often in memory, and so would be no help.
+	s.ScratchDir = filepath.Join(store.Dir, "scratch")
+	if options.NoCache {
+		store = cache.Store{}
 	}
 	s.host = host.New(host.Options{
 		Workers: options.Workers, Plugins: plugins, Log: options.Log, CacheDir: store.Dir,
-		Watch: !options.NoCache, BuiltIn: s.BuiltIn,
+		Watch: !options.NoCache, BuiltIn: s.BuiltIn, ScratchDir: s.ScratchDir,
 	})
 	s.StrategyHost = s.host // Strategies run here, even if the models do not.
 	var runner cache.Plugins = s.host
@@ -70,7 +76,7 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 			s.Observer.Warn(message)
 		}
 	})
-	s.Runner = s.cached
+	s.Runner, s.Memo = s.cached, s.cached
 	return s, nil
 }
 

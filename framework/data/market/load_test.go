@@ -218,7 +218,7 @@ func TestSettingsDeclareTheirKeys(t *testing.T) {
 	}
 	if got := strings.Join(names, " "); got != "name path from to symbols columns date_format decimal timezone "+
 		"charset rows year_offset volume_unit clean actions membership aliases min_price min_traded where "+
-		"as_traded benchmark risk_free tables synthetic actions_format membership_format" {
+		"as_traded benchmark risk_free tables synthetic holidays actions_format membership_format" {
 		t.Error(got)
 	}
 }

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -20,17 +19,10 @@ type Baseline struct {
 	Inputs           framework.Named[UsualReading]
 }
 
-// NewBaseline takes a backtest's simulation, and its inputs' readings on many dates.
-func NewBaseline(
-	ctx context.Context, setup portfolio.Setup, readings framework.Named[[]Reading],
-) (b Baseline, _ error) {
-	setup.Continues = true
-	account, err := portfolio.Simulate(ctx, setup)
-	if err != nil {
-		return b, err
-	}
+// NewBaseline takes a backtest's simulation and its account, and its inputs' readings on many dates.
+func NewBaseline(setup *portfolio.Setup, account *portfolio.Result, readings framework.Named[[]Reading]) (b Baseline) {
 	b.Returns = UsualOf(account.Returns())
-	b.RankICs = UsualOf(RankICs(&setup))
+	b.RankICs = UsualOf(RankICs(setup))
 	b.MaxDrawdown = float64(stats.MaxDrawdown(account.Capital, account.Equity))
 	for _, input := range readings {
 		var usual UsualReading
@@ -39,7 +31,7 @@ func NewBaseline(
 		}
 		b.Inputs.Add(input.Name, usual)
 	}
-	return b, nil
+	return b
 }
 
 // RankICs gives each step's Spearman correlation of a simulation's scores with what they went on to earn. It is NaN

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 )
 
@@ -27,6 +28,7 @@ type Grid struct {
 	// Symbols, Bars and Steps give each row's series, its place in that series and its place in the calendar.
 	Symbols, Bars, Steps []int32
 
+	arena      *large.Arena
 	stepStarts []int
 	// rowsOf[symbol][bar] is the bar's row, or noRow.
 	rowsOf [][]int32
@@ -37,7 +39,10 @@ type Grid struct {
 const noRow = -1
 
 // NewGrid numbers the market's bars.
-func NewGrid(market *framework.Market) *Grid {
+func NewGrid(market *framework.Market) *Grid { return NewGridIn(nil, market) }
+
+// NewGridIn is NewGrid, with its arrays and those of its labels in an arena.
+func NewGridIn(arena *large.Arena, market *framework.Market) *Grid {
 	starts := make([]int, len(market.Calendar)+1)
 	for _, series := range market.Series {
 		for i := range series.Bars {
@@ -52,16 +57,18 @@ func NewGrid(market *framework.Market) *Grid {
 	n := starts[len(market.Calendar)]
 	g := &Grid{
 		Market:     market,
-		Symbols:    make([]int32, n),
-		Bars:       make([]int32, n),
-		Steps:      make([]int32, n),
+		Symbols:    large.In[int32](arena, n),
+		Bars:       large.In[int32](arena, n),
+		Steps:      large.In[int32](arena, n),
+		arena:      arena,
 		stepStarts: starts,
 		rowsOf:     make([][]int32, len(market.Series)),
 		holes:      make([][]int, len(market.Series)),
 	}
+	cells := large.In[int32](arena, market.Bars())
 	placed := make([]int, len(market.Calendar))
 	for symbol, series := range market.Series {
-		g.rowsOf[symbol] = make([]int32, len(series.Bars))
+		g.rowsOf[symbol], cells = cells[:len(series.Bars)], cells[len(series.Bars):]
 		for i := range series.Bars {
 			if series.Bars[i].AfterHole {
 				g.holes[symbol] = append(g.holes[symbol], i)

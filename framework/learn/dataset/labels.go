@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 )
@@ -83,8 +84,8 @@ func NewLabels(g *Grid, label Label, seed int64) *Labels {
 func LabelsOf(g *Grid, label Label, seed int64, returnAfter func(symbol, bar int) float64) *Labels {
 	l := &Labels{
 		Label:    label,
-		Returns:  make([]float64, g.Len()),
-		jittered: make([]float64, g.Len()),
+		Returns:  large.In[float64](g.arena, g.Len()),
+		jittered: large.In[float64](g.arena, g.Len()),
 		grid:     g,
 	}
 	parallel.Each(len(g.Market.Series), func(symbol int) {

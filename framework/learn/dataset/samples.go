@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/features"
 )
@@ -18,32 +20,40 @@ type Set struct {
 
 // NewSet makes a sample of every row that ends the given number of bars, with no long hole among them.
 func NewSet(g *Grid, table *features.Table, reach int) Set {
-	s := Set{Samples: framework.Samples{Table: new(table.Table)}, GridRows: make([]int32, 0, g.Len())}
+	s := Set{Samples: framework.Samples{Table: new(table.Table)}, GridRows: large.In[int32](table.Arena, g.Len())[:0]}
 	for row := range g.Len() {
 		if g.HasWindow(row, reach) {
 			s.GridRows = append(s.GridRows, int32(row))
 		}
 	}
-	s.Rows = make([]int32, len(s.GridRows))
-	s.Times = make([]framework.Time, len(s.GridRows))
+	n := len(s.GridRows)
+	s.Rows, s.Symbols = large.In[int32](table.Arena, n), large.In[int32](table.Arena, n)
+	s.Shift, s.Scale = large.In[float32](table.Arena, n), large.In[float32](table.Arena, n)
+	s.Times = large.In[framework.Time](table.Arena, n)
+	for _, extra := range table.Extras {
+		extra.Values = large.In[float64](table.Arena, n)
+		s.Extras = append(s.Extras, extra)
+	}
 	ids := g.symbolIDs()
-	s.Symbols = framework.Pick(ids, framework.Pick(g.Symbols, s.GridRows))
 	s.Names = make([]string, len(ids))
 	for symbol, id := range ids {
 		s.Names[id] = g.Market.Series[symbol].Symbol
 	}
-	cells := make([]int32, len(s.GridRows))
-	for i, row := range s.GridRows {
-		cells[i] = table.Cell(int(g.Symbols[row]), int(g.Bars[row]))
-		s.Rows[i] = table.Row(cells[i])
-		s.Times[i] = g.Market.Calendar[g.Steps[row]]
-	}
-	for _, extra := range table.Extras {
-		extra.Values = framework.Pick(extra.Values, cells)
-		s.Extras = append(s.Extras, extra)
-	}
-	s.Shift = framework.Pick(table.Shift, s.Rows)
-	s.Scale = framework.Pick(table.Scale, s.Rows)
+	// A symbol's next dates are in the same lines of the cache, so a block spans many dates.
+	const block = 1 << 16
+	parallel.Each((n+block-1)/block, func(b int) {
+		for i := b * block; i < min(n, (b+1)*block); i++ {
+			row := s.GridRows[i]
+			cell := table.Cell(int(g.Symbols[row]), int(g.Bars[row]))
+			s.Rows[i] = table.Row(cell)
+			s.Shift[i], s.Scale[i] = table.Shift[s.Rows[i]], table.Scale[s.Rows[i]]
+			s.Symbols[i] = ids[g.Symbols[row]]
+			s.Times[i] = g.Market.Calendar[g.Steps[row]]
+			for j, extra := range table.Extras {
+				s.Extras[j].Values[i] = extra.Values[cell]
+			}
+		}
+	})
 	return s
 }
 
@@ -62,18 +72,58 @@ func (s Set) Pick(index []int32) Set {
 }
 
 // Where returns the samples whose grid rows pass a test, sharing memory if all do.
-func (s Set) Where(keep func(row int) bool) Set {
-	first := slices.IndexFunc(s.GridRows, func(row int32) bool { return !keep(int(row)) })
-	if first < 0 {
-		return s
-	}
-	index := make([]int32, 0, s.Len())
+func (s Set) Where(keep func(row int) bool) Set { return s.WhereIn(nil, keep) }
+
+// WhereIn is Where, with any copy in an arena.
+func (s Set) WhereIn(arena *large.Arena, keep func(row int) bool) Set {
+	// Few fail, so what is kept is listed as runs.
+	var runs []Range
+	from := 0
 	for i, row := range s.GridRows {
-		if i < first || keep(int(row)) {
-			index = append(index, int32(i))
+		if !keep(int(row)) {
+			if i > from {
+				runs = append(runs, Range{from, i})
+			}
+			from = i + 1
 		}
 	}
-	return s.Pick(index)
+	if from < s.Len() || runs == nil {
+		runs = append(runs, Range{from, s.Len()})
+	}
+	if len(runs) == 1 {
+		return s.slice(runs[0].From, runs[0].To)
+	}
+	kept := s
+	kept.GridRows, kept.Rows = join(arena, s.GridRows, runs), join(arena, s.Rows, runs)
+	kept.Shift, kept.Scale = join(arena, s.Shift, runs), join(arena, s.Scale, runs)
+	kept.Times, kept.Symbols = join(arena, s.Times, runs), join(arena, s.Symbols, runs)
+	kept.Extras = slices.Clone(s.Extras)
+	for i, extra := range s.Extras {
+		kept.Extras[i].Values = join(arena, extra.Values, runs)
+	}
+	return kept
+}
+
+func join[T any](arena *large.Arena, values []T, runs []Range) []T {
+	n := 0
+	for _, run := range runs {
+		n += run.Len()
+	}
+	joined := large.In[T](arena, n)[:0]
+	for _, run := range runs {
+		joined = append(joined, values[run.From:run.To]...)
+	}
+	return joined
+}
+
+// Pieces cuts the samples between dates, into parts of about a size. Later dates change only the last.
+func (s Set) Pieces(size int) (pieces []Set) {
+	for from := 0; from < s.Len(); {
+		to, _ := slices.BinarySearch(s.Times, s.Times[min(from+size, s.Len())-1]+1)
+		pieces = append(pieces, s.slice(from, to))
+		from = to
+	}
+	return pieces
 }
 
 // Examples attaches outcomes to samples that all have one.

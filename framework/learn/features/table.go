@@ -16,6 +16,8 @@ type Table struct {
 	Shift, Scale []float32
 	// Extras have a value for each of the engine's cells.
 	Extras []framework.Extra
+	// Arena holds its arrays, and those of its samples. Free it once neither is wanted.
+	Arena *large.Arena
 
 	engine *formula.Engine
 	// rows has each cell's row, or -1.
@@ -34,15 +36,19 @@ func Build(ctx context.Context, engine *formula.Engine, s Settings) (*Table, err
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{engine: engine}
+	t := &Table{engine: engine, Arena: engine.Scratch.NewArena()}
 	t.Layout = s.Layout()
 	rows := t.numberRows()
 	channels := len(t.Channels)
-	t.Values = large.Make[float32](rows * channels)
+	t.Values, err = large.Try[float32](t.Arena, rows*channels)
+	if err != nil {
+		return nil, err
+	}
 	t.Shift = make([]float32, rows)
 	t.Scale = make([]float32, rows)
 	into := formula.Table{Values: t.Values, Width: channels, First: channels - t.Unscaled, Rows: t.rows}
 	if err := engine.Fill(ctx, into, compiled.shown); err != nil {
+		t.Arena.Free()
 		return nil, err
 	}
 	parallel.Each(len(engine.Market().Series), func(symbol int) { t.addPrices(s, symbol) })

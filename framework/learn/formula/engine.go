@@ -16,6 +16,11 @@ import (
 //
 // A cell is the number of a bar, counted symbol after symbol.
 type Engine struct {
+	// Scratch says which of its large arrays live in files. Memo, if not nil, keeps costly channels between runs.
+	// Set them before its first use.
+	Scratch large.Scratch
+	Memo    framework.Memo
+
 	market *framework.Market
 	fields map[string]framework.Field
 	// series has the market's symbols, and then the benchmark and the universe's index.
@@ -24,6 +29,8 @@ type Engine struct {
 	first     []int
 	stretches []stretch
 	days      func() dayIndex
+	// hash identifies the market's bars.
+	hash func() uint64
 }
 
 // stretch is a run of one symbol's bars. No window reaches outside it.
@@ -67,6 +74,7 @@ func NewEngineWith(
 		e.first = append(e.first, e.first[symbol]+len(series.Bars))
 	}
 	e.days = sync.OnceValue(e.indexDays)
+	e.hash = sync.OnceValue(e.hashBars)
 	return e
 }
 
@@ -119,52 +127,5 @@ func (e *Engine) Values(ctx context.Context, formulas ...Formula) ([][]float64, 
 			}
 		}}, p.arguments([]*node{f.root}))
 	}
-	return values, e.run(ctx, p, formulas, nil)
-}
-
-// Table is rows of channels for Fill to write in.
-type Table struct {
-	Values []float32
-	// Width is the length of a row, and First is the channel of the first formula.
-	Width, First int
-	// Rows has each cell's row, or -1 if it has none.
-	Rows []int32
-}
-
-// Fill writes each formula's values in a channel of a table. One that is infinite as a float32 is missing.
-func (e *Engine) Fill(ctx context.Context, t Table, formulas []Formula) error {
-	// Channels are written together so that each visit to a row fills whole lines of the cache.
-	// If they come from several passes, each must wait in a column, so there are fewer.
-	together := 32
-	walk(formulas, func(_ int, n *node) {
-		if n.across != nil {
-			together = 8
-		}
-	})
-	p := newPlan(formulas)
-	for from := 0; from < len(formulas); from += together {
-		var roots []*node
-		for _, f := range formulas[from:min(len(formulas), from+together)] {
-			roots = append(roots, f.root)
-		}
-		p.add(instruction{along: func(s *stretch, x [][]float64) {
-			if s.symbol < len(e.market.Series) {
-				t.write(t.Rows[s.firstCell():][:s.to-s.from], t.First+from, x)
-			}
-		}}, p.arguments(roots))
-	}
-	return e.run(ctx, p, formulas, t.Rows)
-}
-
-func (t Table) write(rows []int32, first int, channels [][]float64) {
-	for k, row := range rows {
-		if row < 0 {
-			continue
-		}
-		values := t.Values[int(row)*t.Width+first:][:len(channels)]
-		for j, channel := range channels {
-			value := float32(channel[k])
-			values[j] = value + value*0 // An infinity times 0 is NaN.
-		}
-	}
+	return values, e.run(ctx, p, formulas, e.stretchesFor(formulas, nil))
 }

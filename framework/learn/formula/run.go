@@ -21,17 +21,14 @@ type runner struct {
 	spare sync.Pool
 }
 
-// run needs the values only of the cells that have rows, unless those are nil.
-func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, rows []int32) error {
-	if len(formulas) == 0 {
-		return nil
-	}
-	p.assignArrays()
-	r := &runner{Engine: e, plan: p, stretches: e.stretches}
+// stretchesFor lists those that some formulas must be computed on, for the cells that have rows, or for all if those
+// are nil.
+func (e *Engine) stretchesFor(formulas []Formula, rows []int32) []stretch {
+	stretches := e.stretches
 	namesInstruments := false
 	walk(formulas, func(_ int, n *node) { namesInstruments = namesInstruments || n.instrument != nil })
 	if !namesInstruments {
-		r.stretches = slices.DeleteFunc(slices.Clone(e.stretches), func(s stretch) bool {
+		stretches = slices.DeleteFunc(slices.Clone(e.stretches), func(s stretch) bool {
 			return s.symbol > len(e.market.Series)
 		})
 	}
@@ -40,15 +37,30 @@ func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, rows []in
 		back = max(back, f.Back())
 		ahead = max(ahead, f.Ahead())
 	}
-	if rows != nil && ahead == 0 && len(p.passes) == 1 {
-		r.stretches = trimmed(r.stretches, rows, back)
+	if rows != nil && ahead == 0 && !crosses(formulas) {
+		return trimmed(stretches, rows, back)
 	}
+	return stretches
+}
+
+func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, stretches []stretch) error {
+	if len(formulas) == 0 {
+		return nil
+	}
+	p.assignArrays()
+	r := &runner{Engine: e, plan: p, stretches: stretches}
 	for _, s := range r.stretches {
 		r.longest = max(r.longest, s.to-s.from)
 	}
-	for range p.columns {
-		r.arrays = append(r.arrays, large.Make[float64](e.first[len(e.series)]))
+	// The columns are one array, so that it is their size together that decides whether they go in a file.
+	arena := e.Scratch.NewArena()
+	defer arena.Free()
+	cells := padded(e.first[len(e.series)])
+	columns, err := large.Try[float64](arena, p.columns*cells)
+	if err != nil {
+		return err
 	}
+	r.arrays = slices.Collect(slices.Chunk(columns, cells))
 	for _, pass := range p.passes {
 		run := r.along
 		if pass[0].across != nil {

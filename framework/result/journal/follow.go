@@ -35,11 +35,15 @@ func following(byStep map[int]*Day, setup portfolio.Setup) portfolio.Setup {
 	for symbol, series := range setup.Market.Series {
 		f.symbols[series.Symbol] = symbol
 	}
+	everyDay := spansNights(&setup) // It leaves positions on days with no decision.
+	if everyDay {
+		setup.Timing = framework.NextOpen
+	}
 	// A strategy that ranks is asked only where there are scores, even if they are none.
 	setup.Scores = make([][]framework.Score, len(setup.Scores))
 	for step, day := range byStep {
 		hasOrder := slices.ContainsFunc(day.Lines, func(line orders.Line) bool { return line.Order != 0 })
-		if step == setup.First || day.Rebalance || day.KnewHoldings && hasOrder {
+		if step == setup.First || everyDay || day.Rebalance || day.KnewHoldings && hasOrder {
 			f.days[setup.Market.Calendar[step]] = day
 			setup.Scores[step-setup.First] = []framework.Score{}
 		}
@@ -54,6 +58,12 @@ func following(byStep map[int]*Day, setup portfolio.Setup) portfolio.Setup {
 	setup.Capital = byStep[setup.First].Equity
 	setup.NewStrategy = func() (framework.Strategy, error) { return f, nil }
 	return setup
+}
+
+// spansNights is true of open-to-close when it holds for several bars. That trades twice in a bar, which a list of
+// weights cannot.
+func spansNights(setup *portfolio.Setup) bool {
+	return setup.Timing == framework.OpenToClose && setup.HoldingBars() > 1
 }
 
 type follower struct {

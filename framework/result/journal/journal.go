@@ -32,10 +32,12 @@ type Day struct {
 	Given  time.Time `json:"given"`
 	// Model is the ID of the model that gave it.
 	Model string `json:"model"`
-	// Late says that the next bar was due by then, so that the signal could have been chosen with hindsight.
+	// Late says that the next bar was over by then, so that the signal could have been chosen with hindsight.
 	Late bool `json:"late"`
 	// KnewHoldings is false if the orders were from an empty account for want of any.
 	KnewHoldings bool `json:"knew_holdings"`
+	// Terms are the costs and trading rules that it was given.
+	Terms json.RawMessage `json:"terms"`
 	orders.Sheet
 	// Scores has every symbol that was scored, less the neutral score.
 	Scores map[string]float64            `json:"scores"`
@@ -43,20 +45,24 @@ type Day struct {
 	Bars   map[string]Bar                `json:"bars"`
 }
 
-// Bar is what no later split or dividend restates of a symbol's bar.
+// Bar is enough of a symbol's bar to tell a revision from a restatement.
 type Bar struct {
 	// Return is from the close before, and Body from the bar's own open.
 	Return result.Figure `json:"return"`
 	Body   result.Figure `json:"body"`
-	// Amount is the money traded.
+	// Amount is the money traded. A split restates Volume and leaves it, and a dividend may do the reverse.
 	Amount result.Figure `json:"amount"`
+	Volume result.Figure `json:"volume"`
 }
 
 // NewDay describes the last bar of a simulation.
 func NewDay(model string, setup *portfolio.Setup, sheet *orders.Sheet, inputs framework.Named[live.Reading]) *Day {
 	m := setup.Market
 	day := &Day{Format: Format, Given: time.Now().Truncate(time.Second), Model: model, Sheet: *sheet, Inputs: inputs}
-	day.Late = orders.Staleness(m, day.Given) != ""
+	next := m.TimeOf(len(m.Calendar))
+	over := next + min(framework.Day, next-day.Date)
+	day.Late = framework.Time(day.Given.Unix()) >= over ||
+		slices.ContainsFunc(m.Series, func(series framework.Series) bool { return series.Continues })
 	day.Scores = scoresAt(setup, len(m.Calendar)-1)
 	day.Bars = barsAt(m, len(m.Calendar)-1)
 	return day
@@ -79,6 +85,7 @@ func barsAt(m *framework.Market, step int) map[string]Bar {
 				Return: result.Figure(bar.ReturnFrom(&series.Bars[i-1])),
 				Body:   result.Figure(bar.Close/bar.Open - 1),
 				Amount: result.Figure(bar.Close * bar.Volume),
+				Volume: result.Figure(bar.Volume),
 			}
 		}
 	}
@@ -154,7 +161,7 @@ func readDay(path string) (*Day, error) {
 		return nil,
 			framework.Inputf("%s has format %d, and this bt reads format %d; upgrade bt", path, day.Format, Format)
 	}
-	if err != nil || day.Format == 0 {
+	if err != nil || day.Format == 0 || day.Terms == nil {
 		return nil, framework.Inputf("%s is not a whole day of a journal; restore it, or move it away", path)
 	}
 	return day, nil

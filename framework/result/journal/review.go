@@ -23,7 +23,7 @@ type Review struct {
 	Model  string        `json:"model"`
 	Period result.Period `json:"period"`
 	// Days counts the signals. Missed counts the bars among them that have none, and Late the signals that were given
-	// after their next bar was due.
+	// after their next bar was over.
 	Days   int `json:"days"`
 	Missed int `json:"missed"`
 	Late   int `json:"late"`
@@ -72,10 +72,11 @@ func (r Revision) size() float64 {
 	}
 	const rounding, volumeRounding = 2e-4, 0.02
 	moved := math.Max(math.Abs(float64(r.Now.Return-r.Then.Return)), math.Abs(float64(r.Now.Body-r.Then.Body)))
+	differs := func(then, now result.Figure) bool { return math.Abs(float64(now-then)) > volumeRounding*float64(then) }
 	switch {
 	case moved > rounding:
 		return moved
-	case math.Abs(float64(r.Now.Amount-r.Then.Amount)) > volumeRounding*float64(r.Then.Amount):
+	case differs(r.Then.Amount, r.Now.Amount) && differs(r.Then.Volume, r.Now.Volume):
 		return rounding
 	}
 	return 0
@@ -117,11 +118,38 @@ func NewReview(ctx context.Context, days []*Day, model *frozen.File, backtest po
 	r.Missed = m.StepAt(last+1) - m.StepAt(first+1) + 1 - len(byStep)
 	r.Drifts = model.Baseline.Drifts(readings)
 	r.Revised = revisions(byStep, model.ID, &backtest)
+	if err := checkHeld(days, r.Revised); err != nil {
+		return nil, err
+	}
 	if err := r.measure(ctx, byStep, &model.Baseline, backtest); err != nil {
 		return nil, err
 	}
 	r.Verdict = r.verdict()
+	if spansNights(&backtest) {
+		r.Verdict += " The account is sold at the open after each holding's last close, and so has one night more."
+	}
 	return r, nil
+}
+
+// checkHeld refuses data that has lost the bars of what was held. Vendors drop the companies that fail.
+func checkHeld(days []*Day, revised Revised) error {
+	held := map[string]bool{}
+	for _, day := range days {
+		for _, line := range day.Lines {
+			held[line.Symbol] = held[line.Symbol] || line.Weight != 0
+		}
+	}
+	var lost []string
+	for _, bar := range revised.Bars {
+		if bar.Now == nil && held[bar.Symbol] && !slices.Contains(lost, bar.Symbol) {
+			lost = append(lost, bar.Symbol)
+		}
+	}
+	if lost != nil {
+		return framework.Inputf("the data has lost bars of %s, which the journal held, so its return would leave out "+
+			"what they did; add their old files to the market", framework.Some(lost))
+	}
+	return nil
 }
 
 func revisions(byStep map[int]*Day, model string, backtest *portfolio.Setup) Revised {
@@ -236,7 +264,7 @@ func (r *Review) verdict() string {
 		say("Some data has been revised.")
 	}
 	if r.Late > 0 {
-		say("%d of the %s came after the next bar was due, and so are not live results.",
+		say("%d of the %s came after the next bar was over, and so are not live results.",
 			r.Late, framework.Count(r.Days, "signal"))
 	}
 	return strings.Join(sentences, " ")

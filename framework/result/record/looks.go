@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 	"go.etcd.io/bbolt"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/result"
 )
@@ -36,7 +36,7 @@ func (r *Record) Looks(e *Entry) (Looks, error) {
 			candidates = max(candidates, run.Candidates)
 		}
 	})
-	looks.Trials = tries.effective(e.Prices.Mean) + candidates - e.Candidates
+	looks.Trials = tries.effective() + candidates - e.Candidates
 	return looks, err
 }
 
@@ -84,17 +84,19 @@ func overlap(a, b result.Period) bool {
 
 // tries gathers accounts, and leaves out repeats.
 type tries struct {
-	// accounts begins with the run's own.
-	accounts []stats.Daily
-	own      int
+	// accounts begins with the run's own. Net has them less what the market explains: long-only accounts all follow
+	// that, yet each has its own chance of a lucky alpha.
+	accounts, net []stats.Daily
+	market        stats.Daily
+	own           int
 	// seen has the hash of each account, and of each run that has none.
 	seen map[uint64]bool
-	// byRecipe has the accounts that one model of one recipe has given.
-	byRecipe map[[2]string][]stats.Daily
+	// byRecipe has the places of the accounts that one model of one recipe has given.
+	byRecipe map[[2]string][]int
 }
 
 func newTries(own *Entry) *tries {
-	t := &tries{seen: map[uint64]bool{}, byRecipe: map[[2]string][]stats.Daily{}}
+	t := &tries{market: own.Prices.Mean, seen: map[uint64]bool{}, byRecipe: map[[2]string][]int{}}
 	t.add(own.Run, own.Returns)
 	t.own = len(t.accounts)
 	return t
@@ -107,9 +109,12 @@ func (t *tries) add(run Run, returns Returns) (isNew bool) {
 	}
 	for _, account := range returns.Accounts {
 		recipe := [2]string{run.Inputs.Recipe, account.Name}
-		if t.note(hashOf(account.Value)) && !repeats(account.Value, t.byRecipe[recipe]) {
-			t.accounts = append(t.accounts, account.Value)
-			t.byRecipe[recipe] = append(t.byRecipe[recipe], account.Value)
+		if !t.note(hashOf(account.Value)) {
+			continue
+		}
+		if net := account.Value.NetOf(t.market); !t.repeats(account.Value, net, t.byRecipe[recipe]) {
+			t.byRecipe[recipe] = append(t.byRecipe[recipe], len(t.accounts))
+			t.accounts, t.net = append(t.accounts, account.Value), append(t.net, net)
 			isNew = true
 		}
 	}
@@ -123,31 +128,28 @@ func (t *tries) note(hash uint64) (isNew bool) {
 }
 
 func hashOf(d stats.Daily) uint64 {
-	return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(d.Returns))), 4*len(d.Returns)))
+	return xxh3.Hash(large.Bytes(d.Returns))
 }
 
 // repeats reports whether a recipe earned what it had before, as it does on data that has only grown or been restated.
 // If it did not, then its code or its inputs were changed, and that is another try.
-func repeats(account stats.Daily, others []stats.Daily) bool {
+func (t *tries) repeats(account, net stats.Daily, others []int) bool {
 	const compared, alike = 4, 0.99
-	agrees := func(other stats.Daily) bool { return account.With(other).Correlation() > alike }
+	agrees := func(other int) bool {
+		return account.With(t.accounts[other]).Correlation() > alike && net.With(t.net[other]).Correlation() > alike
+	}
 	return len(others) > 0 && agrees(others[0]) || slices.ContainsFunc(others[max(0, len(others)-compared):], agrees)
 }
 
 // effective is the number of trials that the earlier accounts add to the run's own, rounded up.
-func (t *tries) effective(market stats.Daily) int {
+func (t *tries) effective() int {
 	if len(t.accounts) == t.own {
 		return 0
-	}
-	// Long-only accounts all follow the market, yet each has its own chance of a lucky alpha.
-	net := make([]stats.Daily, len(t.accounts))
-	for i, account := range t.accounts {
-		net[i] = account.NetOf(market)
 	}
 	added := func(all []stats.Daily) float64 {
 		return stats.EffectiveTrials(all) - stats.EffectiveTrials(all[:t.own])
 	}
 	const negligible = 0.05
-	trials := math.Ceil(max(0, added(t.accounts)-negligible, added(net)-negligible))
+	trials := math.Ceil(max(0, added(t.accounts)-negligible, added(t.net)-negligible))
 	return min(int(trials), len(t.accounts)-t.own)
 }

@@ -42,13 +42,20 @@ func (m Market) Same(other Market) bool {
 	switch {
 	case sameFiles && shared < max(len(m.Symbols), len(other.Symbols)): // another choice of their symbols
 		return true
-	case len(returns.Days) < tellingDays: // Generated markets all have the same symbols.
+	case len(returns.Days) < tellingDays || max(m.spacing()/other.spacing(), other.spacing()/m.spacing()) > 2:
+		// The returns can show nothing. Generated markets all have the same symbols.
 		return shared > 0 && m.Source != "" && other.Source != "" || returns.Correlation() > 0.999
 	case shared > 0:
 		return returns.Correlation() > withSharedSymbols
 	default:
 		return returns.Correlation() > whateverTheNames
 	}
+}
+
+// spacing is the mean number of days from one return to the next.
+func (m Market) spacing() float64 {
+	days := m.Mean.Days
+	return float64(days[len(days)-1]-days[0]+1) / float64(len(days))
 }
 
 // SymbolChanges lists the symbols that only one of two markets has, and those whose bars differ.

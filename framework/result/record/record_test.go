@@ -108,7 +108,7 @@ func TestWhatCountsAsAnEarlierTry(t *testing.T) {
 func TestAccountsThatFollowTheMarketCountByWhatIsLeft(t *testing.T) {
 	var entries []*Entry
 	for i := range uint64(10) {
-		entries = append(entries, entry(i, plus(home.Mean, 0.1, noise(i, 0, 3000))))
+		entries = append(entries, entry("one recipe, with other scores", plus(home.Mean, 0.05, noise(i, 0, 3000))))
 	}
 	if got := enter(t, &Record{t.TempDir()}, entries...); got.Trials != 9 {
 		t.Errorf("got %+v", got)
@@ -117,6 +117,10 @@ func TestAccountsThatFollowTheMarketCountByWhatIsLeft(t *testing.T) {
 
 func TestAMarketIsKnownAgain(t *testing.T) {
 	unrelated := noise(7, 0, 3000)
+	monthly := noise(8, 0, 100)
+	for i := range monthly.Days {
+		monthly.Days[i] *= 30
+	}
 	for name, c := range map[string]struct {
 		other Market
 		want  bool
@@ -125,6 +129,7 @@ func TestAMarketIsKnownAgain(t *testing.T) {
 		"one stock of a copy":         {market("/copy", plus(home.Mean, 2, unrelated), "A"), true},
 		"other symbols of its files":  {market("/us", unrelated, "C"), true},
 		"later bars of a copy":        {market("/copy", noise(7, 3000, 4000), "A", "B"), true},
+		"a monthly copy":              {market("/copy", monthly, "A", "B"), true},
 		"a neighbour":                 {market("/uk", plus(home.Mean, 1.3, unrelated), "X"), false},
 		"other prices with its names": {market("/us", unrelated, "A", "B"), false},
 	} {

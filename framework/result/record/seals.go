@@ -28,7 +28,7 @@ type Seal struct {
 
 // Seal adds a seal on some prices, and gives it its ID and its looks.
 func (r *Record) Seal(s *Seal, prices Market) error {
-	tries := newTries(new(Entry))
+	tries := newTries(&Entry{Prices: prices})
 	onwards := result.Period{s.From, framework.Date(9999, time.January, 1)}
 	err := r.eachLook(prices, onwards, math.MaxUint64, func(run Run, returns Returns) {
 		if tries.add(run, returns) {

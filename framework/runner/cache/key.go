@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 )
 
@@ -41,10 +42,6 @@ type modelHash struct {
 	family string
 	sum    xxh3.Uint128
 	err    error
-}
-
-func bytesOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }
 
 // model hashes the back end, the plugin's code, the parameters, and the files that they or the plugin's settings name.
@@ -77,14 +74,29 @@ func (k *keyer) prepare(tables []*framework.Table) {
 		if windows[id] != nil {
 			continue
 		}
-		channels := len(table.Channels)
-		hashes := make([]uint64, len(table.Values)/channels)
-		parallel.Each(len(hashes), func(row int) {
-			hashes[row] = xxh3.Hash(bytesOf(table.Values[max(0, row+1-table.Window)*channels : (row+1)*channels]))
-		})
+		hashes := hashWindows(table)
 		windows[id] = hashes
 	}
 	k.windows = windows
+}
+
+// hashWindows hashes each row once, however many windows it is in.
+func hashWindows(table *framework.Table) []uint64 {
+	const block = 1 << 12
+	channels := len(table.Channels)
+	windows := make([]uint64, len(table.Values)/channels)
+	parallel.Each((len(windows)+block-1)/block, func(i int) {
+		from, to := i*block, min(len(windows), (i+1)*block)
+		first := max(0, from+1-table.Window)
+		rows := make([]uint64, to-first)
+		for j := range rows {
+			rows[j] = xxh3.Hash(large.Bytes(table.Values[(first+j)*channels:][:channels]))
+		}
+		for row := from; row < to; row++ {
+			windows[row] = xxh3.Hash(large.Bytes(rows[max(first, row+1-table.Window)-first : row+1-first]))
+		}
+	})
+	return windows
 }
 
 // view tells one list of samples from another by where it lies. Several models are usually given the same one.
@@ -110,9 +122,9 @@ func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
 			for i, row := range rows {
 				batch[i] = windows[row]
 			}
-			_, _ = hash.Write(bytesOf(batch[:len(rows)]))
+			_, _ = hash.Write(large.Bytes(batch[:len(rows)]))
 		}
-		for _, array := range [][]byte{bytesOf(s.Shift), bytesOf(s.Scale), bytesOf(s.Times), bytesOf(s.Symbols)} {
+		for _, array := range [][]byte{large.Bytes(s.Shift), large.Bytes(s.Scale), large.Bytes(s.Times), large.Bytes(s.Symbols)} {
 			_, _ = hash.Write(array)
 		}
 		writeTexts(hash, s.Symbols, s.Names)
@@ -124,7 +136,7 @@ func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
 	}
 	for _, extra := range s.Extras {
 		fmt.Fprintf(hash, "%q %t", extra.Name, extra.Categories != nil)
-		_, _ = hash.Write(bytesOf(extra.Values))
+		_, _ = hash.Write(large.Bytes(extra.Values))
 		writeTexts(hash, extra.Values, extra.Categories)
 	}
 }
@@ -150,9 +162,9 @@ func (k *keyer) fit(model xxh3.Uint128, job framework.FitJob) string {
 	for _, examples := range []framework.Examples{job.Data.Train, job.Data.Validation} {
 		k.writeSamples(hash, examples.Samples)
 		_, _ = hash.Write(examples.Classes)
-		_, _ = hash.Write(bytesOf(examples.Returns))
+		_, _ = hash.Write(large.Bytes(examples.Returns))
 		fmt.Fprintln(hash, len(examples.Weights))
-		_, _ = hash.Write(bytesOf(examples.Weights))
+		_, _ = hash.Write(large.Bytes(examples.Weights))
 	}
 	return fmt.Sprintf("fit-%x", hash.Sum128().Bytes())
 }

@@ -43,7 +43,8 @@ func (r *Runner) save(family, key string, result []byte) {
 			r.put(id.key(), list.Bytes())
 		}
 	}
-	r.put(key, append(id[:], result...))
+	r.relied.Store(reliance{family, id}, true)
+	r.put(key, id[:], result)
 }
 
 // lookUp returns a stored result, if all that its plugin loaded is unchanged.
@@ -53,8 +54,23 @@ func (r *Runner) lookUp(family, key string) ([]byte, bool) {
 		return nil, false
 	}
 	id := listID(entry)
-	holds, _ := r.checked.LoadOrStore(family+id.key(), sync.OnceValue(func() bool { return r.holds(family, id) }))
-	return entry[len(id):], holds.(func() bool)()
+	return entry[len(id):], r.rely(reliance{family, id})
+}
+
+// reliance is a list of facts on which a family's result rests.
+type reliance struct {
+	Family string
+	List   listID
+}
+
+// rely reports whether the facts still hold, and if so notes that they were used.
+func (r *Runner) rely(on reliance) bool {
+	holds, _ := r.checked.LoadOrStore(on, sync.OnceValue(func() bool { return r.holds(on.Family, on.List) }))
+	if !holds.(func() bool)() {
+		return false
+	}
+	r.relied.Store(on, true)
+	return true
 }
 
 func (r *Runner) holds(family string, id listID) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/runner/host/watch"
 )
@@ -40,6 +41,8 @@ type Runner struct {
 	// saved has the lists of facts that this run stored, checked whether each list holds, and uncached the families
 	// that were warned of.
 	saved, checked, uncached sync.Map
+	// relied has each reliance of the results so far.
+	relied sync.Map
 
 	failure sync.Once
 	written atomic.Int64
@@ -78,10 +81,17 @@ func (r *Runner) note(err error) {
 	}
 }
 
-func (r *Runner) put(key string, data []byte) {
-	r.note(r.store.Put(key, data))
+func sizeOf(pieces [][]byte) (bytes int64) {
+	for _, piece := range pieces {
+		bytes += int64(len(piece))
+	}
+	return bytes
+}
+
+func (r *Runner) put(key string, pieces ...[]byte) {
+	r.note(r.store.Put(key, pieces...))
 	// One long run must not outgrow the limit by much either.
-	if r.written.Add(int64(len(data))+1) > max(r.store.Limit/4, 1<<20) {
+	if r.written.Add(sizeOf(pieces)+1) > max(r.store.Limit/4, 1<<20) {
 		r.prune()
 	}
 }
@@ -190,13 +200,13 @@ func (r *Runner) Score(
 		run: r.Plugins.Score,
 		decode: func(data []byte) (framework.ScoreResult, bool) {
 			scores := make([]float64, len(data)/8)
-			copy(bytesOf(scores), data)
+			copy(large.Bytes(scores), data)
 			return framework.ScoreResult{Scores: scores}, true
 		},
 		saving: func(job framework.ScoreJob, save func([]byte)) framework.ScoreJob {
 			job.Done = func(result framework.ScoreResult) {
 				if result.Err == nil {
-					save(bytesOf(result.Scores))
+					save(large.Bytes(result.Scores))
 				}
 			}
 			return job

@@ -3,6 +3,7 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/candlebench/candlebench/framework/internal/atomicfile"
+	"github.com/candlebench/candlebench/framework/internal/large"
 )
 
 // Store is a folder of entries, which several processes may use at once. An entry appears whole, by renaming,
@@ -27,17 +29,21 @@ type Store struct {
 // entries is a subfolder, so that pruning cannot touch anything else that Dir holds.
 func (s Store) entries() string { return filepath.Join(s.Dir, "jobs") }
 
-var entryName = regexp.MustCompile(`^(fit|scores|kernel|loaded)-[0-9a-f]{32}(\.\d+)?$`)
+var entryName = regexp.MustCompile(`^(fit|scores|kernel|loaded|prices|channel|predictions)-[0-9a-f]{32}(\.\d+)?$`)
 
-func checksum(key string, data []byte) []byte {
-	sum := xxh3.Hash128Seed(data, xxh3.HashString(key)).Bytes()
+func checksum(key string, pieces ...[]byte) []byte {
+	hash := xxh3.NewSeed(xxh3.HashString(key))
+	for _, piece := range pieces {
+		_, _ = hash.Write(piece)
+	}
+	sum := hash.Sum128().Bytes()
 	return sum[:]
 }
 
 // Get returns an entry, if it is there and whole.
 func (s Store) Get(key string) ([]byte, bool) {
 	path := filepath.Join(s.entries(), key)
-	file, err := os.ReadFile(path)
+	file, err := large.ReadFile(path)
 	end := len(file) - len(checksum("", nil))
 	if err != nil || end < 0 || !bytes.Equal(file[end:], checksum(key, file[:end])) {
 		return nil, false
@@ -46,21 +52,24 @@ func (s Store) Get(key string) ([]byte, bool) {
 	return file[:end], true
 }
 
-// Put stores an entry. Its key is fit, scores, kernel or loaded, a hyphen, and 32 hexadecimal digits.
-func (s Store) Put(key string, data []byte) error {
+// Put stores some pieces as one entry. Its key must match entryName.
+func (s Store) Put(key string, pieces ...[]byte) error {
 	// A fitted model may run code when it is loaded, so no other user may write here.
 	if err := os.MkdirAll(s.entries(), 0o700); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(s.entries(), key), atomicfile.Options{Perm: 0o600}, data, checksum(key, data))
+	pieces = append(slices.Clip(pieces), checksum(key, pieces...))
+	return atomicfile.Write(filepath.Join(s.entries(), key), atomicfile.Options{Perm: 0o600}, pieces...)
 }
 
 // Usage is what a store holds.
 type Usage struct {
-	Fits    int   `json:"fits"`
-	Scores  int   `json:"scores"`
-	Kernels int   `json:"kernels"`
-	Bytes   int64 `json:"bytes"`
+	Fits    int `json:"fits"`
+	Scores  int `json:"scores"`
+	Kernels int `json:"kernels"`
+	// Tables counts cleaned prices, channels and whole runs' predictions.
+	Tables int   `json:"tables"`
+	Bytes  int64 `json:"bytes"`
 }
 
 // Prune removes the entries least recently used until the rest fit a size, and returns what is left.
@@ -96,7 +105,7 @@ func (s Store) Prune(size int64) (Usage, error) {
 			}
 		} else {
 			usage.Bytes += file.Size()
-			*counts[parts[1]]++
+			*cmp.Or(counts[parts[1]], &usage.Tables)++
 		}
 	}
 	return usage, err

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/runner/cache"
 )
 
@@ -27,7 +28,9 @@ type uploadedTables struct{ hashed, written sync.Map }
 
 // extent is where a table's values lie.
 type extent struct {
+	// start is for values in memory, and inFile for those in a file, whose address is never used again.
 	start  weak.Pointer[float32]
+	inFile *float32
 	length int
 }
 
@@ -117,7 +120,12 @@ func (u *uploader) table(ctx context.Context, table *framework.Table) (string, e
 	tables := &u.client.tables
 	data := recast[byte](table.Values)
 	// Folds that differ only in their scaling share their values.
-	place := extent{weak.Make(unsafe.SliceData(table.Values)), len(table.Values)}
+	place := extent{length: len(table.Values)}
+	if large.InFile(table.Values) {
+		place.inFile = &table.Values[0]
+	} else {
+		place.start = weak.Make(unsafe.SliceData(table.Values))
+	}
 	name, _ := once(&tables.hashed, place, func() (string, error) {
 		return nameOf(u.client.session+"0-", data), nil
 	})

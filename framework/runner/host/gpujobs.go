@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/runner/protocol"
 )
 
@@ -144,7 +145,7 @@ func (h *Host) runOnGPU(ctx context.Context, jobs []gpuJob) {
 func (p *process) compose(jobs []*gpuJob) (r *request, count int) {
 	r = &request{outgoing: protocol.NewSharingBuilder(), states: protocol.NewSharingBuilder()}
 	kept := map[weak.Pointer[framework.Table]]uint64{}
-	limit := uint64(max(1, min(callBytes, freeMemory()/4)))
+	limit := uint64(max(1, min(callBytes, large.FreeMemory()/4)))
 	layoutBytes := 0
 	hasRoom := func() bool { return r.outgoing.Size()+r.states.Size() < limit && layoutBytes < callLayoutBytes }
 	for ; count < min(len(jobs), callJobs) && hasRoom(); count++ {

@@ -24,6 +24,8 @@ type Options struct {
 	Log func(family, line string)
 	// CacheDir is where models on a GPU may keep compiled code. It is absolute, or empty for nowhere.
 	CacheDir string
+	// ScratchDir is where large jobs' examples go, for plugins to map. It is absolute, or empty to send them all.
+	ScratchDir string
 	// Watch logs the files that plugins load, for Loaded. It spares the families in BuiltIn, which load none.
 	Watch   bool
 	BuiltIn []string
@@ -40,7 +42,10 @@ type Host struct {
 	card        card
 	strategies  strategies
 	builtIn     []string
-	logs        map[string]*watch.Log
+	scratchDir  string
+	// mappers has the families that map files.
+	mappers sync.Map
+	logs    map[string]*watch.Log
 
 	hashing      sync.Mutex
 	fingerprints map[string]string
@@ -57,6 +62,9 @@ func New(options Options) *Host {
 	log := &logger{print: options.Log, spent: map[string]int{}}
 	plugins := discover(options.Plugins)
 	logs := newLogs(plugins, options)
+	if options.ScratchDir != "" {
+		sweep(options.ScratchDir)
+	}
 	return &Host{
 		workers:      options.Workers,
 		autoWorkers:  autoWorkers,
@@ -65,6 +73,7 @@ func New(options Options) *Host {
 		card:         card{pool: newPool(gpuFamilies, log.add, logs), cacheDir: options.CacheDir},
 		strategies:   strategies{pool: newPool(options.Workers, log.add, nil)},
 		builtIn:      options.BuiltIn,
+		scratchDir:   options.ScratchDir,
 		logs:         logs,
 		fingerprints: map[string]string{},
 	}
@@ -86,6 +95,9 @@ func (h *Host) Models(ctx context.Context, family string) ([]framework.ModelInfo
 	var models []framework.ModelInfo
 	err := h.use(ctx, family, shared, func(p *process) error {
 		models = p.models
+		if p.mapsFiles {
+			h.mappers.Store(family, true)
+		}
 		h.models.Store(family, slices.Clone(models))
 		h.strategies.specs.Store(family, p.strategies)
 		return nil
@@ -120,6 +132,7 @@ type model struct {
 	output      framework.Output
 	independent bool
 	gpu         bool
+	info        framework.ModelInfo
 }
 
 func (h *Host) find(ctx context.Context, ref framework.ModelRef) (model, error) {
@@ -140,6 +153,7 @@ func (h *Host) find(ctx context.Context, ref framework.ModelRef) (model, error) 
 				output:      info.OutputWith(ref.Params),
 				independent: info.Independent,
 				gpu:         info.GPU && info.Independent,
+				info:        info,
 			}, nil
 		}
 		names = append(names, info.Name)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"strings"
 	"cmp"
 	"context"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/runner/protocol"
 )
 
@@ -51,10 +53,12 @@ func runAll[Job, Result any](
 		progress = func(int, float64) {}
 	}
 	order := make([]int, len(jobs))
+	sizes := make([]int64, len(jobs))
 	for i := range order {
 		order[i] = i
+		sizes[i] = size(jobs[i])
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(jobs[b]), size(jobs[a])) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
 	results := make([]Result, len(jobs))
 	var gpuJobs []gpuJob
 	var onCPU []int
@@ -74,7 +78,7 @@ func runAll[Job, Result any](
 	var group errgroup.Group
 	running := min(h.workers, len(onCPU))
 	if running > 1 && h.autoWorkers {
-		running = affordable(running, freeMemory(), size(jobs[onCPU[0]]))
+		running = min(running, affordable(h.workers, large.FreeMemory(), sizes[onCPU[0]]))
 	}
 	group.SetLimit(running)
 	cores := &coreBudget{cores: h.workers, slots: running, waiting: len(onCPU)}
@@ -120,13 +124,28 @@ func (h *Host) run(ctx context.Context, ref framework.ModelRef, t task, talk fun
 
 // Fit runs the jobs. Progress may be nil.
 func (h *Host) Fit(ctx context.Context, jobs []framework.FitJob, progress framework.Progress) []framework.FitResult {
+	files := h.newPayloadFiles(jobs)
+	defer files.close()
 	size := func(job framework.FitJob) int64 {
-		return footprint(job.Data.Train.Table, job.Data.Train.Len()+job.Data.Validation.Len())
+		table, n := job.Data.Train.Table, job.Data.Train.Len()+job.Data.Validation.Len()
+		var m model
+		family, _, _ := strings.Cut(job.Model.Use, "/")
+		if _, described := h.models.Load(family); described {
+			m, _ = h.find(ctx, job.Model) // The job reports any error.
+		}
+		_, maps := h.mappers.Load(family)
+		return footprint(m.info, table, n, maps && table != nil && files.scratch.Takes(tableBytes(table, n)))
 	}
-	return runAll(ctx, h, jobs, progress, size, h.fit, gpuFit)
+	fit := func(ctx context.Context, job framework.FitJob, t task) framework.FitResult {
+		defer files.release(job.Data)
+		return h.fit(ctx, job, t, files)
+	}
+	return runAll(ctx, h, jobs, progress, size, fit, gpuFit)
 }
 
-func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result framework.FitResult) {
+func (h *Host) fit(
+	ctx context.Context, job framework.FitJob, t task, files payloadFiles,
+) (result framework.FitResult) {
 	defer callDone(job.Done, &result)
 	train, validation := job.Data.Train, job.Data.Validation
 	result.Err = checkWindows(train.Table, train.Samples, validation.Samples)
@@ -135,6 +154,13 @@ func (h *Host) fit(ctx context.Context, job framework.FitJob, t task) (result fr
 	}
 	result.Err = h.run(ctx, job.Model, t, func(m model, c call) (err error) {
 		frame, outgoing := fitRequest(m, job.Data, t.threads)
+		if c.process.mapsFiles && files.scratch.Takes(int64(outgoing.Size())) {
+			c.process.spent = true
+			frame.File, err = files.pathOf(job.Data, &outgoing)
+			if err != nil {
+				return err
+			}
+		}
 		result.Seconds, err = c.ask(frame, outgoing, func(reply *protocol.Result, payload *protocol.Payload) {
 			result.Fitted = payload.Fitted(reply)
 		})

@@ -1,42 +1,33 @@
 package host
 
-import (
-	"math"
-	"runtime"
+import "github.com/candlebench/candlebench/framework"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-	"github.com/shirou/gopsutil/v4/mem"
+// processBytes is what a plugin takes before it has a job.
+const processBytes = 64 << 20
 
-	"github.com/candlebench/candlebench/framework"
-)
-
-// freeMemory is how many more bytes this machine, or this container, can give.
-func freeMemory() int64 {
-	free := int64(math.MaxInt64)
-	if system, err := mem.VirtualMemory(); err == nil {
-		free = int64(system.Available)
-	}
-	// A container's own count of what is used includes files that it could drop, so only ours is taken off.
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		var own runtime.MemStats
-		runtime.ReadMemStats(&own)
-		free = min(free, int64(limit)-int64(own.Sys-own.HeapReleased))
-	}
-	return free
+// tableBytes is about the size of the rows that n samples need. Their windows mostly overlap.
+func tableBytes(table *framework.Table, n int) int64 {
+	return 4 * min(int64(n)*int64(table.Width()), int64(len(table.Values)))
 }
 
-// footprint estimates a plugin's peak for a job on n samples: its copy of their rows, and as much again to work
-// in; a byte for each value, as trees need; and the process itself.
-func footprint(table *framework.Table, n int) int64 {
-	const perSample, process = 64, 64 << 20
+// footprint estimates a plugin's peak for a job on n samples: its copy of their rows, and as much again to work in,
+// unless it maps them; what the model needs; and the process itself.
+func footprint(info framework.ModelInfo, table *framework.Table, n int, mapped bool) int64 {
+	const perSample = 32
 	if table == nil {
-		return process
+		return processBytes
 	}
-	rows := min(int64(n)*int64(table.Width()), int64(len(table.Values)))
-	return process + 8*rows + int64(n)*int64(perSample+table.Width())
+	bytes := processBytes + info.WorkingBytes(table.Layout, n)
+	if !mapped {
+		bytes += 2*tableBytes(table, n) + int64(n)*perSample
+	}
+	return bytes
 }
 
-// affordable is how many of the largest job can run at once. One always does.
+// affordable is how many of the largest job can run at once. One always does. Past a few gigabytes for each core, jobs
+// only wait on memory together, so they take turns with more threads.
 func affordable(workers int, free, largest int64) int {
-	return int(max(1, min(int64(workers), free/10*9/max(1, largest))))
+	const mostForACore = 2 << 30
+	budget := min(free/10*9, int64(workers)*mostForACore)
+	return int(max(1, min(int64(workers), budget/max(1, largest))))
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 )
 
 func TestWorkersFitTheMemory(t *testing.T) {
@@ -11,11 +12,11 @@ func TestWorkersFitTheMemory(t *testing.T) {
 		Layout: framework.Layout{Window: 20, Channels: make([]string, 4)},
 		Values: make([]float32, 4<<20),
 	}
-	job := footprint(table, 1<<20)
-	if job != (64+32+144)<<20 || freeMemory() < job {
-		t.Fatalf("a million samples need %d of the %d bytes that are free", job, freeMemory())
+	job := footprint(framework.ModelInfo{}, table, 1<<20, false)
+	if job != (64+32+32+192)<<20 || large.FreeMemory() < job {
+		t.Fatalf("a million samples need %d of the %d bytes that are free", job, large.FreeMemory())
 	}
-	for free, want := range map[int64]int{-1: 1, 100 << 20: 1, 1 << 30: 3, 1 << 40: 16} {
+	for free, want := range map[int64]int{-1: 1, 100 << 20: 1, 1 << 30: 2, 1 << 40: 16} {
 		if got := affordable(16, free, job); got != want {
 			t.Errorf("%d free bytes allow %d workers, want %d", free, got, want)
 		}

@@ -79,7 +79,7 @@ func (pl *pool) borrow(
 	giveBack = func(err error) error {
 		defer func() { <-pl.slots }()
 		alive := cancelKill()
-		if alive && err == nil && how == shared {
+		if alive && err == nil && how == shared && !p.spent {
 			pl.mutex.Lock()
 			defer pl.mutex.Unlock()
 			pl.idle = append(pl.idle, p)

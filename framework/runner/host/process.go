@@ -39,6 +39,8 @@ type process struct {
 	// models and strategies are what it serves.
 	models     []framework.ModelInfo
 	strategies []framework.Spec
+	// mapsFiles says that it can, and spent that it has, and so must serve no other job.
+	mapsFiles, spent bool
 	// kept has the ids of the tables that the plugin holds, and lastID is the latest that was given.
 	kept   map[weak.Pointer[framework.Table]]uint64
 	lastID uint64
@@ -91,6 +93,7 @@ func (p *process) start() error {
 			return p.explain(err)
 		}
 		p.models = reply.Decode()
+		p.mapsFiles = reply.MapsFiles
 		p.strategies = reply.DecodeStrategies()
 		return nil
 	})

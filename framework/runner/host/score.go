@@ -13,7 +13,10 @@ import (
 func (h *Host) Score(
 	ctx context.Context, jobs []framework.ScoreJob, progress framework.Progress,
 ) []framework.ScoreResult {
-	size := func(job framework.ScoreJob) int64 { return footprint(job.Samples.Table, job.Samples.Len()) }
+	size := func(job framework.ScoreJob) int64 {
+		// Scoring keeps nothing of a sample, as a net's training does not.
+		return footprint(framework.ModelInfo{GPU: true}, job.Samples.Table, job.Samples.Len(), false)
+	}
 	return runAll(ctx, h, jobs, progress, size, h.score, gpuScoring)
 }
 

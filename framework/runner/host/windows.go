@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/candlebench/candlebench/framework"
@@ -56,28 +57,38 @@ func lacksText[T int32 | float64](numbers []T, texts []string) bool {
 // remain, which are not copied, and the lists renumbered to match.
 func compact(table *framework.Table, lists ...[]int32) (runs [][]float32, renumbered [][]int32) {
 	channels := len(table.Channels)
-	// place first marks the rows that end a window, and then holds their new numbers.
-	place := make([]int32, len(table.Values)/channels)
+	// A bit for each row, since a job may want few of very many.
+	ends := make([]uint64, len(table.Values)/channels/64+1)
 	for _, list := range lists {
 		for _, row := range list {
-			place[row] = 1
+			ends[row/64] |= 1 << (row % 64)
 		}
 	}
-	from, to, kept := 0, 0, 0 // the run being extended, and the rows in those before it
-	for row, marked := range place {
-		if marked == 0 {
-			continue
+	kept := make([]uint64, len(ends))
+	from, to := 0, 0 // the run being extended
+	for word, marks := range ends {
+		for ; marks != 0; marks &= marks - 1 {
+			row := 64*word + bits.TrailingZeros64(marks)
+			if first := row + 1 - table.Window; first > to {
+				runs = append(runs, table.Values[from*channels:to*channels])
+				from, to = first, first
+			}
+			for ; to <= row; to++ {
+				kept[to/64] |= 1 << (to % 64)
+			}
 		}
-		if first := row + 1 - table.Window; first > to {
-			runs = append(runs, table.Values[from*channels:to*channels])
-			kept += to - from
-			from = first
-		}
-		to = row + 1
-		place[row] = int32(kept + row - from)
+	}
+	// A row's new number is how many are kept before it.
+	before := make([]int32, len(kept))
+	for word := 1; word < len(kept); word++ {
+		before[word] = before[word-1] + int32(bits.OnesCount64(kept[word-1]))
 	}
 	for _, list := range lists {
-		renumbered = append(renumbered, framework.Pick(place, list))
+		numbers := make([]int32, len(list))
+		for i, row := range list {
+			numbers[i] = before[row/64] + int32(bits.OnesCount64(kept[row/64]&(1<<(row%64)-1)))
+		}
+		renumbered = append(renumbered, numbers)
 	}
 	return append(runs, table.Values[from*channels:to*channels]), renumbered
 }

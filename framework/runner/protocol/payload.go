@@ -1,11 +1,14 @@
 package protocol
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"slices"
 	"unsafe"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 )
 
 // alignment lets either side view any array where it lies. Every supported machine is little-endian.
@@ -97,8 +100,19 @@ func (p *PayloadBuilder) parts(yield func([]byte) bool) {
 	}
 }
 
+// WriteTo writes the payload whole.
+func (p *PayloadBuilder) WriteTo(w io.Writer) (written int64, _ error) {
+	buffer := bufio.NewWriterSize(w, 4<<20)
+	for part := range p.parts {
+		if _, err := buffer.Write(part); err != nil {
+			return 0, err
+		}
+	}
+	return int64(p.size), buffer.Flush()
+}
+
 func bytesOf[T number](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
+	return large.Bytes(values)
 }
 
 // Payload is a payload that has been received.

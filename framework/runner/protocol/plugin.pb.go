@@ -61,9 +61,11 @@ func (*DescribeRequest) Descriptor() ([]byte, []int) {
 }
 
 type DescribeReply struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Models        []*ModelInfo           `protobuf:"bytes,1,rep,name=models,proto3" json:"models,omitempty"`
-	Strategies    []*StrategyInfo        `protobuf:"bytes,2,rep,name=strategies,proto3" json:"strategies,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Models     []*ModelInfo           `protobuf:"bytes,1,rep,name=models,proto3" json:"models,omitempty"`
+	Strategies []*StrategyInfo        `protobuf:"bytes,2,rep,name=strategies,proto3" json:"strategies,omitempty"`
+	// The plugin can take a payload in a file.
+	MapsFiles     bool `protobuf:"varint,3,opt,name=maps_files,json=mapsFiles,proto3" json:"maps_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -110,6 +112,13 @@ func (x *DescribeReply) GetStrategies() []*StrategyInfo {
 		return x.Strategies
 	}
 	return nil
+}
+
+func (x *DescribeReply) GetMapsFiles() bool {
+	if x != nil {
+		return x.MapsFiles
+	}
+	return false
 }
 
 type StrategyInfo struct {
@@ -809,6 +818,9 @@ type Frame struct {
 	//	*Frame_Weights
 	//	*Frame_Failure
 	Header isFrame_Header `protobuf_oneof:"header"`
+	// A file that holds the whole payload, in place of `data`. It is set only for a plugin that maps files, and is there
+	// until the call ends. The process is then stopped, so it need never unmap it.
+	File string `protobuf:"bytes,13,opt,name=file,proto3" json:"file,omitempty"`
 	// The bytes in the whole payload; set with the header.
 	Size uint64 `protobuf:"varint,14,opt,name=size,proto3" json:"size,omitempty"`
 	// At most 1 MiB.
@@ -960,6 +972,13 @@ func (x *Frame) GetFailure() *Failure {
 		}
 	}
 	return nil
+}
+
+func (x *Frame) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
 }
 
 func (x *Frame) GetSize() uint64 {
@@ -2652,12 +2671,14 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x0ecandlebench.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x11\n" +
-	"\x0fDescribeRequest\"\x80\x01\n" +
+	"\x0fDescribeRequest\"\x9f\x01\n" +
 	"\rDescribeReply\x121\n" +
 	"\x06models\x18\x01 \x03(\v2\x19.candlebench.v1.ModelInfoR\x06models\x12<\n" +
 	"\n" +
 	"strategies\x18\x02 \x03(\v2\x1c.candlebench.v1.StrategyInfoR\n" +
-	"strategies\"e\n" +
+	"strategies\x12\x1d\n" +
+	"\n" +
+	"maps_files\x18\x03 \x01(\bR\tmapsFiles\"e\n" +
 	"\fStrategyInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12-\n" +
@@ -2716,7 +2737,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\bR\x05input\x12\x18\n" +
-	"\acrowded\x18\x03 \x01(\bR\acrowded\"\x9d\x05\n" +
+	"\acrowded\x18\x03 \x01(\bR\acrowded\"\xb1\x05\n" +
 	"\x05Frame\x12.\n" +
 	"\x03fit\x18\x01 \x01(\v2\x1a.candlebench.v1.FitRequestH\x00R\x03fit\x121\n" +
 	"\x04load\x18\x02 \x01(\v2\x1b.candlebench.v1.LoadRequestH\x00R\x04load\x124\n" +
@@ -2731,6 +2752,7 @@ const file_plugin_proto_rawDesc = "" +
 	" \x01(\v2\x14.candlebench.v1.WantH\x00R\x04want\x123\n" +
 	"\aweights\x18\v \x01(\v2\x17.candlebench.v1.WeightsH\x00R\aweights\x123\n" +
 	"\afailure\x18\f \x01(\v2\x17.candlebench.v1.FailureH\x00R\afailure\x12\x12\n" +
+	"\x04file\x18\r \x01(\tR\x04file\x12\x12\n" +
 	"\x04size\x18\x0e \x01(\x04R\x04size\x12\x12\n" +
 	"\x04data\x18\x0f \x01(\fR\x04dataB\b\n" +
 	"\x06header\"5\n" +

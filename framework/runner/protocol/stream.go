@@ -3,6 +3,8 @@ package protocol
 import (
 	"fmt"
 	"sync"
+
+	"github.com/candlebench/candlebench/framework/internal/large"
 )
 
 // chunkSize keeps every message under gRPC's default limit of 4 MiB.
@@ -16,6 +18,9 @@ type Frames interface {
 
 // Stream carries headers with payloads of any size.
 type Stream struct {
+	// MapsFiles lets it receive a payload in a file. Only a plugin may, since the sender names the file.
+	MapsFiles bool
+
 	frames Frames
 	limit  uint64
 
@@ -30,6 +35,10 @@ func NewStream(frames Frames, limit uint64) *Stream { return &Stream{frames: fra
 func (s *Stream) Send(frame *Frame, outgoing PayloadBuilder) error {
 	s.sending.Lock()
 	defer s.sending.Unlock()
+	if frame.File != "" {
+		frame.Size = outgoing.size
+		return s.frames.Send(frame)
+	}
 	if need := min(outgoing.size, chunkSize); uint64(cap(s.chunk)) < need {
 		s.chunk = make([]byte, 0, need)
 	}
@@ -58,6 +67,13 @@ func (s *Stream) Receive() (*Frame, *Payload, error) {
 	}
 	if first.Size > s.limit {
 		return nil, nil, fmt.Errorf("a payload of %d bytes is over the limit of %d", first.Size, s.limit)
+	}
+	if first.File != "" && s.MapsFiles {
+		data, err := large.Map(first.File)
+		if err != nil {
+			return nil, nil, fmt.Errorf("mapping the job's table: %w", err)
+		}
+		return first, &Payload{data: data}, nil
 	}
 	data := bytesOf(make([]int64, (first.Size+alignment-1)/alignment))[:first.Size]
 	for frame, rest := first, data; ; {

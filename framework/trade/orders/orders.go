@@ -50,6 +50,8 @@ type Line struct {
 	Target float64 `json:"target"`
 	// Order is positive to buy.
 	Order float64 `json:"order"`
+	// AtClose is a second order, for the next bar's close. Only open-to-close has one.
+	AtClose float64 `json:"at_close,omitempty"`
 	// StopLoss and TakeProfit are prices for the next bar, or nil. They take the order to fill at Price.
 	StopLoss   *float64 `json:"stop_loss,omitempty"`
 	TakeProfit *float64 `json:"take_profit,omitempty"`
@@ -119,6 +121,7 @@ func Make(
 			line.Target = line.Held
 		}
 		line.Order = line.Target - line.Held
+		line.AtClose = 0 - setup.WholeLots(target.Closing*line.Target)
 		if line.Call == 0 && line.Weight == 0 && line.Held == 0 {
 			continue
 		}
@@ -198,7 +201,7 @@ func CheckLastBar(m *framework.Market) error {
 		return nil
 	}
 	return framework.Inputf("only %d of %d symbols have a bar on %v; finish updating the data, "+
-		"or set market.to to an earlier date",
+		"set market.to to an earlier date, or pass --halted if the others did not trade",
 		len(present), all, m.Calendar[last])
 }
 

@@ -26,6 +26,8 @@ type Result struct {
 	Idle      Idle
 	// AtRepeatedOpens is the money traded at opens that repeat the close before.
 	AtRepeatedOpens float64
+	// ReadAccount says that the strategy looked at its holdings or its money.
+	ReadAccount bool
 	// TrustedOpens is Setup.TrustsOpens.
 	TrustedOpens bool
 	// Entered lists the positions that the strategy took, if Setup.KeepEntries was set.

@@ -170,7 +170,7 @@ func (s *Setup) overlap() int {
 func (s *Setup) HoldingBars() int { return s.overlap() * max(s.Period(), s.Spacing) }
 
 // Memory is about how many bars of scores and prices it takes for the strategy to want what it would with them all.
-func (s *Setup) Memory() int {
+func (s *Setup) Memory(readsAccount bool) int {
 	const year, halfLives, bandDecisions = 252, 10, 20
 	bars := s.HoldingBars() + s.Period()
 	if s.Smooth != nil {
@@ -181,6 +181,10 @@ func (s *Setup) Memory() int {
 	}
 	if s.TargetVolatility != nil || s.MaxBeta != nil || s.Hedge == "beta" || slices.Contains(s.NeutralIn, "beta") {
 		bars += s.RiskWindow
+	}
+	// What is held, and where its stops lie, may have been decided long ago.
+	if s.whole() || s.stops() && s.Traits.Ranking || readsAccount {
+		bars += max(year, bandDecisions*s.Period())
 	}
 	if s.Traits.Slow { // It may learn as it goes, as the optimiser does.
 		bars += 3 * year

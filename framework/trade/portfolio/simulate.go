@@ -38,6 +38,7 @@ func Simulate(ctx context.Context, setup Setup) (*Result, error) {
 	defer s.dismiss()
 	err = s.runUntil(ctx, len(setup.Market.Calendar))
 	s.result.Idle = s.limiter.idle.means()
+	s.result.ReadAccount = s.readAccount
 	if s.readAccount || s.stopped() || len(setup.Changes) > 0 {
 		s.result.decisions = nil
 	}

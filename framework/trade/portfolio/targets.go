@@ -32,6 +32,8 @@ type Plan struct {
 // wait to enter.
 type Target struct {
 	Weight float64
+	// Closing is the share of it that is left at the next bar's close, under open-to-close.
+	Closing float64
 	// Kept says that the actual holding is to stay as it is. Astray adds that it is far from the simulation's own.
 	Kept, Astray bool
 	// StopLoss and TakeProfit are as-traded prices, or NaN. They take any new shares to be filled at the last close.
@@ -70,6 +72,9 @@ func Targets(ctx context.Context, setup Setup, actual *Actual) (*Plan, error) {
 			s.placeStops(symbol, &plan.Targets[symbol])
 		}
 	}
+	if s.enter.Open != s.leave.Open {
+		s.markClosing(plan)
+	}
 	if actual != nil {
 		s.keepActual(plan, before)
 	}
@@ -94,6 +99,35 @@ func (s *simulation) wanted() []float64 {
 		}
 	}
 	return weights
+}
+
+// markClosing finds the legs whose last bar is the next.
+func (s *simulation) markClosing(plan *Plan) {
+	closing := make([]float64, len(plan.Targets))
+	for i, t := range s.tranches {
+		due := t.decided+s.leave.Ahead <= s.step+1
+		if s.Rebalance.byCalendar() {
+			due = i == 0 && len(s.tranches) >= s.layers && plan.NextDecision == s.Market.TimeOf(s.step+1)
+		}
+		if !due {
+			continue
+		}
+		for _, l := range t.legs {
+			if p := &s.positions[l.symbol]; p.generation == l.generation {
+				closing[l.symbol] += l.units * p.mark / s.base()
+			}
+		}
+		for _, e := range s.due {
+			if e.decided == t.decided {
+				closing[e.symbol] += e.weight
+			}
+		}
+	}
+	for symbol, weight := range closing {
+		if target := &plan.Targets[symbol]; target.Weight != 0 {
+			target.Closing = weight / target.Weight
+		}
+	}
 }
 
 // keepActual marks the holdings that get no order. Real fills are never quite the simulation's, and trading away

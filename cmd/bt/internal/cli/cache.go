@@ -76,7 +76,11 @@ func printUsage(w io.Writer, store cache.Store, usage cache.Usage, asJSON bool) 
 	if usage.Kernels > 0 {
 		kernels = framework.Count(usage.Kernels, "GPU kernel") + ", "
 	}
-	fmt.Fprintf(w, "%s holds %s%s and %s of scores: %s of at most %s\n",
-		store.Dir, kernels, framework.Count(usage.Fits, "fit"), framework.Count(usage.Scores, "set"),
+	tables := ""
+	if usage.Tables > 0 {
+		tables = ", with " + framework.Count(usage.Tables, "table")
+	}
+	fmt.Fprintf(w, "%s holds %s%s and %s of scores%s: %s of at most %s\n",
+		store.Dir, kernels, framework.Count(usage.Fits, "fit"), framework.Count(usage.Scores, "set"), tables,
 		humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(store.Limit)))
 }

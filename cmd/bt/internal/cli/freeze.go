@@ -24,7 +24,9 @@ func freezeCommand() *cobra.Command {
 	model := cmd.Flags().String("model", "", modelToFollow)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cobra.CheckErr(cmd.MarkFlagFilename("out", "frozen"))
-	return configCommand(cmd, new(job), func(ctx context.Context, j *job) error {
+	j := new(job)
+	cmd.Flags().BoolVar(&j.halted, "halted", false, haltedHelp)
+	return configCommand(cmd, j, func(ctx context.Context, j *job) error {
 		if err := frozen.CheckTarget(*out); err != nil {
 			return err
 		}

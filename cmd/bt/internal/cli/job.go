@@ -31,6 +31,8 @@ type job struct {
 	workers int
 	noCache bool
 	remote  remote
+	// halted accepts a last bar that many symbols lack.
+	halted bool
 	// read, if not nil, takes the place of config.Read.
 	read  func(files, sets []string) (*config.Document, error)
 	files []string
@@ -96,6 +98,7 @@ func configCommand(cmd *cobra.Command, j *job, work func(context.Context, *job) 
 		}
 		defer j.close(session)
 		j.env = session.Env
+		j.env.OneRun = true
 		return work(cmd.Context(), j)
 	}
 	return cmd

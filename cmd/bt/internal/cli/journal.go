@@ -30,12 +30,13 @@ func journalCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		path := kept.ModelPath(days[len(days)-1].Model)
+		latest := days[len(days)-1]
+		path := kept.ModelPath(latest.Model)
 		model, err = frozen.Read(path)
 		if err != nil {
 			return nil, err
 		}
-		return config.ReadFrozen(path, model.Config, args[1:], sets)
+		return config.ReadFrozen(path, model.Config, append([]string{string(latest.Terms)}, args[1:]...), sets)
 	}
 	return configCommand(cmd, j, func(ctx context.Context, j *job) error {
 		c, err := j.doc.Resolve(ctx, j.env.Registry)

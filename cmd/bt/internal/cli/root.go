@@ -23,6 +23,7 @@ func Execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
+	backtest.Thrift()
 	root := Root()
 	stdout := root.OutOrStdout().(*checkedOutput)
 	// An error that comes before the command line is understood is shown with the usage.

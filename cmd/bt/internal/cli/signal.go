@@ -47,6 +47,7 @@ func signalCommand() *cobra.Command {
 	flags.Float64Var(&cash, "cash", 0, "the cash beside the holdings (default what makes the equity execution.capital)")
 	flags.BoolVar(&j.account.CatchUp, "catch-up", false, "trade to the backtest's positions even between rebalances")
 	flags.StringVar(&j.journal, "journal", "", "keep the day's scores and orders in `DIR`, for bt journal")
+	flags.BoolVar(&j.halted, "halted", false, haltedHelp)
 	flags.BoolVar(&asCSV, "csv", false, "print CSV in place of the table")
 	configCommand(cmd, &j.job, func(ctx context.Context, _ *job) (err error) {
 		if flags.Changed("cash") {
@@ -115,7 +116,7 @@ func (j *signalJob) calls(ctx context.Context) (_ experiment.Signals, model stri
 		}
 		signals, err := experiment.Thaw(ctx, j.frozen, c, j.env)
 		if err == nil {
-			err = orders.CheckLastBar(signals.Market)
+			err = j.checkLastBar(signals.Market)
 		}
 		return signals, j.frozen.Name, err
 	}
@@ -137,8 +138,17 @@ func (j *job) openToFollow(ctx context.Context, c *config.Config, model string) 
 	if err != nil {
 		return nil, "", err
 	}
-	return data, model, orders.CheckLastBar(data.Market())
+	return data, model, j.checkLastBar(data.Market())
 }
+
+func (j *job) checkLastBar(m *framework.Market) error {
+	if j.halted {
+		return nil
+	}
+	return orders.CheckLastBar(m)
+}
+
+const haltedHelp = "take the symbols that lack the last bar as halted, and not as missing from the download"
 
 func (j *signalJob) signal(ctx context.Context) (*terminal.Signal, error) {
 	signals, model, err := j.calls(ctx)
@@ -196,6 +206,7 @@ func (j *signalJob) keep(ctx context.Context, s *experiment.Signals, sheet *orde
 		return err
 	}
 	day := journal.NewDay(s.ModelID, &s.Setup, sheet, inputs)
+	day.Terms = s.Config().Terms()
 	day.KnewHoldings = j.account.Holdings != nil
 	first, err := kept.Add(day)
 	if err != nil {

@@ -173,6 +173,20 @@ func TestAFrozenModelRefusesTooFewBars(t *testing.T) {
 	}
 }
 
+func TestAFrozenModelFollowsWhatWasMendedSinceItWasFrozen(t *testing.T) {
+	t.Parallel()
+	m, runner := withDividends(t, 300), bttest.InProcess(classical.Models())
+	good := m.Series[3].Bars[299]
+	m.Series[3].Bars[299].Close, m.Series[3].Bars[299].Low = 0.9*good.Low, 0.9*good.Low
+	rule := "models.a={use: formula, score: '$close / $open'}"
+	f := must(runner.Open(t, rule, download(t, m, 0, 300)).Freeze(t.Context()))
+	m.Series[3].Bars[299] = good
+	scores := must(thaw(t.Context(), runner, f, download(t, m, 200, 300))).Scores
+	if got := scores[len(scores)-1][3].Value; !near.Equal(got, good.Close/good.Open, 1e-9) {
+		t.Errorf("its score is %v", got)
+	}
+}
+
 // byNumber scores a sample with its symbol's number, as a model that learns something of each symbol would.
 type byNumber struct{}
 
@@ -318,4 +332,11 @@ strategy: {use: long-short, quantile: 0.25, rebalance: 2}
 	bt(0, "journal live", download(t, m, 0, 520), "the backtest's range", "1 has since been revised",
 		"not live results")
 	bt(2, "journal live", download(t, m, 400, 505), "give prices that cover it")
+	// The latest signal's costs are the account's.
+	bt(0, "signal a.frozen --journal live --set costs.commission.bps=200", download(t, m, 400, 509))
+	if dear := read(); !(dear.Total < first.Total-0.05) {
+		t.Errorf("at 200 bp it made %v", dear.Total)
+	}
+	m.Series = m.Series[:6]
+	bt(2, "journal live", download(t, m, 0, 520), "the data has lost bars of")
 }

@@ -32,6 +32,18 @@ func (s *Signal) hasStops() bool {
 	return slices.ContainsFunc(s.Lines, func(l orders.Line) bool { return l.StopLoss != nil || l.TakeProfit != nil })
 }
 
+// inUse drops those of a row's last three cells that the strategy has no use for: the order at the close, and the stops.
+func inUse[T any](s *Signal, row []T) []T {
+	stops := len(row) - 2
+	if !s.hasStops() {
+		row = row[:stops]
+	}
+	if s.Timing != framework.OpenToClose {
+		row = slices.Delete(row, stops-1, stops)
+	}
+	return row
+}
+
 func orNaN(value *float64) float64 {
 	if value == nil {
 		return math.NaN()
@@ -41,31 +53,26 @@ func orNaN(value *float64) float64 {
 
 // PrintSignalCSV writes the lines alone.
 func PrintSignalCSV(w io.Writer, s *Signal) error {
-	header := []string{"date", "symbol", "score", "call", "weight", "price", "held", "target", "order"}
-	if s.hasStops() {
-		header = append(header, "stop_loss", "take_profit")
-	}
-	out := runfolder.NewCSV(w, header...)
+	header := []string{"score", "call", "weight", "price", "held", "target", "order", "at_close", "stop_loss", "take_profit"}
+	out := runfolder.NewCSV(w, append([]string{"date", "symbol"}, inUse(s, header)...)...)
 	for _, line := range s.Lines {
-		texts := []string{s.Date.String(), line.Symbol}
-		figures := []float64{
+		out.Row([]string{s.Date.String(), line.Symbol}, inUse(s, []float64{
 			orNaN(line.Score), float64(line.Call), line.Weight, line.Price, line.Held, line.Target, line.Order,
-			orNaN(line.StopLoss), orNaN(line.TakeProfit),
-		}
-		out.Row(texts, figures[:len(header)-len(texts)]...)
+			line.AtClose, orNaN(line.StopLoss), orNaN(line.TakeProfit),
+		})...)
 	}
 	return out.Flush()
 }
 
 // PrintSignal shows the orders, and when the next are due.
 func PrintSignal(w io.Writer, s *Signal) {
-	header := []string{"symbol", "call", "score", "weight", "last close", "held", "target", "order"}
-	if s.hasStops() {
-		header = append(header, "stop-loss", "take-profit")
-	}
+	header := inUse(s, []string{
+		"symbol", "call", "score", "weight", "last close", "held", "target", "order", "at the close", "stop-loss",
+		"take-profit",
+	})
 	var rows [][]string
 	for _, line := range s.Lines {
-		rows = append(rows, signalRow(line)[:len(header)])
+		rows = append(rows, inUse(s, signalRow(line)))
 	}
 	PrintTitle(w, fmt.Sprintf("%s at the close of %v: %s scored. Orders are for %s fills and an equity of %s.",
 		s.Model, s.Date, framework.Count(s.Scored, "symbol"), s.Timing, framework.Commas(int(s.Equity))))
@@ -100,19 +107,24 @@ func signalRow(line orders.Line) []string {
 		}
 		return fmt.Sprintf("%.6g", *price)
 	}
-	var call, order string
+	var call string
 	if line.Call > 0 {
 		call = "long"
 	} else if line.Call < 0 {
 		call = "short"
 	}
-	if line.Order > 0 {
-		order = "buy " + shares(line.Order)
-	} else if line.Order < 0 {
-		order = "sell " + shares(-line.Order)
+	order := func(n float64) string {
+		switch {
+		case n > 0:
+			return "buy " + shares(n)
+		case n < 0:
+			return "sell " + shares(-n)
+		}
+		return ""
 	}
 	return []string{
 		line.Symbol, call, Decimals(result.Figure(orNaN(line.Score)), 4), Percent(result.Figure(line.Weight)),
-		price(&line.Price), shares(line.Held), shares(line.Target), order, price(line.StopLoss), price(line.TakeProfit),
+		price(&line.Price), shares(line.Held), shares(line.Target), order(line.Order), order(line.AtClose),
+		price(line.StopLoss), price(line.TakeProfit),
 	}
 }

@@ -46,6 +46,7 @@ class Family:
 
     def describe(self) -> pb.DescribeReply:
         return pb.DescribeReply(
+            maps_files=True,
             models=[definition.info for definition in self._definitions.values()],
             strategies=[definition.info for definition in self._strategies.values()],
         )

@@ -91,6 +91,9 @@ class Message:
 def join(frames: Iterator[pb.Frame]) -> Iterator[Message]:
     """Gather frames into messages."""
     for first in frames:
+        if first.file:
+            yield Message(first, np.memmap(first.file, np.uint8, "r").data)
+            continue
         payload, filled = np.empty(first.size, np.uint8).data, 0
         for frame in itertools.chain([first], frames):
             data = frame.data

@@ -79,12 +79,14 @@ class Day(_message.Message):
     def __init__(self, time: _Optional[int] = ..., neutral: _Optional[float] = ..., bars_per_year: _Optional[float] = ..., symbols: _Optional[_Union[Array, _Mapping]] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., calls: _Optional[_Union[Array, _Mapping]] = ..., details: _Optional[_Union[Array, _Mapping]] = ..., account: _Optional[_Union[Account, _Mapping]] = ..., bars: _Optional[_Union[Bars, _Mapping]] = ...) -> None: ...
 
 class DescribeReply(_message.Message):
-    __slots__ = ["models", "strategies"]
+    __slots__ = ["maps_files", "models", "strategies"]
+    MAPS_FILES_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     STRATEGIES_FIELD_NUMBER: _ClassVar[int]
+    maps_files: bool
     models: _containers.RepeatedCompositeFieldContainer[ModelInfo]
     strategies: _containers.RepeatedCompositeFieldContainer[StrategyInfo]
-    def __init__(self, models: _Optional[_Iterable[_Union[ModelInfo, _Mapping]]] = ..., strategies: _Optional[_Iterable[_Union[StrategyInfo, _Mapping]]] = ...) -> None: ...
+    def __init__(self, models: _Optional[_Iterable[_Union[ModelInfo, _Mapping]]] = ..., strategies: _Optional[_Iterable[_Union[StrategyInfo, _Mapping]]] = ..., maps_files: bool = ...) -> None: ...
 
 class DescribeRequest(_message.Message):
     __slots__ = []
@@ -193,11 +195,12 @@ class Formula(_message.Message):
     def __init__(self, name: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["advance", "data", "day", "failure", "fit", "load", "progress", "result", "score", "size", "start", "traits", "want", "weights"]
+    __slots__ = ["advance", "data", "day", "failure", "file", "fit", "load", "progress", "result", "score", "size", "start", "traits", "want", "weights"]
     ADVANCE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     DAY_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
     FIT_FIELD_NUMBER: _ClassVar[int]
     LOAD_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
@@ -212,6 +215,7 @@ class Frame(_message.Message):
     data: bytes
     day: Day
     failure: Failure
+    file: str
     fit: FitRequest
     load: LoadRequest
     progress: Progress
@@ -222,7 +226,7 @@ class Frame(_message.Message):
     traits: Traits
     want: Want
     weights: Weights
-    def __init__(self, fit: _Optional[_Union[FitRequest, _Mapping]] = ..., load: _Optional[_Union[LoadRequest, _Mapping]] = ..., score: _Optional[_Union[ScoreRequest, _Mapping]] = ..., advance: _Optional[_Union[ScoreRequest, _Mapping]] = ..., start: _Optional[_Union[StartRequest, _Mapping]] = ..., day: _Optional[_Union[Day, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ..., want: _Optional[_Union[Want, _Mapping]] = ..., weights: _Optional[_Union[Weights, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, fit: _Optional[_Union[FitRequest, _Mapping]] = ..., load: _Optional[_Union[LoadRequest, _Mapping]] = ..., score: _Optional[_Union[ScoreRequest, _Mapping]] = ..., advance: _Optional[_Union[ScoreRequest, _Mapping]] = ..., start: _Optional[_Union[StartRequest, _Mapping]] = ..., day: _Optional[_Union[Day, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ..., want: _Optional[_Union[Want, _Mapping]] = ..., weights: _Optional[_Union[Weights, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., file: _Optional[str] = ..., size: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class GPU(_message.Message):
     __slots__ = ["cache_dir"]
