@@ -45,6 +45,7 @@ var exemptions = []exemption{
 	{"strategies.md", `^bt run sizer/`, here + "strategy_plugin_test.go",
 		"func TestANewStrategyWorksAlikeInGoAndPython("},
 	{"", `^python3 -m pip install`, ".ci/run", "grpcio="},
+	{"", `^python3 -m pip wheel`, ".ci/wheel", "python3 -m pip wheel --no-deps --wheel-dir"},
 	{"python.md", `^bt run mine/`, here + "plugin_test.go", "func TestANewPythonPluginWorks("},
 	{"python.md", `^bt run framework/sdk/python/examples/`, here + "python_test.go",
 		"func TestPythonExamplesLearnAndRepeat("},

@@ -80,7 +80,7 @@ class ResultsTest(ClientCase):
         result = run({"models": {"<b>": RULE["models"]["rule"]}}, prices=make_prices())
         for shown in (repr(result), html.unescape(result._repr_html_())):
             text = " ".join(shown.split())
-            places = [text.index(part) for part in (result.verdict, *result.caveats, "max_drawdown")]
+            places = [text.index(part) for part in (*result.verdict.splitlines(), *result.caveats, "max_drawdown")]
             self.assertEqual(places, sorted(places))
         self.assertTrue(repr(result).startswith(result.verdict[:20]))
         self.assertNotIn("><b><", result._repr_html_())

@@ -162,7 +162,7 @@ def _parquet(frame: pd.DataFrame) -> memoryview:
     # Dictionaries of prices would only cost time.
     repetitive = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
     out = pa.BufferOutputStream()
-    pq.write_table(table, out, compression="zstd", use_dictionary=repetitive, write_statistics=False)
+    pq.write_table(table, out, compression="snappy", use_dictionary=repetitive, write_statistics=False)
     return memoryview(out.getvalue())
 
 

@@ -53,8 +53,7 @@ class Result:
     @property
     def verdict(self) -> str:
         """What the evidence supports, in words. Its `level` is in `summary["verdict"]`."""
-        verdict = self.summary.get("verdict", {})
-        return f"{verdict.get('headline', '')} {verdict.get('detail', '')}".strip()
+        return "\n".join([*self._headlines(), self._detail()]).strip()
 
     @property
     def caveats(self) -> list[str]:
@@ -94,7 +93,13 @@ class Result:
             frame[column] = frame[column].str.replace(r"^'([=+\-@\t\r])", r"\1", regex=True)
         return frame.assign(date=_times(frame["date"])) if "date" in frame else frame
 
-    def _headline_figures(self) -> pd.DataFrame:
+    def _headlines(self) -> list[str]:
+        return [self.summary["verdict"]["headline"]] if "verdict" in self.summary else []
+
+    def _detail(self) -> str:
+        return str(self.summary.get("verdict", {}).get("detail", ""))
+
+    def _main_figures(self) -> pd.DataFrame:
         return pd.DataFrame()
 
     def _lists(self) -> dict[str, list[str]]:
@@ -102,25 +107,25 @@ class Result:
         return {title: lines for title, lines in (("Failed", failed), ("Caveats", self.caveats)) if lines}
 
     def _footer(self) -> str:
-        count = len(self.warnings)
-        warnings = f".warnings has {count} {'warning' if count == 1 else 'warnings'}. " if count else ""
-        return f"{warnings}.report() has the whole report. The files are in {self.path}"
+        more = f".report() and .warnings ({len(self.warnings)})" if self.warnings else ".report()"
+        return f"For more, see {more}. The files are in {self.path}"
 
     def __repr__(self) -> str:
         parts = ["\n".join(textwrap.fill(line, 100) for line in self.verdict.splitlines())]
         for title, lines in self._lists().items():
             items = (textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ") for line in lines)
             parts.append("\n".join([title, *items]))
-        if len(figures := self._headline_figures()):
+        if len(figures := self._main_figures()):
             parts.append(figures.to_string(float_format="{:.3f}".format, na_rep="-"))
         return "\n\n".join(filter(None, [*parts, self._footer()]))
 
     def _repr_html_(self) -> str:
-        parts = [f"<p><b>{html.escape(line)}</b></p>" for line in self.verdict.splitlines()]
+        parts = [f"<p><b>{html.escape(line)}</b></p>" for line in self._headlines()]
+        parts.append(f"<p>{html.escape(self._detail())}</p>")
         for title, lines in self._lists().items():
             items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
-            parts.append(f"<p>{title}</p><ul>{items}</ul>")
-        if len(figures := self._headline_figures()):
+            parts.append(f"<p><b>{title}</b></p><ul>{items}</ul>")
+        if len(figures := self._main_figures()):
             parts.append(figures.to_html(float_format="{:.3f}".format, na_rep="-"))
         # The classes keep MathJax from taking a formula's dollar signs for mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}<p>{html.escape(self._footer())}</p></div>'
@@ -156,7 +161,7 @@ class Run(Result):
         """Every change that cleaning made to the prices."""
         return self._csv("repairs.csv", "symbol") if self._file("repairs.csv").exists() else pd.DataFrame()
 
-    def _headline_figures(self) -> pd.DataFrame:
+    def _main_figures(self) -> pd.DataFrame:
         account = ["cagr", "sharpe", "max_drawdown", "alpha", "turnover", "break_even_bps"]
         keys = ["ic", "rank_ic", "evidence.skill_z", *(f"portfolio.{key}" for key in account)]
         figures = self.metrics.reindex(columns=keys).rename(columns=lambda key: key.split(".")[-1])
@@ -166,12 +171,6 @@ class Run(Result):
 
 class Comparison(Result):
     """One recipe on several markets."""
-
-    @property
-    def verdict(self) -> str:
-        """Each market's own verdict, a line each."""
-        markets = self.summary["markets"].items()
-        return "\n".join(f"{name}: {summary['verdict']['headline']}" for name, summary in markets)
 
     @cached_property
     def markets(self) -> dict[str, Run]:
@@ -195,7 +194,10 @@ class Comparison(Result):
     def transfers(self) -> pd.DataFrame:
         return pd.json_normalize(self.summary.get("transfers", []))
 
-    def _headline_figures(self) -> pd.DataFrame:
+    def _headlines(self) -> list[str]:
+        return [f"{name}: {summary['verdict']['headline']}" for name, summary in self.summary["markets"].items()]
+
+    def _main_figures(self) -> pd.DataFrame:
         keys = ["auc.value", "mean_bps.value", "sharpe.value", "cagr", "break_even_bps"]
         return self.metrics.reindex(columns=keys).astype(float).rename(columns=lambda key: key.split(".")[0])
 
@@ -208,6 +210,8 @@ class FactorStudy(Result):
         """factors.csv, which has a row for each factor, horizon and variant."""
         return self._csv("factors.csv", "factor", "cluster", "within").set_index(["factor", "horizon"])
 
-    def _headline_figures(self) -> pd.DataFrame:
+    def _main_figures(self) -> pd.DataFrame:
         keys = ["finding", "within", "ic", "rank_ic", "spread_bps", "turnover", "break_even_bps", "p_holm"]
-        return self.metrics.sort_values("p", kind="stable").head(_MOST_ROWS)[keys].dropna(axis=1, how="all")
+        # A finding is the factor's, so it is shown only beside the test that it rests on.
+        clearest = self.metrics.sort_values("p", kind="stable").groupby("factor").head(1)
+        return clearest.head(_MOST_ROWS)[keys].dropna(axis=1, how="all")
