@@ -191,3 +191,8 @@ func FuzzLayout(f *testing.F) {
 		}
 	})
 }
+
+func TestATickerInPythonsPairsIsNoField(t *testing.T) {
+	const text = "Date;('LOW', 'Low');('LOW', 'Close');('btc', 'Low');('btc', 'Close')\n2024-01-02;1;2;3;4\n"
+	check(t, "pairs", text, Format{}, "LOW 01-02 1 2|btc 01-02 3 4")
+}

@@ -73,6 +73,9 @@ func (r *Reader) wide(above, data [][]string) (header, bool) {
 	if len(above) == 0 {
 		return keys, false
 	}
+	if first, second, paired := unpair(keys.others(above[len(above)-1])); paired {
+		above = [][]string{first, second}
+	}
 	last := keys.others(above[len(above)-1])
 	// A row of units says the same thing over every column.
 	uniform := len(slices.Compact(slices.DeleteFunc(slices.Clone(last), isBlank))) == 1
@@ -170,6 +173,19 @@ func (r *Reader) fieldCount(row []string) (n int) {
 }
 
 var pythonPair = regexp.MustCompile(`^\('(.*)', '(.*)'\)$`)
+
+// unpair gives back the two rows of headings that pandas joined, so that the ticker LOW is not taken for a field.
+func unpair(headings []string) (first, second []string, paired bool) {
+	first, second = make([]string, len(headings)), make([]string, len(headings))
+	for place, heading := range headings {
+		if pair := pythonPair.FindStringSubmatch(heading); pair != nil {
+			first[place], second[place] = pair[1], pair[2]
+		} else if heading != "" {
+			return nil, nil, false
+		}
+	}
+	return first, second, true
+}
 
 // splitHeading parts a heading such as Close_AAPL, AAPL.Close or ('Close', 'AAPL'), taking the longest field.
 func (r *Reader) splitHeading(heading string) (field, symbol string) {
