@@ -20,10 +20,14 @@ PLATFORMS = {
 
 
 class BuildBt(BuildHookInterface):  # type: ignore[type-arg]
+    scratch: "tempfile.TemporaryDirectory[str] | None" = None
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         checkout = Path(self.root, "../../..").resolve()
         if not shutil.which("go") or not (checkout / "cmd/bt").is_dir():
-            raise RuntimeError("the wheel carries bt, so build it in a whole checkout, with Go on PATH")
+            # Plugins need no bt of their own, and the client also looks on PATH.
+            self.app.display_warning("This wheel has no bt, since that needs a whole checkout, and Go on PATH.")
+            return
         system, processor = subprocess.check_output(["go", "env", "GOOS", "GOARCH"], cwd=checkout, text=True).split()
         if (system, processor) not in PLATFORMS:
             raise RuntimeError(f"there is no wheel for {system}/{processor}")
@@ -36,4 +40,5 @@ class BuildBt(BuildHookInterface):  # type: ignore[type-arg]
         build_data["tag"] = f"py3-none-{PLATFORMS[system, processor]}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
-        self.scratch.cleanup()
+        if self.scratch:
+            self.scratch.cleanup()
