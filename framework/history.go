@@ -9,10 +9,18 @@ import (
 type History struct {
 	market *Market
 	step   int
+	// near is the index of a bar that is likely to be close to the step, which saves searching for it.
+	near int
 }
 
 // Until returns the market's history through step.
-func (m *Market) Until(step int) History { return History{m, step} }
+func (m *Market) Until(step int) History { return History{market: m, step: step} }
+
+// Near is the same history, and quicker to read for a symbol whose bar at that index is at the step or just after.
+func (h History) Near(index int) History {
+	h.near = index
+	return h
+}
 
 // Symbol returns a symbol's name.
 func (h History) Symbol(symbol int) string { return h.market.Instrument(symbol).Symbol }
@@ -26,7 +34,7 @@ func (h History) Bars(symbol, n int) []Bar {
 		h.market.NeedBars()
 	}
 	series := h.market.Instrument(symbol)
-	end, found := series.Search(h.step)
+	end, found := series.SearchFrom(h.near-1, h.step)
 	if found {
 		end++
 	}

@@ -29,4 +29,5 @@ const (
 	CleanPrices WorkKind = "prices"
 	Channel     WorkKind = "channel"
 	Predictions WorkKind = "predictions"
+	Measures    WorkKind = "measures"
 )

@@ -152,3 +152,15 @@ func (s Series) Search(step int) (int, bool) {
 	i := low + sort.Search(high-low, func(i int) bool { return int(s.Bars[low+i].Step) >= step })
 	return i, i < len(s.Bars) && int(s.Bars[i].Step) == step
 }
+
+// SearchFrom is Search, and much quicker if the answer is at an index or a few bars after it.
+func (s Series) SearchFrom(index, step int) (int, bool) {
+	const few = 16
+	if index > 0 && index < len(s.Bars) && int(s.Bars[index].Step) <= step && step <= int(s.Bars[index].Step)+few {
+		for index < len(s.Bars) && int(s.Bars[index].Step) < step {
+			index++
+		}
+		return index, index < len(s.Bars) && int(s.Bars[index].Step) == step
+	}
+	return s.Search(step)
+}

@@ -91,7 +91,8 @@ func (s subject) delay() outcome {
 	delayed.Calls = make([][]experiment.Call, len(s.base.Calls))
 	for _, call := range s.base.Calls[model] {
 		if row, ok := grid.Row(int(grid.Symbols[call.Row]), int(grid.Steps[call.Row])+1); ok {
-			delayed.Calls[model] = append(delayed.Calls[model], experiment.Call{Row: int32(row), Side: call.Side})
+			later := experiment.NewCall(s.base.TradingOf(model), grid, row, call.Side)
+			delayed.Calls[model] = append(delayed.Calls[model], later)
 		}
 	}
 	mean := func(run *experiment.Result) stats.Estimate {

@@ -54,15 +54,18 @@ func (e *evaluator) breakDown(ctx context.Context, m *evaluated, setup portfolio
 		beside.Listed = setup.Listed
 		b.Beside = sweep(beside)
 	}
-	b.Timings = make([]result.TimingPoint, 0, len(framework.Timings)) // so that no point moves
+	var timed []portfolio.Setup
 	for _, timing := range framework.Timings {
-		timed := setup
-		timed.Timing = timing
-		if timed.Check() == nil {
-			b.Timings = append(b.Timings,
-				result.TimingPoint{Timing: timing, MeanBPS: e.tally(m.calls, 0, timing).meanBPS})
-			rest.perform(ctx, timed, &b.Timings[len(b.Timings)-1].Performance)
+		other := setup
+		other.Timing = timing
+		if other.Check() == nil {
+			timed = append(timed, other)
 		}
+	}
+	b.Timings = make([]result.TimingPoint, len(timed))
+	for i, meanBPS := range e.meanBPS(m.calls, timed) {
+		b.Timings[i] = result.TimingPoint{Timing: timed[i].Timing, MeanBPS: meanBPS}
+		rest.perform(ctx, timed[i], &b.Timings[i].Performance)
 	}
 	b.Capacity = []result.CapacityPoint{}
 	if larger, ok := e.withImpact(setup); ok {
@@ -120,10 +123,10 @@ func (e *evaluator) sides(m *evaluated) (sides framework.Named[result.Side]) {
 			Sharpe:       stats.Sharpe(returns, e.market.BarsPerYear),
 		})
 	}
-	add("long", portfolio.Long, e.tally(m.calls, 1, e.setup.Timing))
-	add("short", portfolio.Short, e.tally(m.calls, -1, e.setup.Timing))
+	add("long", portfolio.Long, tallyOf(m.calls, 1))
+	add("short", portfolio.Short, tallyOf(m.calls, -1))
 	if e.setup.EverHedged() {
-		add("hedge", portfolio.Hedge, e.tally(nil, 0, e.setup.Timing))
+		add("hedge", portfolio.Hedge, tallyOf(nil, 0))
 	}
 	return sides
 }
@@ -135,7 +138,7 @@ func (e *evaluator) years(m *evaluated) (years []result.Year) {
 		to := e.market.StepAt(framework.Date(year+1, 1, 1))
 		rows := e.grid.Rows(dataset.Range{From: from, To: to})
 		n := sort.Search(len(calls), func(i int) bool { return int(calls[i].Row) >= rows.To })
-		t := e.tally(calls[:n], 0, e.setup.Timing)
+		t := tallyOf(calls[:n], 0)
 		ours := m.account.Between(from-e.tested.From, to-e.tested.From)
 		theirs := e.benchmark.Between(from-e.benchmark.First, to-e.benchmark.First)
 		largest := 0.0

@@ -28,11 +28,12 @@ func (e *evaluator) listCalls(m *evaluated, scores [][]framework.Score) (calls [
 	if !positions {
 		for row, score := range m.Test.Within(e.grid.Rows(e.tested)).All {
 			if side := m.Cuts[int(e.grid.Steps[row])-e.tested.From].Call(score, m.Output); side != 0 {
-				calls = append(calls, Call{Row: int32(row), Side: side})
+				calls = append(calls, NewCall(&e.setup, e.grid, row, side))
 			}
 		}
 		return calls, false
 	}
+	calls = make([]Call, 0, len(m.account.Entered))
 	for _, entry := range m.account.Entered {
 		row, found := e.grid.Row(int(entry.Symbol), int(entry.Step))
 		if found && int(entry.Step) >= e.tested.From {
@@ -40,7 +41,11 @@ func (e *evaluator) listCalls(m *evaluated, scores [][]framework.Score) (calls [
 		}
 	}
 	slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.Row, b.Row) })
-	return slices.Compact(calls), true
+	calls = slices.Compact(calls)
+	for i, c := range calls {
+		calls[i] = NewCall(&e.setup, e.grid, int(c.Row), c.Side)
+	}
+	return calls, true
 }
 
 // describeCalls marks each call right or wrong, and sums them up.
@@ -68,7 +73,7 @@ func (e *evaluator) describeCalls(m *evaluated, positions bool) result.Calls {
 		}
 		called.Add(score, class, e.labels.Returns[row], e.grid.Steps[row])
 	}
-	t := e.tally(calls, 0, e.setup.Timing)
+	t := tallyOf(calls, 0)
 	return result.Calls{
 		Classification: called.Classify().Classification,
 		Positions:      positions,
@@ -84,12 +89,10 @@ type tally struct {
 	accuracy, meanBPS result.Figure
 }
 
-// tally counts the calls on one side, or on both if side is 0.
-func (e *evaluator) tally(calls []Call, side int8, timing framework.Timing) tally {
+// tallyOf counts the calls on one side, or on both if side is 0.
+func tallyOf(calls []Call, side int8) tally {
 	var t tally
 	var right, labelled, earned, priced float64
-	setup := e.setup
-	setup.Timing = timing
 	for _, c := range calls {
 		if c.Side == -side {
 			continue
@@ -102,12 +105,30 @@ func (e *evaluator) tally(calls []Call, side int8, timing framework.Timing) tall
 			right += float64(c.Right)
 			labelled++
 		}
-		if r := c.Earned(&setup, e.grid); !math.IsNaN(r) {
-			earned += r
+		if !math.IsNaN(c.Earned) {
+			earned += c.Earned
 			priced++
 		}
 	}
 	t.accuracy = stats.Ratio(right, labelled)
 	t.meanBPS = stats.Ratio(1e4*earned, priced)
 	return t
+}
+
+// meanBPS is what the calls would earn on average under each of some setups. A call's bars are fetched once for all.
+func (e *evaluator) meanBPS(calls []Call, setups []portfolio.Setup) []result.Figure {
+	earned, priced := make([]float64, len(setups)), make([]float64, len(setups))
+	for _, c := range calls {
+		for i := range setups {
+			if other := NewCall(&setups[i], e.grid, int(c.Row), c.Side); !math.IsNaN(other.Earned) {
+				earned[i] += other.Earned
+				priced[i]++
+			}
+		}
+	}
+	means := make([]result.Figure, len(setups))
+	for i := range means {
+		means[i] = stats.Ratio(1e4*earned[i], priced[i])
+	}
+	return means
 }

@@ -131,6 +131,7 @@ func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config
 		return nil, err
 	}
 	e := &evaluator{Data: d, trading: trading, config: c, scores: scores, log: newRunLog(d.Observer, scores.Warnings)}
+	trading.warnOfCuts(e.log, c, scores)
 	e.log.warnAll(trading.warnings)
 	d.Observer.Stage("Simulating")
 	return e, e.setStandards(ctx)
@@ -170,7 +171,7 @@ func (e *evaluator) evaluate(ctx context.Context, scores *ModelScores) (*evaluat
 		Importance:    scores.Importance,
 		Folds:         scores.Folds,
 	}
-	e.measureScores(m)
+	e.measureScores(ctx, m)
 	if err := e.trade(ctx, m); err != nil {
 		return nil, err
 	}
@@ -234,7 +235,7 @@ func (e *evaluator) weigh(ctx context.Context, models []*evaluated, looks record
 			Flattered: m.flattered,
 			Rival:     m.by.rival != "",
 			Earned: func(steps dataset.Range) ([]float64, []int32) {
-				return earned(m.calls, steps, &m.by.setup, e.grid)
+				return earned(m.calls, steps, e.grid)
 			},
 			Setup: func() portfolio.Setup {
 				e.Observer.Stage("Trading placebos of " + m.Name)

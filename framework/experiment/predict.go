@@ -27,8 +27,6 @@ type predictor struct {
 	pools        map[string]*dataset.Pool
 	scaledTables map[scaledKey]*framework.Table
 	rehearsals   rehearsals
-	// ranks says that the strategy ignores the threshold.
-	ranks bool
 	// bySplit has the first plan of each combinatorial split, on any path. isOtherPath is false on the first.
 	bySplit     map[splitKey]*fitPlan
 	isOtherPath bool
@@ -73,7 +71,6 @@ func (p predictor) predictPath(ctx context.Context) (*Scores, error) {
 	p.trainingSets = map[trainingKey]trainingSet{}
 	p.pools = map[string]*dataset.Pool{}
 	p.scaledTables = map[scaledKey]*framework.Table{}
-	p.ranks = p.Data.ranks(ctx)
 	if err := p.listModels(); err != nil {
 		return nil, err
 	}

@@ -12,9 +12,10 @@ import (
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/result"
+	"github.com/zeebo/xxh3"
 )
 
-// This file remembers all that Predict gave, so that a run which changes only its trading makes no features at all.
+// This file remembers all that Predict gave, and its measures, so that a run which changes only its trading does little else.
 
 // predictionWork identifies a run's scores. Those that rest on more than the market and the config are left to the
 // cache of jobs, as are those of a search, which may trade.
@@ -29,7 +30,7 @@ func (d *Data) predictionWork(ctx context.Context, transfer Transfer) (work fram
 	}
 	settings, err := json.Marshal([]any{
 		c.Seed, c.Features, c.Label, c.Split, c.Models, c.Ensemble, c.Threshold, c.Searched, c.Templates,
-		c.Report.Importance, d.ranks(ctx), d.report.Warnings,
+		c.Report.Importance, d.report.Warnings,
 	})
 	work.Kind = framework.Predictions
 	work.Inputs = fmt.Sprint(string(settings), d.hashData(nil))
@@ -39,12 +40,6 @@ func (d *Data) predictionWork(ctx context.Context, transfer Transfer) (work fram
 		work.Models = append(work.Models, ref)
 	}
 	return work, err == nil
-}
-
-// ranks reports whether the run's strategies all ignore the threshold. Trading reports any error in them.
-func (d *Data) ranks(ctx context.Context) bool {
-	strategy, err := d.NewStrategy(ctx, d.config.Strategy)
-	return err == nil && framework.TraitsOf(strategy).Ranking && len(d.config.Strategies) == 0
 }
 
 // An entry has the number of scores, every model's scores, and then a gob of the rest.
@@ -90,4 +85,27 @@ func (d *Data) recallScores(ctx context.Context, work framework.Work) *Scores {
 	}
 	newRunLog(d.Observer, d.report.Warnings).warnAll(scores.Warnings)
 	return scores
+}
+
+// measured remembers a measure of some outcomes by their values, and by what tells it from other measures.
+// Sorting them takes longer than trading them, and no cost or strategy changes the order.
+func measured[T any](ctx context.Context, memo framework.Memo, o outcomes, which any, measure func() T) (value T) {
+	if memo == nil {
+		return measure()
+	}
+	work := framework.Work{Kind: framework.Measures, Inputs: fmt.Sprint(which, o.Horizon)}
+	for _, column := range [][]byte{
+		large.Bytes(o.Scores), o.Classes, large.Bytes(o.Returns), large.Bytes(o.Steps), large.Bytes(o.symbols),
+	} {
+		work.Inputs += fmt.Sprint(xxh3.Hash128(column))
+	}
+	if kept, found := memo.Recall(ctx, work); found && gob.NewDecoder(bytes.NewReader(kept)).Decode(&value) == nil {
+		return value
+	}
+	value = measure()
+	var text bytes.Buffer
+	if gob.NewEncoder(&text).Encode(value) == nil {
+		memo.Keep(ctx, work, text.Bytes())
+	}
+	return value
 }

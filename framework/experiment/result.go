@@ -78,11 +78,14 @@ type Call struct {
 	Side int8
 	// Right is 1 or 0, or -1 for a call with no label.
 	Right int8
+	// Earned is its signed return before costs, or NaN if it could not be traded.
+	Earned float64
 }
 
-// Earned is the call's signed return before costs, or NaN if it could not be traded.
-func (c Call) Earned(trading *portfolio.Setup, grid *dataset.Grid) float64 {
-	return float64(c.Side) * trading.Earned(int(grid.Symbols[c.Row]), int(grid.Bars[c.Row]), c.Side)
+// NewCall works out what a call on a row earns.
+func NewCall(trading *portfolio.Setup, grid *dataset.Grid, row int, side int8) Call {
+	earned := float64(side) * trading.Earned(int(grid.Symbols[row]), int(grid.Bars[row]), side)
+	return Call{Row: int32(row), Side: side, Earned: earned}
 }
 
 // Outcomes sets a model's scores in some tested steps beside their labels. Models are numbered as in the summary.
@@ -102,17 +105,13 @@ func (r *Result) TradingOf(model int) *portfolio.Setup {
 
 // Earned returns the signed return of each of a model's calls in some steps, in basis points, with its step.
 func (r *Result) Earned(model int, steps dataset.Range) (bps []float64, at []int32) {
-	return earned(r.Calls[model], steps, r.TradingOf(model), r.Predictions.Grid)
+	return earned(r.Calls[model], steps, r.Predictions.Grid)
 }
 
-func earned(
-	calls []Call, steps dataset.Range, trading *portfolio.Setup, grid *dataset.Grid,
-) (bps []float64, at []int32) {
+func earned(calls []Call, steps dataset.Range, grid *dataset.Grid) (bps []float64, at []int32) {
 	for _, call := range calls {
-		if step := grid.Steps[call.Row]; int(step) >= steps.From && int(step) < steps.To {
-			if earned := call.Earned(trading, grid); !math.IsNaN(earned) {
-				bps, at = append(bps, 1e4*earned), append(at, step)
-			}
+		if step := grid.Steps[call.Row]; int(step) >= steps.From && int(step) < steps.To && !math.IsNaN(call.Earned) {
+			bps, at = append(bps, 1e4*call.Earned), append(at, step)
 		}
 	}
 	return bps, at

@@ -40,6 +40,8 @@ type ModelScores struct {
 	Barless []BarlessScore
 	// Cuts has the threshold for each tested step.
 	Cuts []signal.Cut
+	// CutWarnings say where those rest on little.
+	CutWarnings []string
 	// Ensemble says that the scores combine those of other models, and Outside that some needed no training:
 	// they are from a file or a formula.
 	Ensemble, Outside bool

@@ -86,6 +86,7 @@ func (d *Data) signalsOf(ctx context.Context, scores *Scores) (Signals, error) {
 		return Signals{}, err
 	}
 	log := newRunLog(d.Observer, scores.Warnings)
+	trading.warnOfCuts(log, d.config, scores)
 	log.warnAll(trading.warnings)
 	last := scores.Models[len(scores.Models)-1]
 	if last.Choices != nil {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,41 +11,66 @@ import (
 	"github.com/candlebench/candlebench/framework/judge/evidence"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
+	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 )
 
+// labelMeasures is how well scores foresee their labels.
+type labelMeasures struct {
+	stats.Classified
+	Bands                 []result.Band
+	Curve                 []result.CurvePoint
+	RankICs               []float64
+	RankICSteps           []int32
+	IC, ICIR              stats.Estimate
+	Comparisons           int
+	TimingAUC, PickingAUC result.Figure
+}
+
 // measureScores compares a model's scores with the labels, and with what the fills earn.
-func (e *evaluator) measureScores(m *evaluated) {
+func (e *evaluator) measureScores(ctx context.Context, m *evaluated) {
 	scores := m.Test.Within(e.grid.Rows(e.tested))
 	all := joinFolds(e.grid, e.labels, scores, m.Output, e.scores.Folds)
+	onLabels := measured(ctx, e.Memo, all, m.Output, func() (on labelMeasures) {
+		on.Classified = all.Classify()
+		on.Bands = all.Bands()
+		on.Curve = all.Curve(m.Output.Neutral())
+		on.RankICs, on.RankICSteps = all.RankICs()
+		on.IC, on.ICIR = all.IC()
+		on.Comparisons = all.Comparisons()
+		on.TimingAUC, on.PickingAUC = all.TimingAndPicking()
+		return on
+	})
 	d := &m.diagnostics
-	d.Bands = all.Bands()
-	d.RankICs, d.RankICSteps = all.RankICs()
-	onLabels := all.Classify()
+	d.Bands = onLabels.Bands
+	d.RankICs, d.RankICSteps = onLabels.RankICs, onLabels.RankICSteps
 	d.AUC = onLabels.AUCEstimate
+	d.TimingAUC, d.PickingAUC = onLabels.TimingAUC, onLabels.PickingAUC
 	m.summary.All = onLabels.Classification
 	m.summary.RankIC = stats.Mean(d.RankICs, d.RankICSteps, e.labels.Horizon).Value
-	m.comparisons = all.Comparisons()
-	ic, icir := all.IC()
-	m.summary.IC, m.summary.ICIR = &ic.Value, &icir.Value
-	m.summary.Curve = all.Curve(m.Output.Neutral())
-	d.TimingAUC, d.PickingAUC = all.TimingAndPicking()
+	m.summary.IC, m.summary.ICIR = &onLabels.IC.Value, &onLabels.ICIR.Value
+	m.summary.Curve = onLabels.Curve
+	m.comparisons = onLabels.Comparisons
 
 	traded := joinFolds(e.grid, e.traded, scores, m.Output, e.scores.Folds)
-	onFills := traded.Classify()
+	onFills := measured(ctx, e.Memo, traded, "on fills", traded.Classify)
 	d.TradedAUC = onFills.AUCEstimate
 	m.summary.Traded = &onFills.Classification
 	if e.traded == e.tradedBars {
-		d.Skill = traded.Skill(traded.symbols)
+		d.Skill = e.skill(ctx, traded)
 	} else {
-		d.Skill = e.skillByBar(m, e.tradedBars)
+		d.Skill = e.skill(ctx, e.byBar(m, e.tradedBars))
 	}
 	// Skill must not come from passing over stale opens.
 	if d.Skill.Z(0) > 1 && e.trustedBars() != nil {
-		if other := e.skillByBar(m, e.trustedBars()); other.Z(0) < d.Skill.Z(0) {
+		if other := e.skill(ctx, e.byBar(m, e.trustedBars())); other.Z(0) < d.Skill.Z(0) {
 			d.Skill = other
 		}
 	}
+}
+
+func (e *evaluator) skill(ctx context.Context, o outcomes) stats.Estimate {
+	return measured(ctx, e.Memo, o, "skill", func() stats.Estimate { return o.Skill(o.symbols) })
 }
 
 // labelFills labels the tested rows with what a call on each would earn at the fills: in all, and in its first bar.
@@ -92,9 +118,9 @@ func (e *evaluator) earnedBy(setup portfolio.Setup) *dataset.Labels {
 	})
 }
 
-// skillByBar tests scores that are held for several bars. Their returns overlap, and with slow scores no allowance
+// byBar is for testing scores that are held for several bars. Their returns overlap, and with slow scores no allowance
 // for that is sound. So each bar's own return is set beside the mean of the scores that are held during it.
-func (e *evaluator) skillByBar(m *evaluated, returns *dataset.Labels) stats.Estimate {
+func (e *evaluator) byBar(m *evaluated, returns *dataset.Labels) outcomes {
 	type scored struct {
 		step  int32
 		score float64
@@ -108,8 +134,7 @@ func (e *evaluator) skillByBar(m *evaluated, returns *dataset.Labels) stats.Esti
 	for i := range holdings {
 		holdings[i] = int32(new(e.setup.At(e.tested.From + i)).HoldingBars())
 	}
-	outcomes := stats.NewOutcomes(rows.Len(), 1)
-	symbols := make([]int32, 0, rows.Len())
+	o := outcomes{stats.NewOutcomes(rows.Len(), 1), make([]int32, 0, rows.Len())}
 	held := make([]window, len(e.market.Series))
 	for i, score := range m.Test.Within(rows).Scores {
 		row := rows.From + i
@@ -125,9 +150,9 @@ func (e *evaluator) skillByBar(m *evaluated, returns *dataset.Labels) stats.Esti
 		if len(w.scores) > 0 && returns.Known(row) {
 			// Rounded, so that the running sum's own errors do not rank equal scores.
 			mean := float32(w.sum / float64(len(w.scores)))
-			outcomes.Add(float64(mean), returns.Class(row, 0), returns.Returns[row], step)
-			symbols = append(symbols, e.grid.Symbols[row])
+			o.Add(float64(mean), returns.Class(row, 0), returns.Returns[row], step)
+			o.symbols = append(o.symbols, e.grid.Symbols[row])
 		}
 	}
-	return outcomes.Skill(symbols)
+	return o
 }

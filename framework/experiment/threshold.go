@@ -1,9 +1,11 @@
 package experiment
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/learn/signal"
 	"github.com/candlebench/candlebench/framework/result"
@@ -87,15 +89,26 @@ func (p *predictor) reportThreshold(m *model) {
 		p.log.warn("%s: collapsed to a constant score in %d of %s, and makes no calls there.",
 			m.Name, collapsed, framework.Count(len(p.Folds), "fold"))
 	}
-	if p.ranks {
-		return
-	}
 	if tied > 0 {
-		p.log.warn("%s: so many scores tie at the threshold that they would keep over twice the share asked for; "+
+		m.doubtCut("%s: so many scores tie at the threshold that they would keep over twice the share asked for; "+
 			"the ties were left out on %d of %s.", m.Name, tied, framework.Count(p.Tested.Len(), "date"))
 	}
 	if thin > 0 {
-		p.log.warn("%s: the threshold rests on fewer than %d calls on %d of %s; raise threshold.keep, "+
+		m.doubtCut("%s: the threshold rests on fewer than %d calls on %d of %s; raise threshold.keep, "+
 			"or use more data.", m.Name, fewCalls, thin, framework.Count(p.Tested.Len(), "date"))
+	}
+}
+
+func (m *model) doubtCut(format string, args ...any) {
+	m.CutWarnings = append(m.CutWarnings, fmt.Sprintf(format, args...))
+}
+
+// warnOfCuts is silent if the run's only strategy ignores the threshold.
+func (t *trading) warnOfCuts(log *runLog, c *config.Config, scores *Scores) {
+	if t.setup.Traits.Ranking && len(c.Strategies) == 0 {
+		return
+	}
+	for _, m := range scores.Models {
+		log.warnAll(m.CutWarnings)
 	}
 }

@@ -40,7 +40,7 @@ func (d *Data) FitJob(ctx context.Context, choice FitChoice) (framework.FitJob, 
 	}
 	fold := (choice.Fold + folds) % folds
 
-	p, err := d.predictorOf(ctx, schedule, name)
+	p, err := d.predictorOf(schedule, name)
 	if err != nil {
 		return none, err
 	}
@@ -79,7 +79,7 @@ func (d *Data) trainedModel(name string) (string, error) {
 }
 
 // predictorOf is ready to fit one model alone.
-func (d *Data) predictorOf(ctx context.Context, schedule *Schedule, name string) (*predictor, error) {
+func (d *Data) predictorOf(schedule *Schedule, name string) (*predictor, error) {
 	p := &predictor{
 		Data:         d,
 		Schedule:     schedule,
@@ -89,7 +89,6 @@ func (d *Data) predictorOf(ctx context.Context, schedule *Schedule, name string)
 		scaledTables: map[scaledKey]*framework.Table{},
 		bySplit:      map[splitKey]*fitPlan{},
 	}
-	p.ranks = d.ranks(ctx)
 	if err := p.listModels(); err != nil {
 		return nil, err
 	}

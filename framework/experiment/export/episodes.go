@@ -9,7 +9,7 @@ import (
 )
 
 // extremes returns the calls that made most, or with a sign of -1 lost most. One move is shown only once.
-func (r run) extremes(model int, earned []float64, sign float64) (episodes []result.Episode) {
+func (r run) extremes(model int, sign float64) (episodes []result.Episode) {
 	const count = 3
 	grid := r.Predictions.Grid
 	calls, trading := r.Calls[model], r.TradingOf(model)
@@ -27,8 +27,8 @@ func (r run) extremes(model int, earned []float64, sign float64) (episodes []res
 	for range count {
 		best, most := -1, 0.0
 		for i, call := range calls {
-			if sign*earned[i] > most && !shown(call.Row) {
-				best, most = i, sign*earned[i]
+			if sign*call.Earned > most && !shown(call.Row) {
+				best, most = i, sign*call.Earned
 			}
 		}
 		if best < 0 {
@@ -36,12 +36,12 @@ func (r run) extremes(model int, earned []float64, sign float64) (episodes []res
 		}
 		taken = append(taken, calls[best].Row)
 		then := trading.At(int(grid.Steps[calls[best].Row]))
-		episodes = append(episodes, r.episode(calls[best], earned[best], then.HoldingBars()))
+		episodes = append(episodes, r.episode(calls[best], then.HoldingBars()))
 	}
 	return episodes
 }
 
-func (r run) episode(call experiment.Call, earned float64, holding int) result.Episode {
+func (r run) episode(call experiment.Call, holding int) result.Episode {
 	const before, after, mostCandles = 15, 3, 30
 	grid := r.Predictions.Grid
 	series := r.Market.Series[grid.Symbols[call.Row]]
@@ -52,7 +52,7 @@ func (r run) episode(call experiment.Call, earned float64, holding int) result.E
 	bars := series.Bars[from:min(len(series.Bars), at+leave.Ahead+after+1)]
 	group := (len(bars) + mostCandles - 1) / mostCandles
 
-	e := result.Episode{Symbol: series.Symbol, Date: signal.Time, Side: call.Side, Return: rounded(earned)}
+	e := result.Episode{Symbol: series.Symbol, Date: signal.Time, Side: call.Side, Return: rounded(call.Earned)}
 	for i, point := range []framework.Point{enter, leave} {
 		edge, _ := series.Search(int(signal.Step) + point.Ahead)
 		if !point.Open {

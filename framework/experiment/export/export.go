@@ -2,8 +2,10 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/result"
@@ -62,14 +64,30 @@ func (r run) writeEquity(w io.Writer) error {
 
 func (r run) writeTrades(w io.Writer) error {
 	times := r.Market.TimeTexts()
-	out := runfolder.NewCSV(w, "date", "model", "symbol", "shares", "price", "cost")
-	for _, account := range r.Accounts {
-		for t := range account.Value.Trades {
-			symbol := r.Market.Instrument(int(t.Symbol)).Symbol
-			out.Row([]string{times[t.Step], account.Name, symbol}, t.Shares, t.Price, t.Cost)
+	header := []string{"date", "model", "symbol", "shares", "price", "cost"}
+	err := runfolder.NewCSV(w, header...).Flush()
+	symbols := make([]string, len(r.Market.Series)+1)
+	for symbol := range symbols {
+		if symbol < len(r.Market.Series) || r.Market.Benchmark != nil {
+			symbols[symbol] = runfolder.Cell(r.Market.Instrument(symbol).Symbol)
 		}
 	}
-	return out.Flush()
+	for _, account := range r.Accounts {
+		model := runfolder.Cell(account.Name)
+		for _, trades := range account.Value.TradeBlocks() {
+			err = cmp.Or(err, runfolder.WriteLines(w, len(trades), len(header), func(text []byte, i int) []byte {
+				t := &trades[i]
+				text = append(text, times[t.Step]...)
+				text = append(append(text, ','), model...)
+				text = append(append(text, ','), symbols[t.Symbol]...)
+				for _, number := range [...]float64{t.Shares, t.Price, t.Cost} {
+					text = strconv.AppendFloat(append(text, ','), number, 'f', -1, 64)
+				}
+				return append(text, '\n')
+			}))
+		}
+	}
+	return err
 }
 
 func (r run) writeRepairs(w io.Writer) error {

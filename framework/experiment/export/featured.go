@@ -62,17 +62,15 @@ func (r run) follow(model int, t timeline) result.Featured {
 	buys := column()
 	sells := column()
 	profit := column()
-	earned := make([]float64, len(r.Calls[model]))
-	for i, call := range r.Calls[model] {
+	for _, call := range r.Calls[model] {
 		at := int(grid.Steps[call.Row]) - r.First
 		if call.Side > 0 {
 			buys[at]++
 		} else {
 			sells[at]++
 		}
-		earned[i] = call.Earned(r.TradingOf(model), grid)
-		if !math.IsNaN(earned[i]) {
-			profit[at] += earned[i]
+		if !math.IsNaN(call.Earned) {
+			profit[at] += call.Earned
 		}
 	}
 	return result.Featured{
@@ -96,8 +94,8 @@ func (r run) follow(model int, t timeline) result.Featured {
 			func(n, sum, _ float64) float64 { return sum / n }),
 		Months: r.months(account.Account),
 		Bands:  r.Diagnostics[model].Bands,
-		Best:   r.extremes(model, earned, 1),
-		Worst:  r.extremes(model, earned, -1),
+		Best:   r.extremes(model, 1),
+		Worst:  r.extremes(model, -1),
 
 		Drawdowns: listDrawdowns(account.Account, t.times),
 		CostBPS:   r.costBPS(model),

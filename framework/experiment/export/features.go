@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/experiment"
 	"github.com/candlebench/candlebench/framework/internal/atomicfile"
-	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result/runfolder"
 )
@@ -95,7 +93,6 @@ func featureColumn(c experiment.FeatureColumn) column {
 }
 
 func writeFeaturesCSV(ctx context.Context, w io.Writer, table *experiment.FeatureTable) error {
-	const cellsInPiece = 1 << 18
 	header := []string{"date", "symbol"}
 	for _, c := range table.Columns {
 		header = append(header, c.Name)
@@ -104,25 +101,10 @@ func writeFeaturesCSV(ctx context.Context, w io.Writer, table *experiment.Featur
 		return err
 	}
 	appendRow := csvRows(table)
-	rowsInPiece := 1 + cellsInPiece/len(header)
-	// Spelling numbers is the slow part, so each core spells a piece.
-	pieces := make([][]byte, runtime.GOMAXPROCS(0))
 	return table.Parts(ctx, valuesInPart, func(part dataset.Range) error {
-		for first := part.From; first < part.To && ctx.Err() == nil; first += len(pieces) * rowsInPiece {
-			parallel.Each(len(pieces), func(i int) {
-				piece, from := pieces[i][:0], first+i*rowsInPiece
-				for row := from; row < min(from+rowsInPiece, part.To); row++ {
-					piece = appendRow(piece, row)
-				}
-				pieces[i] = piece
-			})
-			for _, piece := range pieces {
-				if _, err := w.Write(piece); err != nil {
-					return err
-				}
-			}
-		}
-		return ctx.Err()
+		return cmp.Or(ctx.Err(), runfolder.WriteLines(w, part.Len(), len(header), func(text []byte, i int) []byte {
+			return appendRow(text, part.From+i)
+		}))
 	})
 }
 

@@ -2,8 +2,10 @@ package runfolder
 
 import (
 	"encoding/csv"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"io"
 	"math"
+	"runtime"
 	"strconv"
 	"strings"
 )
@@ -56,4 +58,26 @@ func Cell(text string) string {
 func (c *CSV) Flush() error {
 	c.out.Flush()
 	return c.out.Error()
+}
+
+// WriteLines writes rows in order, as appendLine spells them. Spelling numbers is slow, so each core spells a piece.
+func WriteLines(w io.Writer, rows, columns int, appendLine func(text []byte, row int) []byte) error {
+	const cellsInPiece = 1 << 16
+	rowsInPiece := 1 + cellsInPiece/columns
+	pieces := make([][]byte, runtime.GOMAXPROCS(0))
+	for first := 0; first < rows; first += len(pieces) * rowsInPiece {
+		parallel.Each(len(pieces), func(i int) {
+			piece, from := pieces[i][:0], first+i*rowsInPiece
+			for row := from; row < min(from+rowsInPiece, rows); row++ {
+				piece = appendLine(piece, row)
+			}
+			pieces[i] = piece
+		})
+		for _, piece := range pieces {
+			if _, err := w.Write(piece); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

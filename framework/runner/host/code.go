@@ -122,7 +122,7 @@ func (h *Host) Fingerprint(ctx context.Context, family string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	fingerprint, err := fingerprintOf(ctx, plugin)
+	fingerprint, err := h.fingerprintOf(ctx, plugin)
 	if err != nil {
 		return "", fmt.Errorf("reading the code of plugin %s: %w", family, err)
 	}
@@ -130,7 +130,7 @@ func (h *Host) Fingerprint(ctx context.Context, family string) (string, error) {
 	return fingerprint, nil
 }
 
-func fingerprintOf(ctx context.Context, p framework.Plugin) (string, error) {
+func (h *Host) fingerprintOf(ctx context.Context, p framework.Plugin) (string, error) {
 	c, err := codeOf(p)
 	if err != nil {
 		return "", err
@@ -152,11 +152,13 @@ func fingerprintOf(ctx context.Context, p framework.Plugin) (string, error) {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q\n", p.Command[1:])
 	for i, file := range files {
-		hash, err := hashFile(file)
+		if h.fileHashes[file] == "" { // The built-in families are all one program.
+			h.fileHashes[file], err = hashFile(file)
+		}
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(sum, "%s %q\n", hash, names[i])
+		fmt.Fprintf(sum, "%s %q\n", h.fileHashes[file], names[i])
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }

@@ -49,6 +49,7 @@ type Host struct {
 
 	hashing      sync.Mutex
 	fingerprints map[string]string
+	fileHashes   map[string]string
 }
 
 var _ framework.Runner = (*Host)(nil)
@@ -76,6 +77,7 @@ func New(options Options) *Host {
 		scratchDir:   options.ScratchDir,
 		logs:         logs,
 		fingerprints: map[string]string{},
+		fileHashes:   map[string]string{},
 	}
 }
 

@@ -1,10 +1,10 @@
 package host
 
 import (
-	"strings"
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"

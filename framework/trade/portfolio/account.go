@@ -26,6 +26,8 @@ type position struct {
 	legs, generation int32
 	// end is the step at which it is settled.
 	end int32
+	// near is the index of a recent bar, while it is not open.
+	near int32
 	// trading says that the last of bars is at the current step, and waits that an entry is waiting for that.
 	trading, waits, open bool
 }
@@ -75,6 +77,8 @@ type account struct {
 	traded, paid float64
 	// touched only keeps the compiler from removing the reads of warm.
 	touched int32
+	// tracked counts the positions opened since warm last ran.
+	tracked int
 	fill    framework.Fill
 	hold    framework.Hold
 	// watcher is nil unless Setup.Watch is set.
@@ -131,14 +135,27 @@ const readAhead, manyPositions = 8, 64
 
 // warm brings each position's next bars into the processor's cache. Every symbol's lie far from the others', and
 // fetching them in runs, with nothing waiting on the result, is several times quicker than one a step.
+// An account that is opening many positions will want the bars of the other symbols too.
 func (a *account) warm() {
-	for _, symbol := range a.open {
-		bars := a.positions[symbol].bars
-		ahead := bars[len(bars):min(cap(bars), len(bars)+readAhead)]
-		for i := range ahead {
+	touch := func(ahead []framework.Bar) {
+		for i := range ahead[:min(len(ahead), readAhead)] {
 			a.touched += ahead[i].Step
 		}
 	}
+	if a.tracked < len(a.Market.Series) {
+		for _, symbol := range a.open {
+			bars := a.positions[symbol].bars
+			touch(bars[len(bars):cap(bars)])
+		}
+	} else {
+		for symbol := range a.Market.Series {
+			series, p := &a.Market.Series[symbol], &a.positions[symbol]
+			next, _ := series.SearchFrom(max(int(p.near), len(p.bars))-1, a.step)
+			p.near = int32(next)
+			touch(series.Bars[next:])
+		}
+	}
+	a.tracked = 0
 }
 
 func (a *account) seek(symbol int) {
@@ -156,7 +173,7 @@ func (a *account) seek(symbol int) {
 func (a *account) track(symbol int, at framework.Point) {
 	p := &a.positions[symbol]
 	series := a.Market.Instrument(symbol)
-	i, _ := series.Search(a.step)
+	i, _ := series.SearchFrom(max(int(p.near), len(p.bars))-1, a.step)
 	*p = position{
 		bars:       series.Bars[:i:len(series.Bars)],
 		shares:     1,
@@ -169,6 +186,7 @@ func (a *account) track(symbol int, at framework.Point) {
 		p.mark = at.Price(p.bar()) * p.shares
 	}
 	a.open = append(a.open, symbol)
+	a.tracked++
 }
 
 func sideOf(units float64) int {

@@ -158,7 +158,7 @@ func (a *account) room(symbol int, p *position) float64 {
 	volume := bar.Volume
 	if a.Reading == Worst && volume > 0 {
 		// A bar's volume goes with its return, so a cap by it gives more to the orders that turn out well.
-		if usual := a.fill.History.Measure(measure.Volume(usualBars), symbol); usual > 0 {
+		if usual := a.fill.History.Near(len(p.bars)-1).Measure(measure.Volume(usualBars), symbol); usual > 0 {
 			volume = usual * bar.Factor
 		}
 	}
@@ -193,6 +193,7 @@ func (a *account) wholeShares(shares float64) float64 {
 func (a *account) trade(symbol int, units, shares, price float64) {
 	p := &a.positions[symbol]
 	a.fill.Symbol = symbol
+	a.fill.History = a.fill.History.Near(len(p.bars) - 1)
 	a.fill.Shares = shares
 	a.fill.Price = price
 	a.fill.Factor = p.bar().Factor

@@ -87,7 +87,7 @@ type Trade struct {
 
 // Trades yields the fills in order, if Setup.KeepTrades was set.
 func (r *Result) Trades(yield func(Trade) bool) {
-	for _, block := range append(slices.Clip(r.trades), r.latest) {
+	for _, block := range r.TradeBlocks() {
 		for _, trade := range block {
 			if !yield(trade) {
 				return
@@ -95,6 +95,9 @@ func (r *Result) Trades(yield func(Trade) bool) {
 		}
 	}
 }
+
+// TradeBlocks has the same fills, in runs that can be read side by side.
+func (r *Result) TradeBlocks() [][]Trade { return append(slices.Clip(r.trades), r.latest) }
 
 // DropTrades frees the memory of the fills.
 func (r *Result) DropTrades() { r.trades, r.latest = nil, nil }
