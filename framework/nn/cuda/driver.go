@@ -117,6 +117,7 @@ type Device struct {
 	Limits
 	driver  driver
 	context uintptr
+	streams streams
 }
 
 // Open loads the driver and takes the card.

@@ -121,6 +121,32 @@ func TestJobsShareLaunchesTablesAndExamples(t *testing.T) {
 	}
 }
 
+func TestTeamsOfDifferentSizesRunSideBySide(t *testing.T) {
+	count, card := emulate(t), must(Open())
+	k := must(card.Kernel(tiny, cacheDir))
+	var fits []*fit
+	for _, batch := range []int{16, 32} {
+		data := framework.Training{Train: examples(16)}
+		f := &fit{kernel: k, Job: Job{Weights: make([]float32, k.Weights), Batch: batch, Data: data}}
+		if err := f.admit(); err != nil {
+			t.Fatal(err)
+		}
+		fits = append(fits, f)
+	}
+	launches, _ := assignBlocks(fits, card.Processors)
+	for range 3 {
+		if err := card.round(launches...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if count("launch 1 1") != 3 || count("launch 1 2") != 3 {
+		t.Fatal("each round should launch a team of one and a team of two")
+	}
+	if count("queued") != 0 || count("stream") != 2 {
+		t.Errorf("%d launches were queued, in %d streams; want none, in 2", count("queued"), count("stream"))
+	}
+}
+
 func TestJobsWaitForMemory(t *testing.T) {
 	count, card := emulate(t), must(Open())
 	k := must(card.Kernel(tiny, cacheDir))

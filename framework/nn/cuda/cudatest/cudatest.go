@@ -9,7 +9,8 @@
 //	CUDA_EMULATED_CAPABILITY, _PROCESSORS, _SHARED, _MEMORY   its limits, the last two in bytes
 //	CUDA_EMULATED_FAULT   1 for wrong products, 2 for a kernel that crashes
 //	CUDA_EMULATED_LOCK    a file whose lock lets only one process at a time use the card
-//	CUDA_EMULATED_LOG     a file that gets a line for each compilation, upload and launch
+//	CUDA_EMULATED_LOG     a file that gets a line for each compilation, upload, stream and launch,
+//	                      and for each launch that is queued behind another in its stream
 package cudatest
 
 import (

@@ -29,6 +29,7 @@ struct Launch {
   unsigned long long arguments[3];
   unsigned blocks, threads, shared;
   bool cooperative;
+  CUstream stream;
 };
 
 std::mutex mutex;
@@ -70,12 +71,15 @@ CUresult touch(CUdeviceptr at, size_t size) {
   return finish();
 }
 
-CUresult launch(CUfunction f, unsigned blocks, unsigned threads, bool flat, unsigned shared, void** arguments, bool cooperative) {
+CUresult launch(CUfunction f, unsigned blocks, unsigned threads, bool flat, unsigned shared, CUstream stream, void** arguments, bool cooperative) {
   ENTER;
   if (!flat || blocks == 0 || threads % 32 != 0 || shared > f->mostShared) return CUDA_ERROR_INVALID_VALUE;
   if (cooperative && blocks > processors() * occupancy(shared)) return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
   const auto argument = [&](int i, auto type) -> unsigned long long { return *static_cast<decltype(type)*>(arguments[i]); };
-  launches.push_back({f->entry, {argument(0, 0ull), argument(1, 0u), argument(2, 0ll)}, blocks, threads, shared, cooperative});
+  for (const Launch& earlier : launches) {
+    if (earlier.stream == stream) note("queued");
+  }
+  launches.push_back({f->entry, {argument(0, 0ull), argument(1, 0u), argument(2, 0ll)}, blocks, threads, shared, cooperative, stream});
   note("launch", blocks / argument(1, 0u), argument(1, 0u));
   return CUDA_SUCCESS;
 }
@@ -192,15 +196,16 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, in
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   ENTER;
+  note("stream");
   return *stream = new CUstream_st, flags == CU_STREAM_DEFAULT ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned x, unsigned y, unsigned z, unsigned threadsX, unsigned threadsY, unsigned threadsZ, unsigned shared,
-                        CUstream, void** arguments, void** extra) {
-  return launch(f, x, threadsX, y * z * threadsY * threadsZ == 1 && !extra, shared, arguments, false);
+                        CUstream stream, void** arguments, void** extra) {
+  return launch(f, x, threadsX, y * z * threadsY * threadsZ == 1 && !extra, shared, stream, arguments, false);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction f, unsigned x, unsigned y, unsigned z, unsigned threadsX, unsigned threadsY, unsigned threadsZ,
-                                   unsigned shared, CUstream, void** arguments) {
-  return launch(f, x, threadsX, y * z * threadsY * threadsZ == 1, shared, arguments, true);
+                                   unsigned shared, CUstream stream, void** arguments) {
+  return launch(f, x, threadsX, y * z * threadsY * threadsZ == 1, shared, stream, arguments, true);
 }
