@@ -43,7 +43,10 @@ func (l Layer) recurrent() bool { return l.Kind == LSTM || l.Kind == GRU }
 type Matrix struct{ offset, units, depth, stride int }
 
 // Weight is the index of the weight from an input to a unit. Inputs are numbered as the columns of an nn.Signal.
-func (m Matrix) Weight(input, unit int) int { return m.offset + unit*m.stride + input }
+func (m Matrix) Weight(input, unit int) int { return m.offset + storedRow(unit)*m.stride + input }
+
+// storedRow is that of block.cuh, which says why some rows are swapped.
+func storedRow(unit int) int { return unit ^ (unit >> 2 & 1) }
 
 // Bias is the index of a unit's bias.
 func (m Matrix) Bias(unit int) int { return m.Weight(unit, m.units) }

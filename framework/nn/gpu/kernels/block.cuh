@@ -23,12 +23,16 @@ struct Signal {
   __forceinline__ Signal from(int step) const { return {at(0, step, 0)}; }
 };
 
+// storedRow is where a matrix keeps a unit's weights. Of each 8 rows, 4 swaps with 5 and 6 with 7. Going back, a warp
+// reads units 0, 2, 4 and 6 together, and without the swaps 0 and 4 would share banks, as would 2 and 6.
+__forceinline__ int storedRow(int unit) { return unit ^ (unit >> 2 & 1); }
+
 // Matrix is a layer's place in a vector of weights or gradients: a row of Depth for each unit, then the biases.
 // Depth and Units are multiples of 8.
 template <int Offset, int Units, int Depth, int Stride>
 struct Matrix {
   static constexpr int units = Units, depth = Depth, stride = Stride;
-  static __forceinline__ float* at(float* vector, int unit, int input) { return vector + Offset + unit * Stride + input; }
+  static __forceinline__ float* at(float* vector, int unit, int input) { return vector + Offset + storedRow(unit) * Stride + input; }
   static __forceinline__ float* bias(float* vector, int unit) { return at(vector, Units, unit); }
 };
 

@@ -43,7 +43,7 @@ __forceinline__ void affine(const Pass& pass, In in, Out out, Activation activat
       out,
       [&](auto& sums, int row, int step, int unit) {
         accumulate<M::depth, M::units>(sums, Along<In::stride, Steps == 1 || In::pitch % 2 == 0>{in.at(row, step, 0)},
-                                       Along<M::stride, true>{M::at(pass.weights, unit, 0)});
+                                       Along<M::stride, true, true>{M::at(pass.weights, unit, 0)});
       },
       [&](float2 sums, float2 old, int row, int step, int unit) {
         const float2 bias = as<float2>(M::bias(pass.weights, unit));
@@ -60,7 +60,7 @@ __forceinline__ void propagate(const Pass& pass, In in, Delta delta, Activation 
 #pragma unroll 1
         for (int tap = max(0, step + 1 - Steps); tap <= min(Span - 1, step); tap++) {
           accumulate<M::units, In::pitch>(sums, Along<Delta::stride, true>{delta.at(row, step - tap, 0)},
-                                          Across<M::stride, 1>{M::at(pass.weights, 0, tap * In::pitch + channel)});
+                                          Transposed<M::stride>{M::at(pass.weights, 0, tap * In::pitch + channel)});
         }
       },
       [&](float2 gradient, float2 out, int, int, int) { return activation.backward(gradient, out); });

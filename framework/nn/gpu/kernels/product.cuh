@@ -20,23 +20,33 @@ constexpr Patch choose(int down, int across, bool tall) {
 }
 
 // Along is a factor whose terms lie side by side, in lines that are Stride apart. The order of a sum's terms is
-// free, so a lane takes two neighbours.
-template <int Stride, bool Aligned>
+// free, so a lane takes two neighbours. The lines of Weights are in the order of storedRow.
+template <int Stride, bool Aligned, bool Weights = false>
 struct Along {
   float* corner;
   __forceinline__ float2 operator()(int line, int term) const {
-    float* at = corner + (line + quad()) * Stride + term + 2 * inQuad();
+    float* at = corner + (line + (Weights ? storedRow(quad()) : quad())) * Stride + term + 2 * inQuad();
     return Aligned ? as<float2>(at) : float2{at[0], at[1]};
   }
 };
 
-// Across is a factor whose lines lie side by side. A lane's two terms are Gap apart: 1 beside an Along, or 4.
-template <int Stride, int Gap>
+// Across is a factor whose lines lie side by side. A lane's two terms are 4 apart, so it goes with another Across.
+template <int Stride>
 struct Across {
   float* corner;
   __forceinline__ float2 operator()(int line, int term) const {
-    float* at = corner + (term + (Gap == 1 ? 2 : 1) * inQuad()) * Stride + line + quad();
-    return {at[0], at[Gap * Stride]};
+    float* at = corner + (term + inQuad()) * Stride + line + quad();
+    return {at[0], at[4 * Stride]};
+  }
+};
+
+// Transposed is weights whose units are the terms. A lane takes two neighbours, so it goes with an Along.
+template <int Stride>
+struct Transposed {
+  float* corner;
+  __forceinline__ float2 operator()(int line, int term) const {
+    float* at = corner + term * Stride + line + quad();
+    return {at[storedRow(2 * inQuad()) * Stride], at[storedRow(2 * inQuad() + 1) * Stride]};
   }
 };
 
@@ -129,7 +139,7 @@ __forceinline__ void sumOverSamples(const Pass& pass, In in, Delta delta) {
 #pragma unroll 2
     for (unsigned line = share * run; line < Steps * ROWS; line += shares * run) {
       const int row = line % ROWS, step = line / ROWS;
-      accumulate<run, patch.across>(sums, Across<Delta::stride, 4>{delta.at(row, step, top)}, Across<In::stride, 4>{in.at(row, step, left)});
+      accumulate<run, patch.across>(sums, Across<Delta::stride>{delta.at(row, step, top)}, Across<In::stride>{in.at(row, step, left)});
     }
     gather(sums);
     eachPair(sums, [&](float x, float y, int half, int tile) {
