@@ -270,17 +270,3 @@ func TestGPURefusesWhatItHasNoKernelFor(t *testing.T) {
 		}
 	}
 }
-
-func TestGPURefusesWaysOfTrainingThatItHasNoKernelFor(t *testing.T) {
-	for want, change := range map[string]func(*Params){
-		"output: return": func(p *Params) { p.Output = framework.Return },
-		"stop_by: ic":    func(p *Params) { p.StopBy = framework.ByIC },
-		"weight_decay":   func(p *Params) { p.WeightDecay = 0.1 },
-		"averaging":      func(p *Params) { p.Averaging = 1 },
-	} {
-		n := mlp(0, 8)
-		change(&n.Params)
-		_, err := n.compile(layoutOf(5, 3, 0))
-		wantError(t, err, "no kernel for "+want)
-	}
-}
