@@ -40,10 +40,9 @@ func place(ctx context.Context, c *config.Config, env Env) (placement, error) {
 	case c.Device == "cpu":
 		return onCPU("as device: cpu asks")
 	case env.GPU == nil && required:
-		return placement{}, framework.Inputf("device: cuda uses this machine's GPU, " +
-			"and a cluster's workers use their CPUs; run on one machine, or set device: cpu")
+		return placement{}, framework.Inputf("device: cuda needs a runner that can use a GPU; set device: cpu")
 	case env.GPU == nil:
-		return onCPU("as a cluster's jobs do")
+		return onCPU("since their runner has no GPU")
 	case !required && !env.AutoGPU:
 		return onCPU("since the GPU back end is unproven; device: cuda tries it")
 	}

@@ -39,10 +39,10 @@ func TestTheChoiceOfDevice(t *testing.T) {
 			"cuda false true true Nets ran on the card, which passed its check against the CPU."},
 		{"cuda", Env{GPU: card{5}}, "device: cuda cannot run models.long: too long. To use the CPU, set device: cpu"},
 		{"GPU", Env{GPU: card{9}}, "cuda false true true"},
-		{"cuda", Env{}, "a cluster's workers use their CPUs"},
+		{"cuda", Env{}, "needs a runner that can use a GPU"},
 		{"cpu", Env{GPU: card{9}, AutoGPU: true}, "cpu false false false Nets ran on the CPU, as device: cpu asks."},
 		{"auto", Env{GPU: card{9}}, "cpu false false false Nets ran on the CPU, since the GPU back end is unproven"},
-		{"auto", Env{AutoGPU: true}, "cpu false false false Nets ran on the CPU, as a cluster's jobs do."},
+		{"auto", Env{AutoGPU: true}, "cpu false false false Nets ran on the CPU, since their runner has no GPU."},
 		{"auto", Env{GPU: card{9}, AutoGPU: true}, "cuda false true true Nets ran on the card"},
 		{"auto", Env{GPU: card{5}, AutoGPU: true},
 			"cuda false false true Nets ran on the card, which passed its check against the CPU. " +

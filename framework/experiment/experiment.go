@@ -27,7 +27,9 @@ type Env struct {
 	config.Registry
 	// Observer may be nil.
 	Observer Observer
-	// GPU is nil if the Runner's jobs cannot use this machine's.
+	// Remote says that the Runner's jobs go to a cluster.
+	Remote bool
+	// GPU is nil if the Runner's jobs cannot use one.
 	GPU framework.Prober
 	// AutoGPU lets `device: auto` choose the GPU. Otherwise only `device: cuda` does.
 	AutoGPU bool

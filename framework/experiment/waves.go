@@ -59,6 +59,6 @@ func (p *predictor) isFull(plans []*fitPlan) bool {
 	}
 	const someExamples, mostExamples = 20_000_000, 200_000_000
 	// A GPU or a cluster takes hundreds of jobs at once.
-	isWide := p.GPU == nil || slices.ContainsFunc(plans, func(plan *fitPlan) bool { return plan.model.gpu != "" })
+	isWide := p.Remote || slices.ContainsFunc(plans, func(plan *fitPlan) bool { return plan.model.gpu != "" })
 	return examples > mostExamples || !isWide && examples > someExamples && jobs >= runtime.GOMAXPROCS(0)
 }

@@ -62,10 +62,10 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 	var runner cache.Plugins = s.host
 	if options.Remote != nil {
 		runner = options.Remote(s.host)
-	} else {
-		// AutoGPU stays off until the kernels have passed their tests on a real card.
-		s.GPU = s.host
+		s.Remote = true
 	}
+	// AutoGPU stays off until the kernels have passed their tests on a real card.
+	s.GPU, _ = runner.(framework.Prober)
 	s.Runner = runner
 	if options.NoCache {
 		return s, nil

@@ -54,13 +54,15 @@ func (c *Client) deliver(ctx context.Context, d delivery) error {
 }
 
 // runBatch ends every task, one way or another.
-func (c *Client) runBatch(ctx context.Context, tasks []task, names []string) {
-	open := map[int]task{}
-	for i, t := range tasks {
-		open[i] = t
+func (c *Client) runBatch(ctx context.Context, queue string, bundles []storedBundle) {
+	open := map[int]storedBundle{}
+	var names []string
+	for i, b := range bundles {
+		open[i] = b
+		names = append(names, b.name)
 	}
 	id := c.session + rand.Text()
-	err := c.follow(ctx, id, names, open)
+	err := c.follow(ctx, id, queue, names, open)
 	if len(open) == 0 {
 		return
 	}
@@ -69,20 +71,20 @@ func (c *Client) runBatch(ctx context.Context, tasks []task, names []string) {
 	tidying, cancel := context.WithTimeout(context.Background(), tidyLimit)
 	defer cancel()
 	_ = c.server.TerminateWorkflow(tidying, id, "", "its client stopped waiting")
-	for _, t := range open {
-		t.finish(result{}, cmp.Or(ctx.Err(), fmt.Errorf("the cluster did not finish the job: %s", reason(err))))
+	for _, b := range open {
+		b.fail(cmp.Or(ctx.Err(), fmt.Errorf("the cluster did not finish the job: %s", reason(err))))
 	}
 }
 
-// follow starts a workflow, and removes tasks from open as they end. It returns why any are left.
-func (c *Client) follow(ctx context.Context, id string, names []string, open map[int]task) error {
+// follow starts a workflow, and removes bundles from open as they end. It returns why any are left.
+func (c *Client) follow(ctx context.Context, id, queue string, names []string, open map[int]storedBundle) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	box := inbox{ctx, make(chan delivery, len(names))}
 	c.inboxes.Store(id, box)
 	defer c.inboxes.Delete(id)
 	options := client.StartWorkflowOptions{
-		ID: id, TaskQueue: c.options.Queue, WorkflowExecutionTimeout: longest, WorkflowTaskTimeout: lostAfter,
+		ID: id, TaskQueue: queue, WorkflowExecutionTimeout: longest, WorkflowTaskTimeout: lostAfter,
 	}
 	run, err := c.server.ExecuteWorkflow(ctx, options, batchWorkflow, batch{Session: c.session, Jobs: names})
 	if err != nil {
@@ -101,7 +103,7 @@ func (c *Client) follow(ctx context.Context, id string, names []string, open map
 			if len(open) == 0 {
 				return nil
 			}
-			c.watch(ctx, id, open)
+			c.watch(ctx, id, queue, open)
 		case err := <-ended:
 			for len(box.deliveries) > 0 {
 				c.receive(ctx, <-box.deliveries, open)
@@ -112,25 +114,34 @@ func (c *Client) follow(ctx context.Context, id string, names []string, open map
 }
 
 // receive ignores a delivery that is repeated.
-func (c *Client) receive(ctx context.Context, d delivery, open map[int]task) {
-	t, ok := open[d.Job]
+func (c *Client) receive(ctx context.Context, d delivery, open map[int]storedBundle) {
+	b, ok := open[d.Job]
 	if !ok {
 		return
 	}
 	delete(open, d.Job)
 	c.active.Store(new(time.Now()))
 	if d.Failure != "" {
-		t.finish(result{}, fmt.Errorf("the cluster gave up on the job after %d attempts: %s", maxAttempts, d.Failure))
+		b.fail(fmt.Errorf("the cluster gave up on the job after %d attempts: %s", maxAttempts, d.Failure))
 		return
 	}
-	var got result
+	var got []result
 	err := c.files.decode(ctx, d.Result, &got)
-	c.loads.add(t.Model, got)
-	t.finish(got, err)
+	if err == nil && len(got) != len(b.tasks) {
+		err = fmt.Errorf("a worker gave %d results for %d jobs", len(got), len(b.tasks))
+	}
+	if err != nil {
+		b.fail(err)
+		return
+	}
+	for i, t := range b.tasks {
+		c.loads.add(t.Model, got[i])
+		t.finish(got[i], nil)
+	}
 }
 
 // watch passes on the progress in the jobs' heartbeats, and says why there is none.
-func (c *Client) watch(ctx context.Context, id string, open map[int]task) {
+func (c *Client) watch(ctx context.Context, id, queue string, open map[int]storedBundle) {
 	state, err := c.server.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		if ctx.Err() == nil {
@@ -141,7 +152,7 @@ func (c *Client) watch(ctx context.Context, id string, open map[int]task) {
 	for _, pending := range state.RawResponse.GetPendingActivities() {
 		number, isJob := strings.CutPrefix(pending.ActivityId, jobID)
 		place, _ := strconv.Atoi(number)
-		t, isOpen := open[place]
+		b, isOpen := open[place]
 		if !isJob || !isOpen {
 			continue
 		}
@@ -155,13 +166,12 @@ func (c *Client) watch(ctx context.Context, id string, open map[int]task) {
 			var done float64
 			err := converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &done)
 			if err == nil && done > 0 && done < 1 {
-				t.progress(done)
+				b.progress(done)
 			}
 		}
 	}
 	if time.Since(*c.active.Load()) > quietLimit {
 		c.warnOnce(fmt.Sprintf("No worker is free on the queue %q of the namespace %q, so the jobs are waiting. "+
-			"Start one with: bt worker --cluster %s --store %s",
-			c.options.Queue, c.options.Namespace, c.options.Address, c.options.Store))
+			"Start one with: %s", queue, c.options.Namespace, c.options.workerCommand(queue)))
 	}
 }

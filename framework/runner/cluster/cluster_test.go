@@ -59,8 +59,8 @@ func sameAsLocal(t *testing.T, f fixture, count int) {
 	if done.Load() != int64(count) || complete.Load() != int64(count) {
 		t.Errorf("of %d fits, %d were announced and %d completed", count, done.Load(), complete.Load())
 	}
-	if left := f.stored(t); left != 2 {
-		t.Errorf("%d files are left, want the table and an empty one", left)
+	if left := f.stored(t); left != 1 {
+		t.Errorf("%d files are left, want the table", left)
 	}
 	f.discard(t.Context(), f.session)
 	if f.stored(t) != 0 {
@@ -243,5 +243,22 @@ func TestAJobNamesOnlyAllowedFiles(t *testing.T) {
 	}
 	for _, path := range refused {
 		wantInput(t, naming(path), "--allow-path")
+	}
+}
+
+func TestAWorkerWithAnotherCardRefusesOnlyThoseJobs(t *testing.T) {
+	t.Parallel()
+	options := ownQueue(t)
+	trial := framework.Probe{Model: fitJob("{}").Model, Layout: table.Layout}
+	serve(t, Worker{Options: options, GPUTrial: &trial})
+	f := dial(t, options)
+	probed := f.Runner.(framework.Prober).Probe(t.Context(), []framework.Probe{trial})[0]
+	fits := []framework.FitJob{fitJob("{}"), fitJob("{}")}
+	fits[0].Model.GPU = "older card"
+	fits[1].Model.GPU = probed.GPU
+	results := f.Fit(t.Context(), fits, nil)
+	wantInput(t, results[0].Err, "its GPU is the pretend card and the run began on the older card")
+	if probed.GPU != "pretend card" || results[1].Err != nil || len(results[1].State) == 0 {
+		t.Errorf("the probe gave %+v, and the other job %+v", probed, results[1])
 	}
 }

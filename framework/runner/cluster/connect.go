@@ -92,6 +92,18 @@ func (o Options) connect(ctx context.Context, logs slog.Handler) (client.Client,
 	return server, files, nil
 }
 
+// gpuQueue is heard only by the workers that have a GPU.
+func (o Options) gpuQueue() string { return o.Queue + "-gpu" }
+
+// workerCommand starts a worker that hears a queue.
+func (o Options) workerCommand(queue string) string {
+	command := fmt.Sprintf("bt worker --cluster %s --store %s", o.Address, o.Store)
+	if queue == o.gpuQueue() {
+		command += " --gpu"
+	}
+	return command
+}
+
 func (o Options) cannotListen(err error) error {
 	return fmt.Errorf("cannot use the namespace %q at %s: %w; check --namespace and BT_CLUSTER_KEY",
 		o.Namespace, o.Address, err)

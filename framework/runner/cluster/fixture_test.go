@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -19,14 +20,14 @@ import (
 
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "serve" {
-		sdk.Serve(sdk.Define("echo", "", echo{}, sdk.Independent))
+		sdk.Serve(sdk.Define("echo", "", echo{}, sdk.GPU))
 	}
 	m.Run()
 }
 
 // echo's state describes all that it was given.
 type echo struct {
-	Do   string `json:"do" help:"fail or hang"`
+	Do   string `json:"do" help:"fail, hang, or count the threads"`
 	File string `json:"file" kind:"path" help:"a file"`
 }
 
@@ -34,6 +35,8 @@ func (e *echo) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
 	switch e.Do {
 	case "fail":
 		return sdk.Fitted{}, framework.Inputf("no good")
+	case "count":
+		return sdk.Fitted{State: fmt.Append(nil, runtime.GOMAXPROCS(0))}, nil
 	case "hang":
 		data.Progress(0.25)
 		<-ctx.Done()
@@ -53,6 +56,9 @@ func (e *echo) Fit(ctx context.Context, data sdk.Training) (sdk.Fitted, error) {
 		Epochs:     []sdk.Epoch{{TrainLoss: 1, ValidationLoss: 2}},
 	}, nil
 }
+
+// UseGPU pretends that there is one.
+func (*echo) UseGPU(string) (string, error) { return "pretend card", nil }
 
 func (*echo) Load(state []byte) (sdk.Scorer, error) { return scorer(len(state)), nil }
 

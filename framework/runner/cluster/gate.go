@@ -40,14 +40,14 @@ func newGate(w Worker) (*gate, error) {
 // otherwise ends each message about a worker that is unlike the client.
 const otherwise = "; or give unlike workers another --queue, or run with --any-worker, which caches nothing"
 
-func (g *gate) admit(ctx context.Context, j job, h *host.Host) error {
+func (g *gate) admit(ctx context.Context, session string, j job, h *host.Host) error {
 	family := familyOf(j.Model)
 	if !slices.Contains(h.Families(), family) {
 		return framework.Inputf("it has no plugin %q, only %s; install it there, "+
 			"on PATH or in a config given to bt worker", family, strings.Join(h.Families(), ", "))
 	}
 	// The code is read afresh for each session, since a worker outlives many edits. Not every job needs it.
-	code, unreadable := once(&g.latest, prefixOf(j.Values)+family, func() (string, error) {
+	code, unreadable := once(&g.latest, session+family, func() (string, error) {
 		fresh := host.New(host.Options{Plugins: g.plugins})
 		defer fresh.Close()
 		return fresh.Fingerprint(context.WithoutCancel(ctx), family)
@@ -91,6 +91,21 @@ func (g *gate) admit(ctx context.Context, j job, h *host.Host) error {
 			cmp.Or(strings.Join(paths, " or "), "plugins."+family+".reads"))
 	}
 	return err
+}
+
+// admitCard checks a job's model against the CPU on this worker's GPU, which must be the kind that the job's key in the
+// cache names.
+func admitCard(ctx context.Context, j job, h *host.Host) error {
+	// A scoring of no samples has no layout, and needs no plugin.
+	if j.Model.GPU == "" || j.Layout.Window == 0 {
+		return nil
+	}
+	probed := h.Probe(ctx, []framework.Probe{{Model: j.Model, Layout: j.Layout}})[0]
+	if probed.Err == nil && j.Needs != nil && probed.GPU != j.Model.GPU {
+		return framework.Inputf("its GPU is the %s and the run began on the %s, so the numbers would differ; "+
+			"use one kind of card and NVRTC"+otherwise, probed.GPU, j.Model.GPU)
+	}
+	return probed.Err
 }
 
 func without(these, those []string) []string {

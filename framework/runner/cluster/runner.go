@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// batchSize bounds a workflow's history, to which a job adds at most a dozen events.
+	// batchSize bounds a workflow's history, to which a bundle adds at most a dozen events.
 	batchSize     = 100
 	batchesAtOnce = 10
 	// tidyLimit is how long clearing up may take after an interruption.
@@ -94,7 +94,7 @@ func (c *Client) warnOnce(message string) {
 }
 
 // Runner runs jobs on the cluster. This machine's plugins describe and check the models, and say what code a worker
-// must have.
+// must have. It is also a framework.Prober, of the workers' GPUs.
 func (c *Client) Runner(local cache.Plugins) cache.Plugins { return runner{local, c} }
 
 type runner struct {
@@ -106,7 +106,7 @@ type runner struct {
 type task struct {
 	job
 	samples    framework.Examples
-	validation *framework.Examples
+	validation framework.Examples
 	progress   func(done float64)
 	// end is called once.
 	end func(result, error)
@@ -117,9 +117,9 @@ func (r runner) Fit(ctx context.Context, jobs []framework.FitJob, progress frame
 	tasks := make([]task, len(jobs))
 	for i, j := range jobs {
 		tasks[i] = task{
-			job:        job{Model: j.Model, Boundary: j.Data.Boundary, Seed: j.Data.Seed},
+			job:        job{Kind: fitting, Model: j.Model, Boundary: j.Data.Boundary, Seed: j.Data.Seed},
 			samples:    j.Data.Train,
-			validation: &j.Data.Validation,
+			validation: j.Data.Validation,
 		}
 		tasks[i].end = func(got result, err error) {
 			results[i] = framework.FitResult{Fitted: got.Fitted, Seconds: got.Seconds, Err: err}
@@ -138,7 +138,10 @@ func (r runner) Score(
 	results := make([]framework.ScoreResult, len(jobs))
 	tasks := make([]task, len(jobs))
 	for i, j := range jobs {
-		tasks[i] = task{job: job{Model: j.Model, State: j.State}, samples: framework.Examples{Samples: j.Samples}}
+		tasks[i] = task{
+			job:     job{Kind: scoring, Model: j.Model, State: j.State},
+			samples: framework.Examples{Samples: j.Samples},
+		}
 		tasks[i].end = func(got result, err error) {
 			results[i] = framework.ScoreResult{Scores: got.Scores, Seconds: got.Seconds, Err: err}
 			if j.Done != nil {
@@ -164,19 +167,27 @@ func (r runner) run(ctx context.Context, tasks []task, progress framework.Progre
 	}
 	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.samples.Len(), a.samples.Len()) })
 	up := &uploader{runner: r, prefix: fmt.Sprintf("%s%d-", r.client.session, r.client.lists.Add(1))}
+	var queues sync.WaitGroup
+	onCPU, onGPU := bundle(tasks)
+	queues.Go(func() { r.client.runQueue(ctx, r.client.options.Queue, up, onCPU) })
+	queues.Go(func() { r.client.runQueue(ctx, r.client.options.gpuQueue(), up, onGPU) })
+	queues.Wait()
+	r.client.discard(ctx, up.prefix)
+}
+
+func (c *Client) runQueue(ctx context.Context, queue string, up *uploader, bundles [][]task) {
 	var group errgroup.Group
 	group.SetLimit(batchesAtOnce)
-	for some := range slices.Chunk(tasks, batchSize) {
-		stored, names := up.store(ctx, some)
+	for some := range slices.Chunk(bundles, batchSize) {
+		stored := up.store(ctx, some)
 		if len(stored) > 0 {
 			group.Go(func() error {
-				r.client.runBatch(ctx, stored, names)
+				c.runBatch(ctx, queue, stored)
 				return nil
 			})
 		}
 	}
 	_ = group.Wait() // Failures are in the results.
-	r.client.discard(ctx, up.prefix)
 }
 
 func (t task) finish(got result, err error) {

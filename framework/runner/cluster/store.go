@@ -6,9 +6,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"
@@ -55,7 +57,11 @@ func nameOf(prefix string, data []byte) string {
 }
 
 func (s store) put(ctx context.Context, name string, data []byte) error {
-	if err := s.medium.write(ctx, name, data); err != nil {
+	err := s.medium.write(ctx, name, data)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return framework.Inputf("the disk of the store %s is full; free some of it, or give another --store", s.url)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write to the store %s: %w", s.url, err)
 	}
 	return nil
@@ -78,6 +84,9 @@ func (s store) get(ctx context.Context, name string) ([]byte, error) {
 
 func prefixOf(name string) string { return name[:strings.LastIndex(name, "-")+1] }
 
+// sessionOf takes a name that get has accepted.
+func sessionOf(name string) string { return fileName.FindStringSubmatch(name)[1] }
+
 func encode(value any) ([]byte, error) {
 	var data bytes.Buffer
 	err := gob.NewEncoder(&data).Encode(value)
@@ -89,7 +98,10 @@ func (s store) decode(ctx context.Context, name string, into any) error {
 	if err != nil {
 		return err
 	}
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(into)
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(into); err != nil {
+		return fmt.Errorf("cannot understand %s: %w; install the same bt on every machine", name, err)
+	}
+	return nil
 }
 
 // discard removes the files whose names have the prefix, and those of abandoned sessions.

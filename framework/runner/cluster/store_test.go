@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -74,7 +73,7 @@ func TestBadStores(t *testing.T) {
 
 type countingFolder struct {
 	folder
-	writes atomic.Int64
+	writes, reads atomic.Int64
 }
 
 func (c *countingFolder) write(ctx context.Context, name string, data []byte) error {
@@ -82,42 +81,24 @@ func (c *countingFolder) write(ctx context.Context, name string, data []byte) er
 	return c.folder.write(ctx, name, data)
 }
 
+func (c *countingFolder) read(ctx context.Context, name string) ([]byte, error) {
+	c.reads.Add(1)
+	return c.folder.read(ctx, name)
+}
+
 func TestWhatJobsShareIsUploadedOnce(t *testing.T) {
 	medium := &countingFolder{folder: folder(t.TempDir())}
 	c := &Client{AnyWorker: true, files: store{medium: medium}, session: session("A")}
 	tasks := make([]task, 20)
 	for i := range tasks {
-		tasks[i] = task{job: job{Seed: uint64(i)}, samples: examples(1, 9)}
+		tasks[i] = task{job: job{Kind: scoring, Seed: uint64(i)}, samples: examples(1, 9)}
 	}
 	tasks[0].samples.Table = &framework.Table{Layout: table.Layout, Values: slices.Clone(table.Values)}
+	bundles, _ := bundle(tasks)
 	for _, list := range []string{"1-", "2-"} {
-		(&uploader{runner: runner{client: c}, prefix: c.session + list}).store(t.Context(), tasks)
+		(&uploader{runner: runner{client: c}, prefix: c.session + list}).store(t.Context(), bundles)
 	}
 	if got := medium.writes.Load(); got != 1+2*(1+20) {
 		t.Errorf("got %d writes, want one table and, for each list, its samples and jobs", got)
-	}
-}
-
-func TestATableIsDownloadedOnceAndDroppedWhenIdle(t *testing.T) {
-	var tables tableCache
-	var downloads atomic.Int64
-	var jobs sync.WaitGroup
-	for range 20 {
-		jobs.Go(func() {
-			values, release, _ := tables.borrow("t", func() ([]byte, error) {
-				downloads.Add(1)
-				return recast[byte](table.Values), nil
-			})
-			release()
-			if !slices.Equal(values, table.Values) {
-				t.Error(values)
-			}
-		})
-	}
-	jobs.Wait()
-	tables.tables["t"].used = time.Now().Add(-idleTime)
-	tables.trim()
-	if downloads.Load() != 1 || len(tables.tables) != 0 {
-		t.Errorf("%d downloads, and %d tables kept", downloads.Load(), len(tables.tables))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"unsafe"
 	"weak"
@@ -12,10 +13,12 @@ import (
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/large"
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/runner/cache"
 )
 
-const uploadsAtOnce = 4
+// transfersAtOnce is how many files are written or read side by side.
+const transfersAtOnce = 4
 
 // once does the work for a key only once, however many ask and whenever they do.
 func once[T any](known *sync.Map, key any, work func() (T, error)) (T, error) {
@@ -44,62 +47,72 @@ type uploader struct {
 	written, needs sync.Map
 }
 
-// store ends the tasks that it cannot store, and returns the others with the names of their files.
-func (u *uploader) store(ctx context.Context, tasks []task) (stored []task, names []string) {
-	all := make([]string, len(tasks))
+// store ends the tasks that it cannot store, and returns the bundles of the others.
+func (u *uploader) store(ctx context.Context, bundles [][]task) []storedBundle {
+	all := make([]storedBundle, len(bundles))
 	var group errgroup.Group
-	group.SetLimit(uploadsAtOnce)
-	for i, t := range tasks {
+	group.SetLimit(transfersAtOnce)
+	for i, tasks := range bundles {
 		group.Go(func() error {
-			name, err := u.job(ctx, t)
-			if err != nil {
-				t.finish(result{}, cmp.Or(ctx.Err(), err))
-				return nil
-			}
-			all[i] = name
+			all[i] = u.bundle(ctx, tasks)
 			return nil
 		})
 	}
 	_ = group.Wait() // Failures are in the results.
-	for i, name := range all {
-		if name != "" {
-			stored = append(stored, tasks[i])
-			names = append(names, name)
-		}
-	}
-	return stored, names
+	return slices.DeleteFunc(all, func(b storedBundle) bool { return len(b.tasks) == 0 })
 }
 
-func (u *uploader) job(ctx context.Context, t task) (name string, err error) {
+func (u *uploader) bundle(ctx context.Context, tasks []task) (b storedBundle) {
+	var jobs []job
+	for _, t := range tasks {
+		j, err := u.job(ctx, t)
+		if err != nil {
+			t.finish(result{}, cmp.Or(ctx.Err(), err))
+			continue
+		}
+		jobs = append(jobs, j)
+		b.tasks = append(b.tasks, t)
+	}
+	if len(jobs) == 0 {
+		return b
+	}
+	var err error
+	b.name, err = u.value(ctx, jobs)
+	if err != nil {
+		b.fail(cmp.Or(ctx.Err(), err))
+		return storedBundle{}
+	}
+	return b
+}
+
+// job stores a task's table and samples, and returns the job that names them.
+func (u *uploader) job(ctx context.Context, t task) (_ job, err error) {
 	if err := ctx.Err(); err != nil {
-		return "", err
+		return job{}, err
 	}
 	if !u.client.AnyWorker {
 		t.Needs, err = once(&u.needs, t.Model.Use+string(t.Model.Params), func() (*needs, error) {
 			return u.needsOf(ctx, t.Model)
 		})
 		if err != nil {
-			return "", fmt.Errorf("%w, so no worker can be shown to match this machine; --any-worker does without", err)
+			return job{}, fmt.Errorf("%w, so no worker can be shown to match this machine; --any-worker does without",
+				err)
 		}
+	}
+	if t.Kind == probing {
+		return t.job, nil
 	}
 	table := cmp.Or(t.samples.Table, new(framework.Table))
 	t.Layout = table.Layout
 	t.Scaling = table.Scaling
 	t.Values, err = u.table(ctx, table)
-	if err != nil {
-		return "", err
+	if err == nil {
+		t.Samples, err = u.examples(ctx, t.samples)
 	}
-	t.Samples, err = u.examples(ctx, t.samples)
-	if err != nil {
-		return "", err
+	if err == nil && t.Kind == fitting {
+		t.Validation, err = u.examples(ctx, t.validation)
 	}
-	if t.validation != nil {
-		t.Validation, err = u.examples(ctx, *t.validation)
-		if err != nil {
-			return "", err
-		}
-	}
-	return u.value(ctx, t.job)
+	return t.job, err
 }
 
 func (u *uploader) needsOf(ctx context.Context, model framework.ModelRef) (n *needs, err error) {
@@ -116,9 +129,11 @@ func (u *uploader) needsOf(ctx context.Context, model framework.ModelRef) (n *ne
 	return n, err
 }
 
-func (u *uploader) table(ctx context.Context, table *framework.Table) (string, error) {
+// table sends each part from where it lies, so a table that is in a file is never copied into memory.
+func (u *uploader) table(ctx context.Context, table *framework.Table) (storedTable, error) {
 	tables := &u.client.tables
-	data := recast[byte](table.Values)
+	data := large.Bytes(table.Values)
+	parts := slices.Collect(slices.Chunk(data, partBytes))
 	// Folds that differ only in their scaling share their values.
 	place := extent{length: len(table.Values)}
 	if large.InFile(table.Values) {
@@ -126,10 +141,16 @@ func (u *uploader) table(ctx context.Context, table *framework.Table) (string, e
 	} else {
 		place.start = weak.Make(unsafe.SliceData(table.Values))
 	}
-	name, _ := once(&tables.hashed, place, func() (string, error) {
-		return nameOf(u.client.session+"0-", data), nil
+	names, _ := once(&tables.hashed, place, func() ([]string, error) {
+		names := make([]string, len(parts))
+		parallel.Each(len(parts), func(i int) { names[i] = nameOf(u.client.session+"0-", parts[i]) })
+		return names, nil
 	})
-	return u.write(ctx, &tables.written, name, data)
+	err := eachPart(ctx, len(parts), func(i int) error {
+		_, err := u.write(ctx, &tables.written, names[i], parts[i])
+		return err
+	})
+	return storedTable{Parts: names, Bytes: len(data)}, err
 }
 
 func (u *uploader) examples(ctx context.Context, e framework.Examples) (string, error) {

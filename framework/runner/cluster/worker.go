@@ -11,20 +11,24 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runner/host"
 )
 
 // Worker runs a cluster's jobs on this machine.
 type Worker struct {
 	Options
-	// Host has the plugins that jobs may use, and the number of jobs to run at once.
+	// Host has the plugins that jobs may use, the number of jobs to run at once, and the folders for large tables and
+	// compiled kernels.
 	Host host.Options
+	// GPUTrial, if not nil, makes the worker take jobs for a GPU too. Its card must first pass this probe.
+	GPUTrial *framework.Probe
 	// Allowed lists the folders in which a model's parameters may name files.
 	Allowed []string
 	// Log is given a line for each job.
@@ -38,8 +42,11 @@ type service struct {
 	files  store
 	gate   *gate
 	tables tableCache
-	// hosts lends each job a host of one process, which therefore uses one thread.
+	cores  corePool
+	// hosts lends each job on the CPU a host of one process.
 	hosts chan *host.Host
+	// gpuHost is nil if the worker uses no GPU.
+	gpuHost *host.Host
 }
 
 // Serve works until ctx ends. The jobs that it is running then go to other workers.
@@ -60,36 +67,44 @@ func (w Worker) Serve(ctx context.Context) error {
 		name:   fmt.Sprintf("%d@%s", os.Getpid(), machine),
 		files:  files,
 		gate:   gate,
+		cores:  corePool{cores: max(slots, runtime.GOMAXPROCS(0)), slots: slots},
+		tables: tableCache{scratchDir: w.Host.ScratchDir},
 		hosts:  make(chan *host.Host, slots),
 	}
+	options := w.Host
+	options.Watch = true
+	options.Workers = 1
 	for range slots {
-		h := host.New(host.Options{
-			Workers: 1, Plugins: w.Host.Plugins, Log: w.Host.Log, Watch: true, BuiltIn: w.Host.BuiltIn,
-		})
+		h := host.New(options)
 		defer h.Close()
 		s.hosts <- h
+	}
+	queues := map[string]int{w.Queue: slots}
+	onGPU := ""
+	if w.GPUTrial != nil {
+		options.Workers = slots
+		s.gpuHost = host.New(options)
+		defer s.gpuHost.Close()
+		trial := s.gpuHost.Probe(ctx, []framework.Probe{*w.GPUTrial})[0]
+		if trial.Err != nil {
+			return cmp.Or(ctx.Err(), fmt.Errorf("--gpu: %w", trial.Err))
+		}
+		// A card runs one bundle at a time, so any others are left for other workers.
+		queues[w.gpuQueue()] = 1
+		onGPU = ", and jobs for its " + trial.GPU
 	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	listener := worker.New(server, w.Queue, worker.Options{
-		MaxConcurrentActivityExecutionSize: slots,
-		MaxHeartbeatThrottleInterval:       heartbeat,
-		StickyScheduleToStartTimeout:       2 * heartbeat,
-		BackgroundActivityContext:          ctx,
-		WorkerStopTimeout:                  heartbeat,
-		DeadlockDetectionTimeout:           lostAfter,
-		OnFatalError:                       stop,
-	})
-	listener.RegisterWorkflowWithOptions(runBatch, workflow.RegisterOptions{Name: batchWorkflow})
-	listener.RegisterActivityWithOptions(s.run, activity.RegisterOptions{Name: jobActivity})
-	listener.RegisterActivityWithOptions(files.discard, activity.RegisterOptions{Name: discardActivity})
-	if err := listener.Start(); err != nil {
-		return w.cannotListen(err)
+	for queue, atOnce := range queues {
+		listener := s.newListener(ctx, server, queue, atOnce, stop)
+		if err := listener.Start(); err != nil {
+			return w.cannotListen(err)
+		}
+		defer listener.Stop()
 	}
-	defer listener.Stop()
-	fmt.Fprintf(w.Log, "Worker %s (%s) takes jobs from the queue %q, %d at once\n",
-		s.name, w.BackEnd.Kernels, w.Queue, slots)
+	fmt.Fprintf(w.Log, "Worker %s (%s) takes jobs from the queue %q, %d at once%s\n",
+		s.name, w.BackEnd.Kernels, w.Queue, slots, onGPU)
 	<-ctx.Done()
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
 		return w.cannotListen(err)
@@ -97,7 +112,25 @@ func (w Worker) Serve(ctx context.Context) error {
 	return nil
 }
 
-// run is the activity. It takes the name of a job's file, and gives that of its result.
+func (s *service) newListener(
+	ctx context.Context, server client.Client, queue string, atOnce int, onFatalError func(error),
+) worker.Worker {
+	listener := worker.New(server, queue, worker.Options{
+		MaxConcurrentActivityExecutionSize: atOnce,
+		MaxHeartbeatThrottleInterval:       heartbeat,
+		StickyScheduleToStartTimeout:       2 * heartbeat,
+		BackgroundActivityContext:          ctx,
+		WorkerStopTimeout:                  heartbeat,
+		DeadlockDetectionTimeout:           lostAfter,
+		OnFatalError:                       onFatalError,
+	})
+	listener.RegisterWorkflowWithOptions(runBatch, workflow.RegisterOptions{Name: batchWorkflow})
+	listener.RegisterActivityWithOptions(s.run, activity.RegisterOptions{Name: jobActivity})
+	listener.RegisterActivityWithOptions(s.files.discard, activity.RegisterOptions{Name: discardActivity})
+	return listener
+}
+
+// run is the activity. It takes the name of a bundle's file, and gives that of its results.
 func (s *service) run(ctx context.Context, name string) (string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -105,7 +138,7 @@ func (s *service) run(ctx context.Context, name string) (string, error) {
 	done.Store(new(0.0))
 	go sendHeartbeats(ctx, func() float64 { return *done.Load() })
 
-	got, err := s.work(ctx, name, func(_ int, share float64) { done.Store(&share) })
+	got, err := s.work(ctx, name, func(share float64) { done.Store(&share) })
 	if ctx.Err() != nil {
 		return "", fmt.Errorf("the job was stopped on worker %s", s.name)
 	}
@@ -121,36 +154,6 @@ func (s *service) run(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("worker %s: %w", s.name, err)
 	}
 	return name, nil
-}
-
-func (s *service) work(ctx context.Context, name string, progress func(int, float64)) (result, error) {
-	var j job
-	if err := s.files.decode(ctx, name, &j); err != nil {
-		return result{}, err
-	}
-	h := <-s.hosts
-	defer func() { s.hosts <- h }()
-	if err := s.gate.admit(ctx, j, h); err != nil {
-		fmt.Fprintf(s.Log, "Refused %q: %q\n", j.Model.Use, err)
-		return failed(fmt.Errorf("worker %s refused the job: %w", s.name, err)), nil
-	}
-	values, release, err := s.tables.borrow(j.Values, func() ([]byte, error) { return s.files.get(ctx, j.Values) })
-	if err != nil {
-		return result{}, err
-	}
-	defer release()
-	began := time.Now()
-	fmt.Fprintf(s.Log, "Started %s\n", j.Model.Use)
-	got, err := j.perform(ctx, s.files, values, h, progress)
-	got.noteLoaded(h, j.Model)
-	outcome := "Finished"
-	if ctx.Err() != nil {
-		outcome = "Stopped"
-	} else if err != nil || got.Failure != nil {
-		outcome = "Failed"
-	}
-	fmt.Fprintf(s.Log, "%s %s after %v\n", outcome, j.Model.Use, time.Since(began).Round(time.Millisecond))
-	return got, err
 }
 
 // warningHandler prints Temporal's warnings, but for the failed heartbeat by which a job learns that it is cancelled.

@@ -38,11 +38,11 @@ const (
 type batch struct {
 	// Session is the prefix of the client's files, and the name of a task queue that only it listens to.
 	Session string
-	// Jobs names their files.
+	// Jobs names the file of each bundle.
 	Jobs []string
 }
 
-// delivery tells the client of one job's result, or why there is none.
+// delivery tells the client of one bundle's results, or why there are none.
 type delivery struct {
 	Job             int
 	Result, Failure string
@@ -77,7 +77,7 @@ func runBatch(ctx workflow.Context, b batch) error {
 	return temporal.NewApplicationError("it lost touch with this machine", "")
 }
 
-// runJob has a worker run one job of a batch, and then tells the client how it ended.
+// runJob has a worker run one bundle of a batch, and then tells the client how it ended.
 func runJob(ctx workflow.Context, session string, place int, name string) {
 	d := delivery{Job: place}
 	running := workflow.WithActivityOptions(ctx, workflow.ActivityOptions{

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -69,8 +70,15 @@ func checkWorkers(workers int) error {
 	return nil
 }
 
+// smallestNet shows at a worker's start whether its card works.
+var smallestNet = framework.Probe{
+	Model:  framework.ModelRef{Use: "mlp/mlp", Params: []byte(`{"hidden": []}`)},
+	Layout: framework.Layout{Window: 1, Channels: []string{"close"}},
+}
+
 func workerCommand() *cobra.Command {
 	var w cluster.Worker
+	var useGPU bool
 	cmd := &cobra.Command{
 		Use:   "worker [CONFIG...]",
 		Short: "Run a cluster's jobs on this machine",
@@ -89,6 +97,19 @@ func workerCommand() *cobra.Command {
 				return err
 			}
 			w.Host.BuiltIn = backtest.BuiltIn(doc)
+			store, err := backtest.OpenStore()
+			if err != nil {
+				return err
+			}
+			// A plugin may have another working directory.
+			w.Host.CacheDir, err = filepath.Abs(store.Dir)
+			if err != nil {
+				return err
+			}
+			w.Host.ScratchDir = filepath.Join(w.Host.CacheDir, "scratch")
+			if useGPU {
+				w.GPUTrial = &smallestNet
+			}
 			w.Log = os.Stderr
 			w.Host.Log = terminal.NewConsole(os.Stderr).Log
 			return w.Serve(cmd.Context())
@@ -96,6 +117,7 @@ func workerCommand() *cobra.Command {
 	}
 	clusterFlags(cmd, &w.Options)
 	cmd.Flags().IntVar(&w.Host.Workers, "workers", 0, "run at most `N` jobs at once (default one a core)")
+	cmd.Flags().BoolVar(&useGPU, "gpu", false, "also take the jobs of device: cuda, on this machine's GPU")
 	cmd.Flags().StringArrayVar(&w.Allowed, "allow-path", nil,
 		"let models' parameters name files in `DIR`; may be repeated")
 	return cmd

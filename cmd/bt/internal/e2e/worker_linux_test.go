@@ -59,6 +59,11 @@ func (b background) until(text string) {
 	}
 }
 
+// ignoreTheRest keeps a full pipe from stopping it.
+func (b background) ignoreTheRest() {
+	go func() { _, _ = io.Copy(io.Discard, b.stderr) }()
+}
+
 func (b background) ends(status int, text string) {
 	b.t.Helper()
 	said, _ := io.ReadAll(b.stderr)
