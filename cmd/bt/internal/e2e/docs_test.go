@@ -40,7 +40,7 @@ var exemptions = []exemption{
 	{"cluster.md", `--cluster `, here + "worker_linux_test.go",
 		"func TestAClusterThatLosesAWorkerGivesTheFilesOfALocalRun("},
 	{"gpu.md", `device=cuda`, here + "gpu_linux_test.go", "func TestEveryNetLearnsOnTheGPUAndRepeats("},
-	{"gpu.md", `^./nn.test `, ".ci/run", "export BT_TEST_CUDA="},
+	{"gpu.md", `gpu-pack`, ".ci/gpu-pack", `cp .ci/gpu-check "$pack/check"`},
 	{"fetch.md", `work/us30`, here + "fetch_test.go", "func TestInitLeadsToABacktestOnFetchedPrices("},
 	{"strategies.md", `^bt run sizer/`, here + "strategy_plugin_test.go",
 		"func TestANewStrategyWorksAlikeInGoAndPython("},
