@@ -12,6 +12,8 @@ builds:
     flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post: go run ./cmd/notices "{{ .Path }}"
   # Loading CUDA at run time takes glibc's loader, which some systems lack.
   - <<: *build
     id: static
@@ -25,7 +27,11 @@ archives:
     format_overrides:
       - {goos: windows, formats: [zip]}
     wrap_in_directory: true
-    files: [README.md, CHANGELOG.md, docs]
+    files:
+      - README.md
+      - CHANGELOG.md
+      - docs
+      - {src: "{{ dir .ArtifactPath }}/THIRD-PARTY-NOTICES.txt", strip_parent: true}
   - <<: *archive
     id: static
     ids: [static]

@@ -1,5 +1,6 @@
-"""Builds bt, and puts it among the wheel's scripts."""
+"""Builds bt, and puts it among the wheel's scripts, with the licences of all that it links."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+NOTICES = "THIRD-PARTY-NOTICES.txt"
 
 # By GOOS and GOARCH. Linux gets no manylinux tag, since bt is linked to the libraries of the machine that builds it.
 PLATFORMS = {
@@ -36,6 +39,10 @@ class BuildBt(BuildHookInterface):  # type: ignore[type-arg]
         program = Path(self.scratch.name, "bt.exe" if system == "windows" else "bt")
         subprocess.run(["go", "build", "-ldflags=-s -w", "-o", program, "./cmd/bt"], cwd=checkout, check=True)
         build_data["shared_scripts"][str(program)] = program.name
+        # This program runs here, whichever platform the wheel is for.
+        native = {**os.environ, "GOOS": "", "GOARCH": ""}
+        subprocess.run(["go", "run", "./cmd/notices", program], cwd=checkout, env=native, check=True)
+        build_data["force_include"][str(program.with_name(NOTICES))] = f"candlebench/{NOTICES}"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{PLATFORMS[system, processor]}"
 
