@@ -6,13 +6,9 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/taskqueue/v1"
 
 	"github.com/candlebench/candlebench/framework"
 )
-
-// longestPoll is a little more than Temporal lets a worker wait for a task before it must ask again.
-const longestPoll = 90 * time.Second
 
 // Probe implements framework.Prober: a worker that has a GPU checks each model there.
 func (r runner) Probe(ctx context.Context, probes []framework.Probe) []framework.ProbeResult {
@@ -30,14 +26,13 @@ func (r runner) Probe(ctx context.Context, probes []framework.Probe) []framework
 }
 
 // findGPUWorker gives one that is starting a few seconds to appear. A busy one is found too, since it still asks for
-// workflows.
+// workflows. So is one that left in the last few minutes, and then the jobs wait.
 func (c *Client) findGPUWorker(ctx context.Context) error {
 	queue := c.options.gpuQueue()
-	isAlive := func(p *taskqueue.PollerInfo) bool { return time.Since(p.GetLastAccessTime().AsTime()) < longestPoll }
 	for began := time.Now(); time.Since(began) < quietLimit; time.Sleep(heartbeat / 5) {
 		state, err := c.server.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
 		// If the server will not say, the jobs wait for a worker as any others do.
-		if err != nil || slices.ContainsFunc(state.Pollers, isAlive) {
+		if err != nil || len(state.Pollers) > 0 {
 			return ctx.Err()
 		}
 	}
