@@ -88,12 +88,14 @@ split: {use: combinatorial, groups: 3}
 strategy: {use: rules/buffered}`, pythonFile(t, "tests/strategies.py")),
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			args := []string{base, plugin, writeConfig(t, recipe), "--no-cache"}
 			wantSameFiles(t, runWith(t, nil, args...), runWith(t, append(env, noMemory), args...))
 		})
 	}
 
 	t.Run("freeze and signal", func(t *testing.T) {
+		t.Parallel()
 		orders := func(env []string) []byte {
 			frozen := filepath.Join(t.TempDir(), "model.frozen")
 			startBT(t, env, "freeze", base, "--no-cache", "--out", frozen).ends(0, "")
