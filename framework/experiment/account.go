@@ -33,13 +33,14 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	m.summary.Calls = e.describeCalls(m, positions)
 
 	setup = setup.Replay(m.account)
+	sweep := portfolio.NewCostSweep(setup)
 	var breakEven float64
 	rest := simulations{func() (err error) {
-		breakEven, err = portfolio.BreakEven(ctx, setup)
+		breakEven, err = sweep.BreakEven(ctx)
 		return err
 	}}
 	if e.rival == "" {
-		rest = append(rest, e.breakDown(ctx, m, setup)...)
+		rest = append(rest, e.breakDown(ctx, m, setup, sweep)...)
 	}
 	err = rest.run(ctx)
 	m.summary.Portfolio = e.describeAccount(m.account, breakEven)

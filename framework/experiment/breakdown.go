@@ -19,8 +19,12 @@ import (
 type simulations []func() error
 
 func (all *simulations) perform(ctx context.Context, setup portfolio.Setup, into *result.Performance) {
+	all.add(into, func() (*portfolio.Result, error) { return portfolio.Simulate(ctx, setup) })
+}
+
+func (all *simulations) add(into *result.Performance, simulate func() (*portfolio.Result, error)) {
 	*all = append(*all, func() error {
-		account, err := portfolio.Simulate(ctx, setup)
+		account, err := simulate()
 		if err == nil {
 			*into = account.Performance()
 		}
@@ -34,25 +38,26 @@ func (all simulations) run(ctx context.Context) error {
 
 // breakDown takes a model's trading apart, and lists the simulations of the same calls with other costs, timings and
 // capital that complete it.
-func (e *evaluator) breakDown(ctx context.Context, m *evaluated, setup portfolio.Setup) (rest simulations) {
-	sweep := func(setup portfolio.Setup) []result.SweepPoint {
+func (e *evaluator) breakDown(
+	ctx context.Context, m *evaluated, setup portfolio.Setup, atCosts *portfolio.CostSweep,
+) (rest simulations) {
+	sweep := func(atCosts *portfolio.CostSweep) []result.SweepPoint {
 		points := make([]result.SweepPoint, len(e.config.Report.SweepBPS))
 		for i, bps := range e.config.Report.SweepBPS {
 			points[i].BPS = bps
-			setup.Costs = []framework.CostModel{portfolio.FlatCost(bps)}
-			rest.perform(ctx, setup, &points[i].Performance)
+			rest.add(&points[i].Performance, func() (*portfolio.Result, error) { return atCosts.At(ctx, bps) })
 		}
 		return points
 	}
 	b := &m.summary.Breakdown
 	b.Sides = e.sides(m)
 	b.Years = e.years(m)
-	b.Sweep = sweep(setup)
+	b.Sweep = sweep(atCosts)
 	if e.beside != nil {
 		beside := *e.beside
 		beside.Scores, beside.Neutral, beside.Spacing = setup.Scores, setup.Neutral, setup.Spacing
 		beside.Listed = setup.Listed
-		b.Beside = sweep(beside)
+		b.Beside = sweep(portfolio.NewCostSweep(beside))
 	}
 	var timed []portfolio.Setup
 	for _, timing := range framework.Timings {
@@ -65,7 +70,11 @@ func (e *evaluator) breakDown(ctx context.Context, m *evaluated, setup portfolio
 	b.Timings = make([]result.TimingPoint, len(timed))
 	for i, meanBPS := range e.meanBPS(m.calls, timed) {
 		b.Timings[i] = result.TimingPoint{Timing: timed[i].Timing, MeanBPS: meanBPS}
-		rest.perform(ctx, timed[i], &b.Timings[i].Performance)
+		if timed[i].Timing == setup.Timing {
+			b.Timings[i].Performance = m.account.Performance()
+		} else {
+			rest.perform(ctx, timed[i], &b.Timings[i].Performance)
+		}
 	}
 	b.Capacity = []result.CapacityPoint{}
 	if larger, ok := e.withImpact(setup); ok {

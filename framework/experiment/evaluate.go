@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"sync"
 	"context"
 	"math"
 	"slices"
@@ -139,12 +140,16 @@ func newEvaluator(ctx context.Context, d *Data, scores *Scores, c *config.Config
 
 // setStandards finds what the accounts are measured against. It is all traded when the strategy would be.
 func (e *evaluator) setStandards(ctx context.Context) (err error) {
-	e.universe, err = portfolio.NewUniverse(ctx, e.watchedUniverse())
-	e.benchmark = e.universe
+	like := e.watchedUniverse()
+	var holding sync.WaitGroup
+	var universe portfolio.Benchmark
+	holding.Go(func() { universe, err = portfolio.NewUniverse(ctx, like) })
+	e.labelFills()
+	holding.Wait()
+	e.universe, e.benchmark = universe, universe
 	if e.trading.benchmark.Equity != nil {
 		e.benchmark = e.trading.benchmark
 	}
-	e.labelFills()
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/zeebo/xxh3"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
 )
 
 // This file remembers all that Predict gave, and its measures, so that a run which changes only its trading does little else.
@@ -87,17 +88,22 @@ func (d *Data) recallScores(ctx context.Context, work framework.Work) *Scores {
 	return scores
 }
 
-// measured remembers a measure of some outcomes by their values, and by what tells it from other measures.
-// Sorting them takes longer than trading them, and no cost or strategy changes the order.
-func measured[T any](ctx context.Context, memo framework.Memo, o outcomes, which any, measure func() T) (value T) {
+// measured remembers a measure of a model's test scores against some labels, by the values of both.
+// Sorting them takes longer than trading them, and no cost changes their order.
+func measured[T any](
+	ctx context.Context, e *evaluator, m *evaluated, labels *dataset.Labels, measure func() T, settings ...any,
+) (value T) {
+	memo := e.Memo
 	if memo == nil {
 		return measure()
 	}
-	work := framework.Work{Kind: framework.Measures, Inputs: fmt.Sprint(which, o.Horizon)}
-	for _, column := range [][]byte{
-		large.Bytes(o.Scores), o.Classes, large.Bytes(o.Returns), large.Bytes(o.Steps), large.Bytes(o.symbols),
-	} {
-		work.Inputs += fmt.Sprint(xxh3.Hash128(column))
+	rows := e.grid.Rows(e.tested)
+	scores := m.Test.Within(rows)
+	work := framework.Work{Kind: framework.Measures}
+	work.Inputs = fmt.Sprintf("%T %v %v %v %v %v",
+		value, settings, m.Output, scores.Rows, xxh3.Hash128(large.Bytes(scores.Scores)), labels.Hash(rows))
+	for _, fold := range e.scores.Folds {
+		work.Inputs += fmt.Sprint(fold.Test, fold.Boundary)
 	}
 	if kept, found := memo.Recall(ctx, work); found && gob.NewDecoder(bytes.NewReader(kept)).Decode(&value) == nil {
 		return value

@@ -13,6 +13,8 @@ import (
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
+	"github.com/zeebo/xxh3"
+	"github.com/candlebench/candlebench/framework/internal/large"
 )
 
 // labelMeasures is how well scores foresee their labels.
@@ -30,8 +32,8 @@ type labelMeasures struct {
 // measureScores compares a model's scores with the labels, and with what the fills earn.
 func (e *evaluator) measureScores(ctx context.Context, m *evaluated) {
 	scores := m.Test.Within(e.grid.Rows(e.tested))
-	all := joinFolds(e.grid, e.labels, scores, m.Output, e.scores.Folds)
-	onLabels := measured(ctx, e.Memo, all, m.Output, func() (on labelMeasures) {
+	onLabels := measured(ctx, e, m, e.labels, func() (on labelMeasures) {
+		all := joinFolds(e.grid, e.labels, scores, m.Output, e.scores.Folds)
 		on.Classified = all.Classify()
 		on.Bands = all.Bands()
 		on.Curve = all.Curve(m.Output.Neutral())
@@ -52,25 +54,21 @@ func (e *evaluator) measureScores(ctx context.Context, m *evaluated) {
 	m.summary.Curve = onLabels.Curve
 	m.comparisons = onLabels.Comparisons
 
-	traded := joinFolds(e.grid, e.traded, scores, m.Output, e.scores.Folds)
-	onFills := measured(ctx, e.Memo, traded, "on fills", traded.Classify)
+	traded := sync.OnceValue(func() outcomes { return joinFolds(e.grid, e.traded, scores, m.Output, e.scores.Folds) })
+	onFills := measured(ctx, e, m, e.traded, func() stats.Classified { return traded().Classify() })
 	d.TradedAUC = onFills.AUCEstimate
 	m.summary.Traded = &onFills.Classification
 	if e.traded == e.tradedBars {
-		d.Skill = e.skill(ctx, traded)
+		d.Skill = measured(ctx, e, m, e.traded, func() stats.Estimate { return traded().Skill(traded().symbols) })
 	} else {
-		d.Skill = e.skill(ctx, e.byBar(m, e.tradedBars))
+		d.Skill = e.skillByBar(ctx, m, e.tradedBars)
 	}
 	// Skill must not come from passing over stale opens.
 	if d.Skill.Z(0) > 1 && e.trustedBars() != nil {
-		if other := e.skill(ctx, e.byBar(m, e.trustedBars())); other.Z(0) < d.Skill.Z(0) {
+		if other := e.skillByBar(ctx, m, e.trustedBars()); other.Z(0) < d.Skill.Z(0) {
 			d.Skill = other
 		}
 	}
-}
-
-func (e *evaluator) skill(ctx context.Context, o outcomes) stats.Estimate {
-	return measured(ctx, e.Memo, o, "skill", func() stats.Estimate { return o.Skill(o.symbols) })
 }
 
 // labelFills labels the tested rows with what a call on each would earn at the fills: in all, and in its first bar.
@@ -118,9 +116,21 @@ func (e *evaluator) earnedBy(setup portfolio.Setup) *dataset.Labels {
 	})
 }
 
-// byBar is for testing scores that are held for several bars. Their returns overlap, and with slow scores no allowance
+// skillByBar tests scores that are held for several bars. Their returns overlap, and with slow scores no allowance
 // for that is sound. So each bar's own return is set beside the mean of the scores that are held during it.
-func (e *evaluator) byBar(m *evaluated, returns *dataset.Labels) outcomes {
+func (e *evaluator) skillByBar(ctx context.Context, m *evaluated, returns *dataset.Labels) stats.Estimate {
+	holdings := make([]int32, e.tested.Len())
+	for i := range holdings {
+		holdings[i] = int32(new(e.setup.At(e.tested.From + i)).HoldingBars())
+	}
+	return measured(ctx, e, m, returns, func() stats.Estimate {
+		held := e.heldScores(m, returns, holdings)
+		return held.Skill(held.symbols)
+	}, xxh3.Hash128(large.Bytes(holdings)))
+}
+
+// heldScores takes the number of bars for which each tested step's scores are held.
+func (e *evaluator) heldScores(m *evaluated, returns *dataset.Labels, holdings []int32) outcomes {
 	type scored struct {
 		step  int32
 		score float64
@@ -130,10 +140,6 @@ func (e *evaluator) byBar(m *evaluated, returns *dataset.Labels) outcomes {
 		sum    float64
 	}
 	rows := e.grid.Rows(e.tested)
-	holdings := make([]int32, e.tested.Len())
-	for i := range holdings {
-		holdings[i] = int32(new(e.setup.At(e.tested.From + i)).HoldingBars())
-	}
 	o := outcomes{stats.NewOutcomes(rows.Len(), 1), make([]int32, 0, rows.Len())}
 	held := make([]window, len(e.market.Series))
 	for i, score := range m.Test.Within(rows).Scores {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"cmp"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"github.com/candlebench/candlebench/framework/judge/stats"
+	"github.com/zeebo/xxh3"
 )
 
 // Label is the config's label section.
@@ -226,4 +228,17 @@ func (l *Labels) Class(row int, boundary float64) uint8 {
 		return 1
 	}
 	return 0
+}
+
+// Hash differs if anything differs about the outcomes or classes of some rows.
+func (l *Labels) Hash(rows Range) string {
+	from, to := rows.From, rows.To
+	text := fmt.Sprint(l.Horizon)
+	for _, column := range [][]byte{
+		large.Bytes(l.Returns[from:to]), large.Bytes(l.jittered[from:to]), large.Bytes(l.medians),
+		large.Bytes(l.grid.Steps[from:to]), large.Bytes(l.grid.Symbols[from:to]),
+	} {
+		text += fmt.Sprint(xxh3.Hash128(column))
+	}
+	return text
 }

@@ -3,6 +3,7 @@ package portfolio
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/candlebench/candlebench/framework"
 )
@@ -18,17 +19,38 @@ func (bps FlatCost) FillCost(fill *framework.Fill) float64 {
 // HoldCost implements framework.CostModel.
 func (FlatCost) HoldCost(*framework.Hold) float64 { return 0 }
 
-// BreakEven returns the flat cost a side, in place of the setup's costs, at which the total return is zero.
-// It is negative for calls that lose before costs, and NaN if there is no such cost.
-func BreakEven(ctx context.Context, setup Setup) (float64, error) {
+// CostSweep simulates one setup at flat costs, each only once. It may be used from several goroutines.
+type CostSweep struct {
+	setup    Setup
+	accounts sync.Map
+}
+
+// NewCostSweep leaves out the setup's own costs.
+func NewCostSweep(setup Setup) *CostSweep {
 	setup.KeepTrades = false
+	return &CostSweep{setup: setup}
+}
+
+// At is the account at a cost of some basis points a side.
+func (s *CostSweep) At(ctx context.Context, bps float64) (*Result, error) {
+	once, _ := s.accounts.LoadOrStore(bps, sync.OnceValues(func() (*Result, error) {
+		setup := s.setup
+		setup.Costs = []framework.CostModel{FlatCost(bps)}
+		return Simulate(ctx, setup)
+	}))
+	return once.(func() (*Result, error))()
+}
+
+// BreakEven returns the flat cost a side at which the total return is zero, to a thousandth of a basis point unless
+// the strategy is slow or trades in lots. It is negative for calls that lose before costs, and NaN if there is none.
+func (s *CostSweep) BreakEven(ctx context.Context) (float64, error) {
+	setup := s.setup
 	var turnover float64
 	var err error
 	// Log growth falls almost linearly with the cost, so the secant method needs only a few simulations.
 	growth := func(bps float64) float64 {
-		setup.Costs = []framework.CostModel{FlatCost(bps)}
 		var result *Result
-		result, err = Simulate(ctx, setup)
+		result, err = s.At(ctx, bps)
 		if err != nil {
 			return math.NaN()
 		}
@@ -38,7 +60,7 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 		}
 		return math.Log(max(0, result.Final()/setup.Capital))
 	}
-	const maxBPS, maxSimulations = 1e4, 80
+	const maxBPS, maxSimulations, settledBPS = 1e4, 80, 1e-2
 	tolerance, narrowest := 1e-9, 1e-6
 	if setup.Traits.Slow {
 		tolerance, narrowest = 1e-3, 0.05
@@ -69,6 +91,10 @@ func BreakEven(ctx context.Context, setup Setup) (float64, error) {
 			break
 		}
 		x0, y0, x1 = x1, y1, x1-y1*(x1-x0)/(y1-y0)
+		// The next step would be far shorter still.
+		if math.Abs(x1-x0) < settledBPS && math.Abs(1e4*y0/turnover) < settledBPS {
+			return x1, nil
+		}
 	}
 	return math.NaN(), err
 }

@@ -116,10 +116,17 @@ func TestHigherCostsNeverHelpAndBreakEvenReturnsZero(t *testing.T) {
 		if dear := simulate(t, setup).Final(); dear >= cheap {
 			rt.Fatalf("a higher cost took equity from %v to %v", cheap, dear)
 		}
-		bps, err := BreakEven(t.Context(), setup)
-		setup.Costs = []framework.CostModel{FlatCost(bps)}
-		if final := simulate(t, setup).Final(); err != nil || !(math.Abs(final/setup.Capital-1) < 1e-8) {
-			rt.Fatalf("at the break-even of %v bp, equity ends at %v; %v", bps, final, err)
+		sweep := NewCostSweep(setup)
+		bps, err := sweep.BreakEven(t.Context())
+		if err != nil {
+			rt.Fatal(err)
+		}
+		final := func(bps float64) float64 {
+			setup.Costs = []framework.CostModel{FlatCost(bps)}
+			return simulate(t, setup).Final()
+		}
+		if below, above := final(bps-1e-3), final(bps+1e-3); !(below > setup.Capital && setup.Capital > above) {
+			rt.Fatalf("either side of the break-even of %v bp, equity ends at %v and %v", bps, below, above)
 		}
 	})
 }

@@ -159,12 +159,13 @@ func TestDefaultCap(t *testing.T) {
 
 func TestBreakEven(t *testing.T) {
 	// Buying 1000 and selling 1100 earns 100, which is 1/21 of the value traded.
-	bps, _ := BreakEven(t.Context(), scripted(one(closes("A", 100, 110)), framework.SameClose, 1, 1000, []float64{1}))
+	setup := scripted(one(closes("A", 100, 110)), framework.SameClose, 1, 1000, []float64{1})
+	bps, _ := NewCostSweep(setup).BreakEven(t.Context())
 	if !near.Equal(bps, 1e4/21, 1e-4) {
 		t.Errorf("got %v", bps)
 	}
-	if idle, _ := BreakEven(t.Context(),
-		scripted(one(closes("A", 100, 110)), framework.SameClose, 1, 1000)); !math.IsNaN(idle) {
+	setup = scripted(one(closes("A", 100, 110)), framework.SameClose, 1, 1000)
+	if idle, _ := NewCostSweep(setup).BreakEven(t.Context()); !math.IsNaN(idle) {
 		t.Errorf("with no trades, got %v", idle)
 	}
 }
@@ -182,6 +183,6 @@ func TestAnAdditiveAccountSumsItsCallsReturns(t *testing.T) {
 	same(t, []float64{1000, -300, 1200, 1300}, result.Equity)
 	same(t, []float64{-1.3, 1.5, 0.1}, result.Returns())
 	// It trades 2000, then 600 + 700, then 1000 + 500, then 1100.
-	bps, _ := BreakEven(t.Context(), setup)
+	bps, _ := NewCostSweep(setup).BreakEven(t.Context())
 	same(t, []float64{2, 1e4 * 300 / 5900}, []float64{result.MaxExposure(), bps})
 }
