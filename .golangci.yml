@@ -97,6 +97,7 @@ linters:
             - github.com/candlebench/candlebench/framework$
             - github.com/candlebench/candlebench/framework/config
             - github.com/candlebench/candlebench/framework/result$
+            - github.com/candlebench/candlebench/framework/internal
         record-frozen-and-journal:
           <<: *only-what-is-allowed
           files: ["**/framework/result/record/**", "**/framework/result/frozen/**", "**/framework/result/journal/**", "!$test"]

@@ -21,8 +21,12 @@ func TestSearchAndHistoryAgreeWithAPlainSearch(t *testing.T) {
 			if got, found := series.Search(step); got != want || found != present {
 				t.Fatalf("step %d is at %d, %v", step, got, found)
 			}
+			near := rapid.IntRange(-1, len(steps)+1).Draw(t, "near")
+			if got, found := series.SearchFrom(near, step); got != want || found != present {
+				t.Fatalf("from bar %d, step %d is at %d, %v", near, step, got, found)
+			}
 			known, _ := slices.BinarySearch(steps, step+1)
-			if bars := market.Until(step).Bars(0, 100); len(bars) != known || cap(bars) != known {
+			if bars := market.Until(step).Near(near).Bars(0, 100); len(bars) != known || cap(bars) != known {
 				t.Fatalf("step %d can reach %d bars, want %d", step, cap(bars), known)
 			}
 		}

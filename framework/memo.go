@@ -31,3 +31,6 @@ const (
 	Predictions WorkKind = "predictions"
 	Measures    WorkKind = "measures"
 )
+
+// WorkKinds lists them all.
+var WorkKinds = []WorkKind{CleanPrices, Channel, Predictions, Measures}

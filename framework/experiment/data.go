@@ -47,7 +47,7 @@ type held struct {
 	searchedLabels map[string]labelling
 }
 
-func (h *held) add(arena *large.Arena) { h.arenas = append(h.arenas, arena) }
+func (h *held) freeLater(arena *large.Arena) { h.arenas = append(h.arenas, arena) }
 
 // sampleSets is the samples of one features setting: all of them, and those with a label before a time.
 type sampleSets struct {
@@ -196,7 +196,7 @@ func (d *Data) samples(ctx context.Context, settings features.Settings, before f
 		return sampleSets{}, err
 	}
 	arena := d.inputs.scratch.NewArena()
-	d.held.add(arena)
+	d.freeLater(arena)
 	earlier := all.Within(d.grid.Rows(dataset.Range{To: d.market.StepAt(before)}))
 	d.sets[key] = sampleSets{all, earlier.WhereIn(arena, d.targets.Known), before}
 	return d.sets[key], nil
@@ -214,7 +214,7 @@ func (d *Data) allSamples(ctx context.Context, settings features.Settings) (data
 	if err != nil {
 		return dataset.Set{}, err
 	}
-	d.held.add(table.Arena)
+	d.freeLater(table.Arena)
 	return dataset.NewSet(d.grid, table, settings.Reach()), nil
 }
 

@@ -1,10 +1,10 @@
 package experiment
 
 import (
-	"sync"
 	"context"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/candlebench/candlebench/framework"

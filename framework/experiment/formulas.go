@@ -213,7 +213,7 @@ func (d *Data) channelValues(
 	width := len(compiled.Raw)
 	table := formula.Table{Width: width, Rows: d.grid.RowsOfCells()}
 	arena := engine.Scratch.NewArena()
-	d.held.add(arena)
+	d.freeLater(arena)
 	table.Values, err = large.Try[float32](arena, d.grid.Len()*width)
 	if err != nil {
 		return nil, nil, err

@@ -11,12 +11,12 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/internal/large"
+	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/zeebo/xxh3"
-	"github.com/candlebench/candlebench/framework/learn/dataset"
 )
 
-// This file remembers all that Predict gave, and its measures, so that a run which changes only its trading does little else.
+// This file remembers what Predict gave, and its measures, for a later run that changes only its trading.
 
 // predictionWork identifies a run's scores. Those that rest on more than the market and the config are left to the
 // cache of jobs, as are those of a search, which may trade.

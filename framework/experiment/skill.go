@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"github.com/candlebench/candlebench/framework"
+	"github.com/candlebench/candlebench/framework/internal/large"
 	"github.com/candlebench/candlebench/framework/judge/evidence"
 	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 	"github.com/candlebench/candlebench/framework/result"
 	"github.com/candlebench/candlebench/framework/trade/portfolio"
 	"github.com/zeebo/xxh3"
-	"github.com/candlebench/candlebench/framework/internal/large"
 )
 
 // labelMeasures is how well scores foresee their labels.

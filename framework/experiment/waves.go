@@ -21,7 +21,7 @@ func (p *predictor) planAndFit(
 	announced := false
 	for first := 0; first < len(p.Folds) && ctx.Err() == nil; {
 		p.wave = p.inputs.scratch.NewArena()
-		p.held.add(p.wave)
+		p.freeLater(p.wave)
 		var plans []*fitPlan
 		next, before := first, done
 		for ; next < len(p.Folds) && !p.isFull(plans); next++ {

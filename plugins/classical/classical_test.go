@@ -89,6 +89,7 @@ func TestAwkwardExamplesGiveValidScores(t *testing.T) {
 	}
 	eachLearner(t, func(t *testing.T, c learnerCase, model sdk.Model) {
 		output := definition(c.name).Info.OutputWith([]byte(c.params))
+		learnsClasses := output != sdk.Return && c.name != "ar"
 		for name, e := range cases {
 			_, scores := fitAndScore(t, model, training(e), e.Samples)
 			for _, score := range scores {
@@ -96,7 +97,7 @@ func TestAwkwardExamplesGiveValidScores(t *testing.T) {
 					t.Fatalf("%s: a score is %v", name, score)
 				}
 			}
-			if name == "one class" && c.name != "ar" && (slices.Min(scores) != slices.Max(scores) || scores[0] <= 0.5) {
+			if name == "one class" && learnsClasses && (slices.Min(scores) != slices.Max(scores) || scores[0] <= 0.5) {
 				t.Errorf("one class: the scores run from %v to %v", slices.Min(scores), slices.Max(scores))
 			}
 		}

@@ -3,6 +3,7 @@ package classical
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -23,10 +24,16 @@ type calibrated struct {
 
 func (c calibrated) Score(ctx context.Context, s sdk.Samples) ([]float64, error) {
 	scores, err := c.margins.Score(ctx, s)
-	for i, f := range scores {
-		scores[i] = c.link.probability(f)
+	if err != nil {
+		return nil, err
 	}
-	return scores, err
+	chunks := slices.Collect(slices.Chunk(scores, 1<<13))
+	return scores, sdk.Parallel(ctx, len(chunks), func(number int) error {
+		for i, f := range chunks[number] {
+			chunks[number][i] = c.link.probability(f)
+		}
+		return nil
+	})
 }
 
 func countClasses(classes []uint8) (down, up float64) {

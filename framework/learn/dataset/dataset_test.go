@@ -192,3 +192,19 @@ func TestLabelsRelativeToTheDay(t *testing.T) {
 		t.Errorf("got %v and %v", got.Classes, got.Returns)
 	}
 }
+
+func TestPiecesAreWholeDatesAndCoverTheSet(t *testing.T) {
+	set := standardised(NewGrid(markettest.Random(1, 7, 90)), 5)
+	for _, size := range []int{1, 7, 50, set.Len(), set.Len() + 1} {
+		var rows []int32
+		for _, piece := range set.Pieces(size) {
+			if n := len(rows); n > 0 && set.Times[n-1] == piece.Times[0] || piece.Len() >= size+7 {
+				t.Errorf("size %d: a piece of %d starts at sample %d", size, piece.Len(), n)
+			}
+			rows = append(rows, piece.GridRows...)
+		}
+		if !slices.Equal(rows, set.GridRows) {
+			t.Errorf("pieces of %d are not the set", size)
+		}
+	}
+}

@@ -23,6 +23,9 @@ type Table struct {
 
 // Fill writes each formula's values in a channel of a table. One that is infinite as a float32 is missing.
 func (e *Engine) Fill(ctx context.Context, t Table, formulas []Formula) error {
+	if len(formulas) == 0 {
+		return nil
+	}
 	// Where a stretch starts can change a rounding, so that must not depend on what is remembered.
 	stretches := e.stretchesFor(formulas, t.Rows)
 	works := e.worksOf(t, formulas)

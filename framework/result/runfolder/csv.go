@@ -2,12 +2,13 @@ package runfolder
 
 import (
 	"encoding/csv"
-	"github.com/candlebench/candlebench/framework/internal/parallel"
 	"io"
 	"math"
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/candlebench/candlebench/framework/internal/parallel"
 )
 
 // CSV writes rows of text followed by numbers, which read back exactly.

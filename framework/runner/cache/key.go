@@ -124,7 +124,9 @@ func (k *keyer) writeSamples(hash *xxh3.Hasher, s framework.Samples) {
 			}
 			_, _ = hash.Write(large.Bytes(batch[:len(rows)]))
 		}
-		for _, array := range [][]byte{large.Bytes(s.Shift), large.Bytes(s.Scale), large.Bytes(s.Times), large.Bytes(s.Symbols)} {
+		for _, array := range [][]byte{
+			large.Bytes(s.Shift), large.Bytes(s.Scale), large.Bytes(s.Times), large.Bytes(s.Symbols),
+		} {
 			_, _ = hash.Write(array)
 		}
 		writeTexts(hash, s.Symbols, s.Names)

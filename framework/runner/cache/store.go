@@ -14,6 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/atomicfile"
 	"github.com/candlebench/candlebench/framework/internal/large"
 )
@@ -29,7 +30,14 @@ type Store struct {
 // entries is a subfolder, so that pruning cannot touch anything else that Dir holds.
 func (s Store) entries() string { return filepath.Join(s.Dir, "jobs") }
 
-var entryName = regexp.MustCompile(`^(fit|scores|kernel|loaded|prices|channel|predictions)-[0-9a-f]{32}(\.\d+)?$`)
+// entryName matches an entry's kind, and the suffix of one that is still being written.
+var entryName = func() *regexp.Regexp {
+	kinds := "fit|scores|kernel|loaded"
+	for _, kind := range framework.WorkKinds {
+		kinds += "|" + string(kind)
+	}
+	return regexp.MustCompile(`^(` + kinds + `)-[0-9a-f]{32}(\.\d+)?$`)
+}()
 
 func checksum(key string, pieces ...[]byte) []byte {
 	hash := xxh3.NewSeed(xxh3.HashString(key))
@@ -67,7 +75,7 @@ type Usage struct {
 	Fits    int `json:"fits"`
 	Scores  int `json:"scores"`
 	Kernels int `json:"kernels"`
-	// Tables counts cleaned prices, channels and whole runs' predictions.
+	// Tables counts cleaned prices, channels, and whole runs' predictions and their measures.
 	Tables int   `json:"tables"`
 	Bytes  int64 `json:"bytes"`
 }

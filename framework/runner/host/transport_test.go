@@ -3,6 +3,9 @@ package host_test
 import (
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -12,8 +15,25 @@ import (
 	"github.com/candlebench/candlebench/framework/runner/host"
 )
 
-func TestEverySampleReadsTheSameInThePlugin(t *testing.T) {
-	h := start(t, host.Options{Workers: 2})
+// sentAndMapped runs a test on a host that sends fits their examples, and on one that puts them all in files.
+func sentAndMapped(t *testing.T, workers int, test func(*testing.T, *host.Host)) {
+	t.Run("sent", func(t *testing.T) { test(t, start(t, host.Options{Workers: workers})) })
+	t.Run("mapped", func(t *testing.T) {
+		if runtime.GOOS == "windows" {
+			t.Skip("files are not mapped on Windows")
+		}
+		t.Setenv("BT_MEMORY", "1")
+		scratch := filepath.Join(t.TempDir(), "scratch")
+		test(t, start(t, host.Options{Workers: workers, ScratchDir: scratch}))
+		if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 {
+			t.Errorf("the folder of files was never made, or still holds %v: %v", left, err)
+		}
+	})
+}
+
+func TestEverySampleReadsTheSameInThePlugin(t *testing.T) { sentAndMapped(t, 2, checkEverySample) }
+
+func checkEverySample(t *testing.T, h *host.Host) {
 	for seed := range uint64(30) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		lives := make([]int, 1+random.IntN(6))
@@ -54,8 +74,9 @@ func TestEverySampleReadsTheSameInThePlugin(t *testing.T) {
 	}
 }
 
-func TestACheatFindsNoLaterBar(t *testing.T) {
-	h := start(t, host.Options{Workers: 1})
+func TestACheatFindsNoLaterBar(t *testing.T) { sentAndMapped(t, 1, checkForLaterBars) }
+
+func checkForLaterBars(t *testing.T, h *host.Host) {
 	s := market([]int{60, 25, 60}, 4, 2, func(_, day int) bool { return day <= 30 })
 	for _, mode := range modes {
 		if latest := fit(t, h, fitJob(ref(mode, ""), s))[0].Latest; int(latest) != 30 {

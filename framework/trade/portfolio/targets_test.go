@@ -92,7 +92,8 @@ func TestAMonthThatAHolidayCutsShort(t *testing.T) {
 
 func TestOpenToCloseSaysWhatToLeaveAtTheNextClose(t *testing.T) {
 	// Of two tranches in A, the older ends with the next bar. B has only the newer.
-	setup := scripted(flat("AB", 3), framework.OpenToClose, 2, 100, []float64{0, 0}, []float64{0.6, 0}, []float64{0.2, 0.4})
+	setup := scripted(flat("AB", 3), framework.OpenToClose, 2, 100,
+		[]float64{0, 0}, []float64{0.6, 0}, []float64{0.2, 0.4})
 	plan := planOf(t, setup, nil)
 	same(t, []float64{0.4, 0.75, 0.2, 0}, []float64{
 		plan.Targets[0].Weight, plan.Targets[0].Closing, plan.Targets[1].Weight, plan.Targets[1].Closing,

@@ -37,19 +37,38 @@ func (t tree) answer(at int32, sample []float32) float32 {
 	return t[at].Value
 }
 
-// route takes rows down from a node together, and gives each leaf those that reach it. Unlike a walk for each
-// row, it has no step that waits for the one before.
-func (t tree) route(at int32, rows []int32, divide func(node, []int32) int, arrive func(value float32, rows []int32)) {
-	for len(rows) > 0 {
-		n := t[at]
-		if n.Left == 0 {
-			arrive(n.Value, rows)
-			return
-		}
-		left := divide(n, rows)
-		t.route(n.Left, rows[:left], divide, arrive)
-		at = n.Left + 1
+// route takes rows down from a node together, until they reach a leaf or are fewer than least, and hands them over
+// there. Unlike a walk for each row, it has no step that waits for the one before.
+func (t tree) route(at int32, rows []int32, least int, divide func(node, []int32) int, stop func(int32, []int32)) {
+	for t[at].Left != 0 && len(rows) >= least {
+		left := divide(t[at], rows)
+		t.route(t[at].Left, rows[:left], least, divide, stop)
+		at = t[at].Left + 1
 		rows = rows[left:]
+	}
+	stop(at, rows)
+}
+
+// walker is a row that is on its own way down a tree.
+type walker struct{ row, at int32 }
+
+// walk moves each walker down a level in turn, so that none waits for its last step, and adds its answer to its sum.
+// The walkers start above the leaves, and columns has len(sums) values of each feature.
+func (t tree) walk(walkers []walker, columns []float32, sums []float64) {
+	arrived := 0
+	for arrived < len(walkers) {
+		for i := arrived; i < len(walkers); i++ {
+			w := walkers[i]
+			n := &t[w.at]
+			w.at = n.child(columns[int(n.Feature)*len(sums)+int(w.row)])
+			// It is swapped to the front in any case, since a branch would be mispredicted.
+			walkers[i] = walkers[arrived]
+			walkers[arrived] = w
+			arrived += oneIf(t[w.at].Left == 0)
+		}
+	}
+	for _, w := range walkers {
+		sums[w.row] += float64(t[w.at].Value)
 	}
 }
 
@@ -70,6 +89,9 @@ type ensemble struct {
 	trees []tree
 }
 
+// fewestRouted is the number of rows below which dividing them at a node takes longer than walking each.
+var fewestRouted = 16
+
 // Score implements sdk.Scorer.
 func (e *ensemble) Score(ctx context.Context, samples sdk.Samples) ([]float64, error) {
 	if samples.Width() != e.width {
@@ -85,13 +107,21 @@ func (e *ensemble) Score(ctx context.Context, samples sdk.Samples) ([]float64, e
 			at := cut[float32]{limit: n.Value, missingRight: n.MissingRight}
 			return partition(rows, spare, columns[int(n.Feature)*len(sums):], at)
 		}
-		arrive := func(value float32, rows []int32) {
-			for _, row := range rows {
-				sums[row] += float64(value)
-			}
-		}
+		walkers := make([]walker, 0, len(sums))
 		for _, t := range e.trees {
-			t.route(0, rows, divide, arrive)
+			walkers = walkers[:0]
+			t.route(0, rows, fewestRouted, divide, func(at int32, rows []int32) {
+				if t[at].Left == 0 {
+					for _, row := range rows {
+						sums[row] += float64(t[at].Value)
+					}
+					return
+				}
+				for _, row := range rows {
+					walkers = append(walkers, walker{row, at})
+				}
+			})
+			t.walk(walkers, columns, sums)
 		}
 		for i, sum := range sums {
 			sums[i] = e.score(e.base + sum)

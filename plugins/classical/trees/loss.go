@@ -179,7 +179,8 @@ func (p *predictions) shift(value float32, rows []int32) {
 
 // add applies a tree to rows that it was not grown on.
 func (p *predictions) add(pool *workerPool, t tree, rows []int32) {
-	t.route(0, rows, func(n node, rows []int32) int { return p.matrix.divide(pool, n, rows, p.spare) }, p.shift)
+	divide := func(n node, rows []int32) int { return p.matrix.divide(pool, n, rows, p.spare) }
+	t.route(0, rows, 1, divide, func(at int32, rows []int32) { p.shift(t[at].Value, rows) })
 }
 
 // measure updates the derivatives and returns the mean loss, which is NaN without rows.

@@ -29,7 +29,7 @@ func TestAnEdgeThatAFactorExplainsIsSaidToBe(t *testing.T) {
 		for i := range symbols {
 			closes[i] = (1+closes[i])*(1+sides[i]*premium+0.015*random.NormFloat64()) - 1
 		}
-		if day%20 == 0 {
+		if day%5 == 0 {
 			for place, i := range random.Perm(symbols) {
 				sides[i] = float64(place%2*2 - 1)
 			}

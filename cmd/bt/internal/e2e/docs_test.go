@@ -18,6 +18,7 @@ import (
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
+	"github.com/candlebench/candlebench/framework/result/frozen"
 	"github.com/candlebench/candlebench/framework/testkit/markettest"
 )
 
@@ -114,6 +115,7 @@ func newDesk(t *testing.T) desk {
 	for name, prices := range map[string]string{
 		"prices": weekdayPrices(t, 1, "1998-01-05", 2000),
 		"au":     weekdayPrices(t, 2, "1998-01-05", 2000),
+		"long":   weekdayPrices(t, 4, "2013-01-07", 1300),
 		"recent": weekdayPrices(t, 3, "2019-01-07", 600),
 	} {
 		if err := os.Symlink(prices, filepath.Join(d.dir, name)); err != nil {
@@ -123,6 +125,7 @@ func newDesk(t *testing.T) desk {
 	for name, text := range map[string]string{
 		"us.yaml":      "market: {path: prices}",
 		"au.yaml":      "market: {path: au}",
+		"cn.yaml":      "market: {path: long}",
 		"my.yaml":      "market: {path: recent}",
 		"actions.csv":  "symbol,date,action,value\nS0000,2020-03-02,dividend,0.1\n",
 		"holdings.csv": "symbol,shares\nS0000,100\n",
@@ -201,6 +204,9 @@ func (d desk) confine(args []string) (flags []string) {
 		return nil
 	}
 	files := cmd.Flags().Args()
+	if cmd.Name() == "journal" || len(files) > 0 && frozen.Is(filepath.Join(d.dir, files[0])) {
+		return nil
+	}
 	if markets, err := cmd.Flags().GetStringArray("market"); err == nil {
 		files = append(files, markets[0])
 	}
@@ -230,7 +236,11 @@ func (d desk) checkConfig(text string) {
 		name = filepath.Join("mine", name)
 	}
 	d.write(name, text)
-	d.resolve([]string{"base.yaml", name}, nil)
+	files := []string{"base.yaml", name}
+	if strings.Contains(text, "synthetic:") && strings.Contains(text, "\nmodels:") { // It is whole.
+		files = files[1:]
+	}
+	d.resolve(files, nil)
 }
 
 func (d desk) resolve(files, sets []string) *config.Config {

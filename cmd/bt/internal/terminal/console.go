@@ -24,9 +24,10 @@ type Console struct {
 	width int
 	now   func() time.Time
 
-	mutex        sync.Mutex
-	stage        string
-	began, shown time.Time
+	mutex sync.Mutex
+	stage string
+	pace  pace
+	shown time.Time
 }
 
 // NewConsole writes to out, and finds whether that is a terminal.
@@ -44,7 +45,7 @@ func (c *Console) Stage(name string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.stage = name
-	c.began = c.now()
+	c.pace = pace{}
 	if c.Events {
 		c.emit(event{Kind: "stage", Text: name})
 		return
@@ -60,14 +61,21 @@ func (c *Console) Progress(done float64) {
 	if c.width > 0 || c.Events {
 		interval = 100 * time.Millisecond
 	}
-	if c.now().Sub(c.shown) < interval || done <= 0 {
+	if done <= 0 {
 		return
 	}
 	done = min(done, 1)
-	left := time.Duration(float64(c.now().Sub(c.began)) * (1 - done) / done).Round(time.Second)
+	left, known := c.pace.left(c.now(), done)
+	if c.now().Sub(c.shown) < interval {
+		return
+	}
 	if c.Events {
+		progress := event{Kind: "progress", Text: c.stage, Done: done}
+		if known {
+			progress.SecondsLeft = new(left.Seconds())
+		}
 		c.shown = c.now()
-		c.emit(event{Kind: "progress", Text: c.stage, Done: done, SecondsLeft: new(left.Seconds())})
+		c.emit(progress)
 		return
 	}
 	bar := ""
@@ -76,7 +84,11 @@ func (c *Console) Progress(done float64) {
 		filled := int(done * cells)
 		bar = " " + strings.Repeat("█", filled) + strings.Repeat("░", cells-filled)
 	}
-	c.show(fmt.Sprintf("%s%s %.0f%%, about %v left", c.stage, bar, 100*done, left))
+	line := fmt.Sprintf("%s%s %.0f%%", c.stage, bar, 100*done)
+	if known {
+		line += fmt.Sprintf(", about %v left", left)
+	}
+	c.show(line)
 }
 
 func (c *Console) show(line string) {

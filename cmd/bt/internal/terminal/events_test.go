@@ -11,7 +11,8 @@ func TestEventsAreLinesOfJSONEvenInATerminal(t *testing.T) {
 	now := time.Unix(0, 0)
 	c := &Console{Events: true, out: &out, width: 80, now: func() time.Time { return now }}
 	c.Stage("Training")
-	now = now.Add(10 * time.Second)
+	c.Progress(0.05)
+	now = now.Add(8 * time.Second)
 	c.Progress(0.25)
 	c.Progress(0.26) // too soon to send
 	c.Warn("two\nlines")
@@ -19,6 +20,7 @@ func TestEventsAreLinesOfJSONEvenInATerminal(t *testing.T) {
 	c.Saved("out-failed", "out was kept")
 	c.Close()
 	const want = `{"event":"stage","text":"Training"}
+{"event":"progress","text":"Training","done":0.05}
 {"event":"progress","text":"Training","done":0.25,"seconds_left":30}
 {"event":"warning","text":"two\nlines"}
 {"event":"log","text":"odd` + "\uFFFD" + `[2J","source":"mine"}

@@ -32,7 +32,7 @@ func (s *Signal) hasStops() bool {
 	return slices.ContainsFunc(s.Lines, func(l orders.Line) bool { return l.StopLoss != nil || l.TakeProfit != nil })
 }
 
-// inUse drops those of a row's last three cells that the strategy has no use for: the order at the close, and the stops.
+// inUse drops a row's last three cells, the order at the close and the stops, if the strategy has no use for them.
 func inUse[T any](s *Signal, row []T) []T {
 	stops := len(row) - 2
 	if !s.hasStops() {
@@ -53,7 +53,9 @@ func orNaN(value *float64) float64 {
 
 // PrintSignalCSV writes the lines alone.
 func PrintSignalCSV(w io.Writer, s *Signal) error {
-	header := []string{"score", "call", "weight", "price", "held", "target", "order", "at_close", "stop_loss", "take_profit"}
+	header := []string{
+		"score", "call", "weight", "price", "held", "target", "order", "at_close", "stop_loss", "take_profit",
+	}
 	out := runfolder.NewCSV(w, append([]string{"date", "symbol"}, inUse(s, header)...)...)
 	for _, line := range s.Lines {
 		out.Row([]string{s.Date.String(), line.Symbol}, inUse(s, []float64{

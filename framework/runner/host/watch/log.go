@@ -55,7 +55,8 @@ func NewLog(cacheDir string) *Log {
 	return &Log{
 		cacheDir: cacheDir,
 		ignored: []string{
-			"/proc", "/sys", "/dev/fd", "/dev/stdin", filepath.Join(cacheDir, "jobs"), filepath.Join(cacheDir, "scratch"),
+			"/proc", "/sys", "/dev/fd", "/dev/stdin",
+			filepath.Join(cacheDir, "jobs"), filepath.Join(cacheDir, "scratch"),
 			cmp.Or(os.Getenv("GOCACHE"), filepath.Join(caches, "go-build")),
 			filepath.Join(configs, "go", "telemetry"), filepath.Join(home, ".nv"),
 		},

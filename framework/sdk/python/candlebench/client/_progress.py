@@ -36,7 +36,9 @@ def display_for(progress: Progress) -> Display:
 
 
 def _estimate(done: float, seconds_left: float | None) -> str:
-    return "" if seconds_left is None else f" {done:.0%}, about {timedelta(seconds=seconds_left)} left"
+    if seconds_left is None:
+        return f" {done:.0%}" if done else ""
+    return f" {done:.0%}, about {timedelta(seconds=seconds_left)} left"
 
 
 class _Callback(Display):
@@ -72,7 +74,7 @@ class _Notebook(Display):
 
     def show(self, stage: str, done: float, seconds_left: float | None) -> None:
         text = stage + _estimate(done, seconds_left)
-        bar = "<progress></progress>" if seconds_left is None else f'<progress value="{done:.3f}"></progress>'
+        bar = f'<progress value="{done:.3f}"></progress>' if done else "<progress></progress>"
         self._output.update({"text/plain": text, "text/html": f"{bar} {html.escape(text)}"}, raw=True)
 
     def close(self) -> None:
