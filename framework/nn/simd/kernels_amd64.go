@@ -291,4 +291,7 @@ func transposeBitsAVX2(square *[64]uint64)
 func prefetchViews(table *float32, views *byte, width int, count int)
 
 //go:noescape
+func siftAVX2(rows *int32, spare *int32, column *float32, orders *byte, limit float32, last uint32, missing uint32, blocks int) int
+
+//go:noescape
 func expAVX2(x *float64, count int)

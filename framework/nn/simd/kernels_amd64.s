@@ -7878,6 +7878,49 @@ step:
 	JNZ        view
 	RET
 
+// func siftAVX2(rows *int32, spare *int32, column *float32, orders *byte, limit float32, last uint32, missing uint32, blocks int) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·siftAVX2(SB), NOSPLIT, $0-64
+	MOVQ         rows+0(FP), AX
+	MOVQ         rows+0(FP), CX
+	MOVQ         spare+8(FP), DX
+	MOVQ         column+16(FP), BX
+	MOVQ         orders+24(FP), SI
+	VBROADCASTSS limit+32(FP), Y0
+	VBROADCASTSS last+36(FP), Y1
+	VBROADCASTSS missing+40(FP), Y2
+	XORQ         DI, DI
+	MOVQ         blocks+48(FP), R10
+
+block:
+	VMOVDQU    (AX), Y3
+	VPMINUD    Y1, Y3, Y6
+	VPCMPEQD   Y5, Y5, Y5
+	VPXOR      Y4, Y4, Y4
+	VGATHERDPS Y5, (BX)(Y6*4), Y4
+	VCMPPS     $0x03, Y4, Y4, Y5
+	VANDPS     Y2, Y5, Y5
+	VCMPPS     $0x1e, Y0, Y4, Y4
+	VORPS      Y4, Y5, Y5
+	VMOVMSKPS  Y5, R8
+	VPMOVZXBD  (SI)(R8*8), Y6
+	VPERMD     Y3, Y6, Y6
+	VMOVDQU    Y6, (DX)(DI*4)
+	POPCNTQ    R8, R9
+	ADDQ       R9, DI
+	XORQ       $0x000000ff, R8
+	VPMOVZXBD  (SI)(R8*8), Y6
+	VPERMD     Y3, Y6, Y6
+	VMOVDQU    Y6, (CX)
+	POPCNTQ    R8, R9
+	LEAQ       (CX)(R9*4), CX
+	ADDQ       $0x20, AX
+	DECQ       R10
+	JNZ        block
+	MOVQ       DI, ret+56(FP)
+	VZEROUPPER
+	RET
+
 DATA expConstants<>+0(SB)/8, $0xc085e00000000000
 DATA expConstants<>+8(SB)/8, $0x4085e00000000000
 DATA expConstants<>+16(SB)/8, $0x3ff71547652b82fe

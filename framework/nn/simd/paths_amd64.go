@@ -26,6 +26,7 @@ func nativePaths() []path {
 		transposeBits: transposeBitsAVX2,
 		squash:        squashAVX2,
 		exp:           expAVX2,
+		sift:          siftAVX2,
 		formulas:      formulasAVX2,
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
@@ -47,6 +48,7 @@ func nativePaths() []path {
 		transposeBits: transposeBitsAVX2,
 		squash:        squashAVX512,
 		exp:           expAVX2,
+		sift:          siftAVX2,
 		formulas:      formulasAVX512,
 	}
 	return []path{avx512, avx2}

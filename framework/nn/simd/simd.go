@@ -47,6 +47,9 @@ type path struct {
 	transposeBits func(square *[wordBits]uint64)
 	squash        func(dst, src, curve *float32, count int)
 	exp           func(x *float64, count int)
+	sift          func(
+		rows, spare *int32, column *float32, orders *byte, limit float32, last, missing uint32, blocks int,
+	) int
 	formulas
 }
 

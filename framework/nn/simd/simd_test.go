@@ -266,3 +266,33 @@ func TestOperandsThatDoNotFitPanic(t *testing.T) {
 		})
 	}
 }
+
+func TestSift(t *testing.T) {
+	onEachPath(t, func(f fixture) {
+		column := f.floats(300, 0.2)
+		for i := 0; i < len(column); i += 7 {
+			column[i] = float32(math.NaN())
+		}
+		for n := range 100 {
+			missingOver := n%2 == 0
+			rows, spare := make([]int32, n), make([]int32, n)
+			for i := range rows {
+				rows[i] = int32(i * 17 % len(column))
+			}
+			all := slices.Clone(rows)
+			done, over := Sift(rows, spare, column, 0, missingOver)
+			var wantUnder, wantOver []int32
+			for _, row := range all[:done] {
+				if value := column[row]; value > 0 || missingOver && value != value {
+					wantOver = append(wantOver, row)
+				} else {
+					wantUnder = append(wantUnder, row)
+				}
+			}
+			if !slices.Equal(spare[:over], wantOver) || !slices.Equal(rows[:done-over], wantUnder) ||
+				!slices.Equal(rows[done:], all[done:]) || active.sift != nil && n-done >= siftLanes {
+				f.Fatalf("of %d rows it did %d, and gave %v and %v", n, done, rows, spare)
+			}
+		}
+	})
+}

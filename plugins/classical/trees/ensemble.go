@@ -90,7 +90,7 @@ type ensemble struct {
 }
 
 // fewestRouted is the number of rows below which dividing them at a node takes longer than walking each.
-var fewestRouted = 16
+const fewestRouted = 8
 
 // Score implements sdk.Scorer.
 func (e *ensemble) Score(ctx context.Context, samples sdk.Samples) ([]float64, error) {

@@ -1,5 +1,9 @@
 package trees
 
+import (
+	"github.com/candlebench/candlebench/framework/nn/simd"
+)
+
 // oneIf compiles to an instruction that does not branch.
 func oneIf(condition bool) int {
 	if condition {
@@ -21,15 +25,20 @@ type cut[T uint8 | float32] struct {
 //
 //go:noinline
 func sift[T uint8 | float32](rows, spare []int32, column []T, at cut[T]) int {
-	right, limit := 0, at.limit
+	done, right, limit := 0, 0, at.limit
+	if values, isFloat := any(column).([]float32); isFloat {
+		done, right = simd.Sift(rows, spare, values, float32(limit), at.missingRight)
+	}
 	if at.missingRight {
-		for i, row := range rows {
+		for i := done; i < len(rows); i++ {
+			row := rows[i]
 			rows[i-right], spare[right] = row, row
 			right += 1 - oneIf(column[row]-at.offset <= limit)
 		}
 		return len(rows) - right
 	}
-	for i, row := range rows {
+	for i := done; i < len(rows); i++ {
+		row := rows[i]
 		rows[i-right], spare[right] = row, row
 		right += oneIf(column[row] > limit)
 	}

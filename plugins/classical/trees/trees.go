@@ -54,7 +54,7 @@ func splitGain(layout sdk.Layout, byTree [][]float64) []sdk.Exhibit {
 
 // eachBlock gives work the samples a block at a time, as one column of to-from values a feature.
 func eachBlock(ctx context.Context, samples sdk.Samples, work func(from, to int, columns []float32)) error {
-	const mostRows, mostValues, tile = 2000, 1 << 20, 16 // Columns a power of two apart would collide in the cache.
+	const mostRows, mostValues, tile = 6000, 1 << 20, 16 // Columns a power of two apart would collide in the cache.
 	n, width := samples.Len(), samples.Width()
 	size := max(1, min(n, mostRows, mostValues/width))
 	buffers := sync.Pool{New: func() any { return new(make([]float32, (size+tile)*width)) }}

@@ -73,6 +73,7 @@ func main() {
 	transpose()
 	transposeBits()
 	prefetch()
+	sift()
 	exp()
 	Generate()
 	saveGo("../tiles_amd64.go", &tables)

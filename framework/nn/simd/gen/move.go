@@ -165,3 +165,50 @@ func transposeBits() {
 	}
 	end()
 }
+
+// sift packs the rows whose values are over a limit in spare, and the rest in rows, and counts the former.
+func sift() {
+	TEXT("siftAVX2", NOSPLIT, "func(rows, spare *int32, column *float32, orders *byte, limit float32, "+
+		"last, missing uint32, blocks int) int")
+	Pragma("noescape")
+	next := param("rows")
+	lefts := param("rows")
+	spare := param("spare")
+	column := param("column")
+	orders := param("orders")
+	r := ymm.reg
+	limit, last, missing := r(0), r(1), r(2)
+	rows, values, mask, order := r(3), r(4), r(5), r(6)
+	VBROADCASTSS(address("limit"), limit)
+	VBROADCASTSS(address("last"), last)
+	VBROADCASTSS(address("missing"), missing)
+	const greater, unordered = 0x1e, 0x03
+	rights, bits, n := GP64(), GP64(), GP64()
+	XORQ(rights, rights)
+	repeat("block", param("blocks"), func() {
+		VMOVDQU(Mem{Base: next}, rows)
+		VPMINUD(last, rows, order) // No row can read outside the column.
+		VPCMPEQD(mask, mask, mask)
+		VPXOR(values, values, values)
+		VGATHERDPS(mask, Mem{Base: column, Index: order, Scale: 4}, values)
+		VCMPPS(U8(unordered), values, values, mask)
+		VANDPS(missing, mask, mask)
+		VCMPPS(U8(greater), limit, values, values)
+		VORPS(values, mask, mask)
+		VMOVMSKPS(mask, bits.As32())
+		pack := func(to Mem) {
+			VPMOVZXBD(Mem{Base: orders, Index: bits, Scale: 8}, order)
+			VPERMD(rows, order, order)
+			VMOVDQU(order, to)
+			POPCNTQ(bits, n)
+		}
+		pack(Mem{Base: spare, Index: rights, Scale: 4})
+		ADDQ(n, rights)
+		XORQ(U32(0xff), bits)
+		pack(Mem{Base: lefts})
+		LEAQ(Mem{Base: lefts, Index: n, Scale: 4}, lefts)
+		ADDQ(U8(ymm.bytes()), next)
+	})
+	Store(rights, ReturnIndex(0))
+	end()
+}
