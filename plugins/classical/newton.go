@@ -13,18 +13,20 @@ import (
 type objective func(x, gradient []float64, hessian *mat.SymDense) (value float64, err error)
 
 // minimise moves x to within about tolerance of the least value, by Newton's method with step halving.
-// A Hessian costs many gradients, so each is used for as long as it brings quick progress.
+// A Hessian costs many gradients, so each is kept while progress is quick, or until its steps have cost as much as it.
 func minimise(f objective, x []float64, tolerance float64, progress func(float64)) error {
 	const (
 		maxSteps    = 200
 		maxHalvings = 30
 		damping     = 1e-7 // the rounding in a Hessian that was summed in float32
 		quick       = 0.05
+		widthAStep  = 20 // A Hessian costs about one gradient for so many weights.
 	)
 	gradient := make([]float64, len(x))
 	hessian := mat.NewSymDense(len(x), nil)
 	trial := slices.Clone(x)
 	var factors *mat.Cholesky
+	var taken []secant
 	var value, lastGain float64
 	for steps := range maxSteps {
 		var err error
@@ -37,20 +39,21 @@ func minimise(f objective, x []float64, tolerance float64, progress func(float64
 			if err != nil {
 				return err
 			}
-			lastGain = math.Inf(1)
+			lastGain, taken = math.Inf(1), nil
 		}
-		step := solve(factors, gradient)
+		step := correctedStep(factors, taken, gradient)
 		gain := floats.Dot(step, gradient) / 2 // what a whole step would gain on a quadratic
 		if gain <= tolerance {
 			floats.Sub(x, step)
 			return nil
 		}
-		if gain > quick*lastGain {
+		if gain > quick*lastGain && len(taken) >= len(x)/widthAStep {
 			factors = nil
 			continue
 		}
 		lastGain = gain
 		before := value
+		last := secant{moved: make([]float64, len(x)), turned: slices.Clone(gradient)}
 		for halvings := 0; value >= before; halvings++ {
 			if halvings == maxHalvings {
 				return nil // Rounding hides whatever is left to gain.
@@ -61,10 +64,37 @@ func minimise(f objective, x []float64, tolerance float64, progress func(float64
 				return err
 			}
 		}
+		floats.SubTo(last.moved, trial, x)
+		floats.SubTo(last.turned, gradient, last.turned)
+		if last.curvature = floats.Dot(last.moved, last.turned); last.curvature > 0 {
+			taken = append(taken, last)
+		}
 		copy(x, trial)
 		progress(1 - math.Pow(0.6, float64(steps+1)))
 	}
 	return nil
+}
+
+// secant is a step that was taken, the change in the gradient over it, and the product of the two.
+type secant struct {
+	moved, turned []float64
+	curvature     float64
+}
+
+// correctedStep is Newton's step, with the Hessian corrected as in BFGS by the steps since it was found. Features that
+// are nearly collinear need that: a Hessian summed in float32 cannot see how they differ.
+func correctedStep(factors *mat.Cholesky, taken []secant, gradient []float64) []float64 {
+	rest := slices.Clone(gradient)
+	shares := make([]float64, len(taken))
+	for i, s := range slices.Backward(taken) {
+		shares[i] = floats.Dot(s.moved, rest) / s.curvature
+		floats.AddScaled(rest, -shares[i], s.turned)
+	}
+	step := solve(factors, rest)
+	for i, s := range taken {
+		floats.AddScaled(step, shares[i]-floats.Dot(s.turned, step)/s.curvature, s.moved)
+	}
+	return step
 }
 
 // factorise factors a positive semidefinite matrix, which it changes: it adds damping times the diagonal's

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -87,23 +89,24 @@ func (c column) write(out *parquet.ColumnWriter, index, fold int, rows []int32) 
 	if c.node.Optional() {
 		level = 1
 	}
+	null := parquet.NullValue().Level(0, 0, index)
+	zero := parquet.ZeroValue(kind).Level(0, level, index)
 	for batch := range slices.Chunk(rows, len(values)) {
 		// In a loop of their own, the reads of a wide table's rows wait for memory together.
 		for i, row := range batch {
 			numbers[i] = c.at(fold, int(row))
 		}
 		for i, x := range numbers[:len(batch)] {
+			values[i] = zero
 			switch {
 			case math.IsNaN(x):
-				values[i] = parquet.NullValue().Level(0, 0, index)
+				values[i] = null
 			case kind == parquet.Float:
-				values[i] = parquet.FloatValue(float32(x)).Level(0, level, index)
+				*bitsOf(&values[i]) = uint64(math.Float32bits(float32(x)))
 			case kind == parquet.Double:
-				values[i] = parquet.DoubleValue(x).Level(0, level, index)
-			case kind == parquet.Int32:
-				values[i] = parquet.Int32Value(int32(x)).Level(0, level, index)
-			case kind == parquet.Int64:
-				values[i] = parquet.Int64Value(int64(x)).Level(0, level, index)
+				*bitsOf(&values[i]) = math.Float64bits(x)
+			case kind == parquet.Int32, kind == parquet.Int64:
+				*bitsOf(&values[i]) = uint64(int64(x))
 			default:
 				values[i] = c.texts[int(x)].Level(0, level, index)
 			}
@@ -114,3 +117,15 @@ func (c column) write(out *parquet.ColumnWriter, index, fold int, rows []int32) 
 	}
 	return out.Flush()
 }
+
+// bitsOf is where a value keeps its number. Setting that takes a tenth of the time of building a value, whose small
+// fields stall each copy. The library has no quicker way to write a column with nulls.
+func bitsOf(v *parquet.Value) *uint64 { return (*uint64)(unsafe.Add(unsafe.Pointer(v), bitsOffset)) }
+
+var bitsOffset = func() uintptr {
+	field, found := reflect.TypeFor[parquet.Value]().FieldByName("u64")
+	if !found || field.Type.Kind() != reflect.Uint64 {
+		panic("parquet.Value has changed")
+	}
+	return field.Offset
+}()

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/candlebench/candlebench/framework/judge/stats"
 	"github.com/candlebench/candlebench/framework/learn/dataset"
 )
 
@@ -53,8 +54,8 @@ func valueOf(item uint64) float64 {
 // sortByKey is a radix sort on the 16 highest bits in which keys differ, and then an insertion sort of the few items
 // that those leave out of order. On a few hundred items it is several times as fast as comparing them.
 func sortByKey(items, spare []uint64) {
-	if len(items) < 32 {
-		slices.Sort(items)
+	if len(items) < stats.Few {
+		stats.SortFew(items, spare)
 		return
 	}
 	least, most := items[0], items[0]

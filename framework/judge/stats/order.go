@@ -39,11 +39,10 @@ func (s *Sorter) Order(values []float64) []int32 {
 	for i, key := range s.keys {
 		s.keys[i] = (key-least)>>(dropped&63)<<placeBits | uint64(i)
 	}
-	const fewest = 40 // values that repay a radix sort's tables
-	if n < fewest {
-		slices.Sort(s.keys)
+	if n < Few {
+		SortFew(s.keys, s.spare)
 	}
-	for pass := 0; pass < passes && n >= fewest; pass++ {
+	for pass := 0; pass < passes && n >= Few; pass++ {
 		s.sortByDigit(placeBits+pass*digitBits, digitBits)
 	}
 	for from, to := 0, 0; from < n; from = to {
@@ -59,6 +58,22 @@ func (s *Sorter) Order(values []float64) []int32 {
 		}
 	}
 	return s.order
+}
+
+// Few is the number of values that repays a radix sort's tables.
+const Few = 40
+
+// SortFew sorts distinct keys by counting those below each, which has no branch to mispredict. Spare is as long.
+func SortFew(keys, spare []uint64) {
+	copy(spare, keys)
+	for _, key := range spare {
+		var below uint64
+		for _, other := range spare {
+			_, borrow := bits.Sub64(other, key, 0)
+			below += borrow
+		}
+		keys[below] = key
+	}
 }
 
 func (s *Sorter) sortByDigit(shift, width int) {
