@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/candlebench/candlebench/framework"
@@ -67,8 +68,20 @@ func (in *inputs) engine(ctx context.Context, formulas named, allowText bool) (*
 		in.latest.Scratch, in.latest.Memo = in.scratch, in.memo
 	}
 	warnings, err := in.latest.Check(formulas, allowText)
-	in.warn(warnings)
+	in.warn(slices.DeleteFunc(warnings, func(warning string) bool { return in.hasSaid(warning, formulas) }))
 	return in.latest, err
+}
+
+// hasSaid reports whether a warning about one of some formulas has been given, under any name for it.
+func (in *inputs) hasSaid(warning string, formulas named) bool {
+	for _, f := range formulas {
+		fault, found := strings.CutPrefix(warning, f.Name)
+		isSame := func(said string) bool { return strings.HasSuffix(said, fault) }
+		if found && slices.ContainsFunc(in.read.Warnings, isSame) {
+			return true
+		}
+	}
+	return false
 }
 
 func (in *inputs) readFields(ctx context.Context, formulas named) error {

@@ -70,6 +70,22 @@ func hashSymbols(m *framework.Market, before int) map[string]uint64 {
 	return bySymbol
 }
 
+// hashEvents covers what a market knows besides its bars. A split and a dividend can leave the same bars.
+func hashEvents(m *framework.Market) string {
+	hashes := make([]string, len(m.Series))
+	parallel.Each(len(m.Series), func(i int) {
+		s := &m.Series[i]
+		var actions []float64 // Printing them would be slow.
+		for _, a := range s.Actions {
+			if !a.Repair {
+				actions = append(actions, float64(a.Time), a.Split, a.Dividend)
+			}
+		}
+		hashes[i] = hashText(hashOf(actions), s.Doubts, s.StrayOpens)
+	})
+	return hashText(hashes, m.BarsPerYear, m.CloseOnly)
+}
+
 // sketchOf describes a market for the record.
 func sketchOf(m *framework.Market, source string) record.Market {
 	return record.Market{
@@ -111,7 +127,7 @@ func largest(least float64, values []float64) float64 {
 // hashData covers the columns that have been read so far, and any models' scores that came from files.
 func (d *Data) hashData(models []*ModelScores) map[string]string {
 	parts := d.hashColumns(len(d.market.Calendar))
-	parts[record.PricesPart] = hashText(d.sketch().Symbols)
+	parts[record.PricesPart] = hashText(d.sketch().Symbols, hashEvents(d.market))
 	if d.market.Benchmark != nil {
 		parts["benchmark"] = hashText(hashBars(d.market.Benchmark.Bars))
 	}

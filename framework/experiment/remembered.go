@@ -22,11 +22,12 @@ import (
 // cache of jobs, as are those of a search, which may trade.
 func (d *Data) predictionWork(ctx context.Context, transfer Transfer) (work framework.Work, remembers bool) {
 	c := d.config
-	if d.Memo == nil || transfer.Sources != nil || transfer.Designs != nil || !c.Trains() || c.Searches() ||
+	if transfer.Sources != nil || transfer.Designs != nil || !c.Trains() || c.Searches() ||
 		slices.ContainsFunc(c.Models.Values(), func(m config.Model) bool { return m.Outside() || m.Broken != nil }) {
 		return work, false
 	}
-	if _, err := d.inputs.engine(ctx, scoringFormulas(c), true); err != nil { // It reads their columns.
+	// This reads the formulas' columns. It comes first with no memo too, so that the warnings are the same.
+	if _, err := d.inputs.engine(ctx, scoringFormulas(c), true); err != nil || d.Memo == nil {
 		return work, false
 	}
 	settings, err := json.Marshal([]any{

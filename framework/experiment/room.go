@@ -73,10 +73,9 @@ func (d *Data) checkRoom(s *Schedule) error {
 		if hungriest != "" {
 			cure = fmt.Sprintf("set models.%s.train_samples or split.train, or %s", hungriest, cure)
 		}
-		log := newRunLog(d.Observer, s.Warnings)
-		log.warn("This run may need %s more memory, and %s is free; to need less, %s.",
-			framework.Size(most), framework.Size(free), cure)
-		s.Warnings = log.warnings
+		// It is about this machine, and so is no part of the result.
+		d.Observer.Warn(fmt.Sprintf("This run may need %s more memory, and %s is free; to need less, %s.",
+			framework.Size(most), framework.Size(free), cure))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package classical
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -25,7 +26,7 @@ func minimise(f objective, x []float64, tolerance float64, progress func(float64
 	gradient := make([]float64, len(x))
 	hessian := mat.NewSymDense(len(x), nil)
 	trial := slices.Clone(x)
-	var factors *mat.Cholesky
+	var factors *factored
 	var taken []secant
 	var value, lastGain float64
 	for steps := range maxSteps {
@@ -83,7 +84,7 @@ type secant struct {
 
 // correctedStep is Newton's step, with the Hessian corrected as in BFGS by the steps since it was found. Features that
 // are nearly collinear need that: a Hessian summed in float32 cannot see how they differ.
-func correctedStep(factors *mat.Cholesky, taken []secant, gradient []float64) []float64 {
+func correctedStep(factors *factored, taken []secant, gradient []float64) []float64 {
 	rest := slices.Clone(gradient)
 	shares := make([]float64, len(taken))
 	for i, s := range slices.Backward(taken) {
@@ -97,27 +98,40 @@ func correctedStep(factors *mat.Cholesky, taken []secant, gradient []float64) []
 	return step
 }
 
-// factorise factors a positive semidefinite matrix, which it changes: it adds damping times the diagonal's
-// mean to the diagonal, and more if features that are constant or collinear call for it.
-func factorise(m *mat.SymDense, damping float64) (*mat.Cholesky, error) {
+// factored is a matrix's Cholesky factors, after its rows and columns were multiplied by scales.
+type factored struct {
+	factors mat.Cholesky
+	scales  []float64
+}
+
+// factorise factors a positive semidefinite matrix, which it changes. It scales the diagonal to ones, so that a feature's
+// units do not matter, and adds damping to it: more if features that are constant or collinear call for it.
+func factorise(m *mat.SymDense, damping float64) (*factored, error) {
 	n := m.SymmetricDim()
-	factors := new(mat.Cholesky)
+	f := &factored{scales: make([]float64, n)}
 	mean := m.Trace() / float64(n)
+	for i := range n {
+		f.scales[i] = 1 / math.Sqrt(cmp.Or(m.At(i, i), mean, 1))
+		for j := range i + 1 {
+			m.SetSym(j, i, m.At(j, i)*f.scales[i]*f.scales[j])
+		}
+	}
 	for ; damping < 1e3; damping *= 10 {
 		for i := range n {
-			m.SetSym(i, i, m.At(i, i)+damping*max(mean, 1e-12))
+			m.SetSym(i, i, m.At(i, i)+damping)
 		}
-		factored := factors.Factorize(m)
-		if factored && factors.Cond() < mat.ConditionTolerance {
-			return factors, nil
+		if f.factors.Factorize(m) && f.factors.Cond() < mat.ConditionTolerance {
+			return f, nil
 		}
 	}
 	return nil, errors.New("the training examples hold a value that is not finite")
 }
 
-func solve(factors *mat.Cholesky, b []float64) []float64 {
-	x := make([]float64, len(b))
-	_ = factors.SolveVecTo(mat.NewVecDense(len(x), x), mat.NewVecDense(len(b), b)) // factorise checked the condition.
+func solve(f *factored, b []float64) []float64 {
+	x := floats.MulTo(make([]float64, len(b)), b, f.scales)
+	vector := mat.NewVecDense(len(x), x)
+	_ = f.factors.SolveVecTo(vector, vector) // factorise checked the condition.
+	floats.Mul(x, f.scales)
 	return x
 }
 

@@ -36,3 +36,23 @@ func TestRidgeAndLassoMatchTheReference(t *testing.T) {
 		t.Errorf("a lasso with no weights left has the notes %q", fitted.Notes)
 	}
 }
+
+func TestAHugeFeatureDoesNotHideTheOthers(t *testing.T) {
+	scoresWith := func(name string, units float64) []float64 {
+		var table []float32
+		for i := range 400 {
+			table = append(table, float32(0.1*math.Sin(float64(i))), float32(units*(3+math.Cos(float64(2*i)))))
+		}
+		e := examplesOf(table, 1, "return", "amount")
+		for i := range e.Len() {
+			e.Shift[i], e.Scale[i] = 0, 1
+			e.Returns[i] = e.Raw(i)[0] + float32(0.1*math.Sin(float64(11*i)))
+			e.Classes[i] = uint8(max(0, math.Copysign(1, float64(e.Returns[i]))))
+		}
+		_, scores := fitAndScore(t, build(name, ""), training(e), e.Samples)
+		return scores
+	}
+	for _, name := range []string{"ridge", "logistic", "svm-linear"} {
+		wantClose(t, name, 1e-3, scoresWith(name, 1e9), scoresWith(name, 10)...)
+	}
+}

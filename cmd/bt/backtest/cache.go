@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,10 +31,23 @@ func OpenStore() (store cache.Store, err error) {
 	return store, err
 }
 
+// ScratchDir is where large tables go. The temporary folder is often in memory, and so would be no help.
+func ScratchDir(cacheDir string) string { return filepath.Join(cacheDir, "scratch") }
+
+// checkMemoryLimit refuses a BT_MEMORY that cannot be what was meant.
+func checkMemoryLimit() error {
+	text := cmp.Or(os.Getenv("BT_MEMORY"), "1GB")
+	size, err := ParseSize("BT_MEMORY", text)
+	if err == nil && size < 1e6 {
+		return framework.Inputf("BT_MEMORY is %q, which is under 1MB; give it a unit, as in 8GB", text)
+	}
+	return err
+}
+
 // ParseSize reads a number of bytes. Its error names the source of the text.
 func ParseSize(source, text string) (int64, error) {
 	size, err := humanize.ParseBytes(text)
-	if err != nil {
+	if err != nil || decimalComma.MatchString(text) {
 		return 0, framework.Inputf("%s is %q; write a size such as 500MB or 20GB", source, text)
 	}
 	return int64(min(size, math.MaxInt64)), nil
@@ -49,3 +63,6 @@ func BackEnd() (kernels string, settings []string) {
 	})
 	return runtime.GOARCH + " " + simd.Name(), settings
 }
+
+// decimalComma would be taken for a separator of thousands.
+var decimalComma = regexp.MustCompile(`,\d{1,2}(\D|$)`)

@@ -3,7 +3,6 @@ package backtest
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -43,14 +42,10 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		// A plugin may have another working directory.
 		store.Dir, err = filepath.Abs(store.Dir)
 	}
-	if limit := os.Getenv("BT_MEMORY"); limit != "" && err == nil {
-		_, err = ParseSize("BT_MEMORY", limit)
-	}
-	if err != nil {
+	if err = cmp.Or(err, checkMemoryLimit()); err != nil {
 		return nil, err
 	}
-	// The temporary folder is often in memory, and so would be no help.
-	s.ScratchDir = filepath.Join(store.Dir, "scratch")
+	s.ScratchDir = ScratchDir(store.Dir)
 	if options.NoCache {
 		store = cache.Store{}
 	}

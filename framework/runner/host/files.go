@@ -79,7 +79,7 @@ func (p payloadFiles) pathOf(data framework.Training, payload *protocol.PayloadB
 	if f.path != "" {
 		return f.path, nil
 	}
-	sweep(p.scratch.Dir)
+	Sweep(p.scratch.Dir)
 	if err := p.scratch.CheckSpace(int64(payload.Size())); err != nil {
 		return "", err
 	}
@@ -128,8 +128,8 @@ func payloadPrefix() string {
 	return fmt.Sprintf("job-%x-", framework.Seed(machine))
 }
 
-// sweep removes the files of runs that were killed.
-func sweep(dir string) {
+// Sweep removes the files that killed runs have left in a scratch folder.
+func Sweep(dir string) {
 	const longestFit = 7 * 24 * time.Hour
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

@@ -29,7 +29,7 @@ func TestOnlyTheFilesOfRunsThatHaveEndedAreSwept(t *testing.T) {
 			t.Fatal("cannot write", path)
 		}
 	}
-	sweep(dir)
+	Sweep(dir)
 	for _, f := range files {
 		if _, err := os.Stat(filepath.Join(dir, f.name)); (err == nil) != f.stays {
 			t.Errorf("%s should stay: %v; %v", f.name, f.stays, err)

@@ -64,7 +64,7 @@ func New(options Options) *Host {
 	plugins := discover(options.Plugins)
 	logs := newLogs(plugins, options)
 	if options.ScratchDir != "" {
-		sweep(options.ScratchDir)
+		Sweep(options.ScratchDir)
 	}
 	return &Host{
 		workers:      options.Workers,

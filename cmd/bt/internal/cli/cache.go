@@ -13,6 +13,7 @@ import (
 	"github.com/candlebench/candlebench/cmd/bt/backtest"
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/runner/cache"
+	"github.com/candlebench/candlebench/framework/runner/host"
 )
 
 func cacheCommand() *cobra.Command {
@@ -29,6 +30,7 @@ func cacheCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			host.Sweep(backtest.ScratchDir(store.Dir))
 			usage, err := store.Prune(limit)
 			printUsage(cmd.OutOrStdout(), store, usage, asJSON)
 			return err

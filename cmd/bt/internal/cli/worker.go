@@ -106,7 +106,7 @@ func workerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			w.Host.ScratchDir = filepath.Join(w.Host.CacheDir, "scratch")
+			w.Host.ScratchDir = backtest.ScratchDir(w.Host.CacheDir)
 			if useGPU {
 				w.GPUTrial = &smallestNet
 			}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -29,6 +30,7 @@ features:
   formulas:
     reversal: GroupZScore(Return($close, 5), $sector)
     busy: CSRank($volume)
+    mistyped: $sector == "e"
 split: {use: walk-forward, test_from: 2026-06-01}
 models:
   ridge: {use: classical/ridge, train_samples: 20000}
@@ -118,6 +120,9 @@ func TestWhateverChangesACachedRunIsAFreshOne(t *testing.T) {
 	last := w.run(nil)
 	if diff := cmp.Diff(last, w.run(nil)); diff != "" {
 		t.Fatal("a rerun differs:", diff)
+	}
+	if warnings := fmt.Sprint(last["warnings"]); strings.Count(warnings, "mistyped") != 1 {
+		t.Error("want one warning of the mistyped sector:", warnings)
 	}
 	var args []string
 	for i, change := range []func() []string{

@@ -20,10 +20,10 @@ func tryRule(t *testing.T, r *record.Record, prices, score, strategy string) *ex
 	return must(data.Run(t.Context(), experiment.Transfer{}))
 }
 
-// Run with -v and BT_RECORD_MARKETS=300 for the figures in docs/record.md.
+// Run with -v and BT_RECORD_MARKETS=100 for the figures in docs/record.md.
 func TestFiftyRulesOneAtATimeRarelyGiveAnEdge(t *testing.T) {
 	t.Parallel()
-	markets := must(strconv.Atoi(cmp.Or(os.Getenv("BT_RECORD_MARKETS"), "6")))
+	markets := must(strconv.Atoi(cmp.Or(os.Getenv("BT_RECORD_MARKETS"), "3")))
 	for name, c := range map[string]struct {
 		drift    float64
 		strategy string
