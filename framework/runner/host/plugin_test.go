@@ -223,6 +223,8 @@ func (p *probe) Score(_ context.Context, samples sdk.Samples) ([]float64, error)
 		return all(float64(len(slices.DeleteFunc(texts, func(text string) bool { return text == "" }))))
 	case "table":
 		return all(tableNumber(samples.Table))
+	case "threads":
+		return all(float64(runtime.GOMAXPROCS(0)))
 	case "calls":
 		return all(float64(p.calls))
 	case "random":

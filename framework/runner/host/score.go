@@ -17,7 +17,17 @@ func (h *Host) Score(
 		// Scoring keeps nothing of a sample, as a net's training does not.
 		return footprint(framework.ModelInfo{GPU: true}, job.Samples.Table, job.Samples.Len(), false)
 	}
-	return runAll(ctx, h, jobs, progress, size, h.score, gpuScoring)
+	total := 0
+	for _, job := range jobs {
+		total += job.Samples.Len()
+	}
+	score := func(ctx context.Context, job framework.ScoreJob, t task) framework.ScoreResult {
+		// A job that has most of the samples will outlast the others, so it takes their cores from the start.
+		share := float64(job.Samples.Len()) / float64(max(1, total))
+		t.threads = max(t.threads, int32(math.Round(share*float64(h.workers))))
+		return h.score(ctx, job, t)
+	}
+	return runAll(ctx, h, jobs, progress, size, score, gpuScoring)
 }
 
 func (h *Host) score(ctx context.Context, job framework.ScoreJob, t task) (ended framework.ScoreResult) {

@@ -134,6 +134,17 @@ func TestSpareWorkersBecomeThreads(t *testing.T) {
 	}
 }
 
+func TestAJobWithMostOfTheSamplesScoresOnAllTheCores(t *testing.T) {
+	h := start(t, host.Options{Workers: 2})
+	jobs := []framework.ScoreJob{
+		{Model: ref("bulk", "threads"), Samples: small()},
+		{Model: ref("bulk", "threads"), Samples: market([]int{500}, 3, 2, everything)},
+	}
+	if large := h.Score(t.Context(), jobs, nil)[1]; large.Err != nil || large.Scores[0] != 2 {
+		t.Errorf("got %v", large)
+	}
+}
+
 func TestLongestJobsGoFirstAndReportProgress(t *testing.T) {
 	var jobs []framework.FitJob
 	for _, n := range []int{4, 12, 8} {
