@@ -101,6 +101,15 @@ func (w *weigher) byStanding() []int {
 	return order
 }
 
+// risk is the chance of a false edge that this run may take. Each earlier look took its own, and those add up, so a run
+// gets only its share of the trials: in whole percentage points, and at least one.
+func (w *weigher) risk() result.Figure {
+	if w.Earlier == 0 {
+		return significance
+	}
+	return result.Figure(max(1, 100*significance*w.Trials/(w.Trials+w.Earlier))) / 100
+}
+
 // profitable reports a profit that neither luck nor exposure to the market explains.
 func (w *weigher) profitable(model int) bool {
 	account := w.subjects[model].Account
@@ -111,7 +120,7 @@ func (w *weigher) profitable(model int) bool {
 			invested++
 		}
 	}
-	return e.DeflatedSharpe >= 1-significance && e.AlphaPHolm < significance &&
+	return e.DeflatedSharpe >= 1-w.risk() && e.AlphaPHolm < w.risk() &&
 		account.Final() > account.Capital && invested >= leastTradingBars
 }
 
@@ -135,8 +144,8 @@ func (w *weigher) challenge(ctx context.Context, model int) error {
 	if raw := w.alphaP(model, account); raw > 0 {
 		correction = e.AlphaPHolm / raw
 	}
-	beatsLuck := w.track(worst).Above(w.luckiest) >= 1-significance
-	hasAlpha := correction*w.alphaP(model, worst) < significance
+	beatsLuck := w.track(worst).Above(w.luckiest) >= 1-w.risk()
+	hasAlpha := correction*w.alphaP(model, worst) < w.risk()
 	e.WorstCase = &result.WorstCase{
 		Sharpe: worst.Performance().Sharpe,
 		If:     doubts(worst),
@@ -162,15 +171,15 @@ func (w *weigher) detail(model int) string {
 		if trials := w.Trials + w.Earlier; trials > 1 {
 			luck = fmt.Sprintf("the luckiest of %d trials", trials)
 		}
-		say("The confidence that this beats %s is %.0f%%, where an edge needs 95%%.",
-			luck, min(99, math.Floor(100*float64(e.DeflatedSharpe))))
+		say("The confidence that this beats %s is %.0f%%, where an edge needs %.0f%%.",
+			luck, min(99, math.Floor(100*float64(e.DeflatedSharpe))), 100*(1-w.risk()))
 	}
 	if e.AlphaPHolm.Defined() {
 		alphas := fmt.Sprintf("%.1f%% a year over the %s", 100*e.UniverseAlpha, portfolio.UniverseName)
 		if w.Benchmark.Name != portfolio.UniverseName {
 			alphas += fmt.Sprintf(" and %.1f%% over %s", 100*m.Portfolio.Alpha, w.Benchmark.Name)
 		}
-		if e.AlphaPHolm < significance {
+		if e.AlphaPHolm < w.risk() {
 			say("Its alpha is %s, which is significant.", alphas)
 		} else {
 			say("Its alpha is %s, which is not a significant gain.", alphas)

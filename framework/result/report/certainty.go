@@ -106,7 +106,8 @@ func (r *run) luck() *table {
 		{"Probabilistic Sharpe ratio", confidence(e.ProbabilisticSharpe),
 			"The confidence that the true Sharpe ratio of " + lead.Name + " is above zero."},
 		{"Deflated Sharpe ratio", confidence(e.DeflatedSharpe),
-			"The confidence that it is above that of the luckiest of the trials. An edge needs 95%."},
+			"The confidence that it is above that of the luckiest of the trials. " +
+				"An edge needs 95%, and up to 99% after earlier looks."},
 		{"Placebos, p", significance(optional(e.PlaceboP)),
 			"Under 0.05, it beats scores with no skill that went through the same strategy, fills and costs."},
 		{"Sharpe ratio at worst", hundredths(worst),
