@@ -104,8 +104,8 @@ type factored struct {
 	scales  []float64
 }
 
-// factorise factors a positive semidefinite matrix, which it changes. It scales the diagonal to ones, so that a feature's
-// units do not matter, and adds damping to it: more if features that are constant or collinear call for it.
+// factorise factors a positive semidefinite matrix, which it changes. It scales the diagonal to ones, so that a
+// feature's units do not matter, and adds damping to it: more if features that are constant or collinear call for it.
 func factorise(m *mat.SymDense, damping float64) (*factored, error) {
 	n := m.SymmetricDim()
 	f := &factored{scales: make([]float64, n)}
