@@ -34,6 +34,8 @@ type Data struct {
 	inputs *inputs
 	// sketch describes the market for the record.
 	sketch func() record.Market
+	// events hashes what the market knows besides its bars.
+	events func() string
 	// formulaScores has the scores of each model that is a formula.
 	formulaScores map[string]signal.Column
 }
@@ -137,6 +139,7 @@ func (d *Data) with(in *inputs) *Data {
 	other.market = in.market
 	other.grid = dataset.NewGridIn(in.lasting, in.market)
 	other.sketch = sync.OnceValue(func() record.Market { return sketchOf(in.market, d.config.Market.Path) })
+	other.events = sync.OnceValue(func() string { return hashEvents(in.market) })
 	other.held = &held{sets: map[string]sampleSets{}, searchedLabels: map[string]labelling{}}
 	return &other
 }

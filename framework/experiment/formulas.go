@@ -7,7 +7,6 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/candlebench/candlebench/framework"
@@ -39,6 +38,8 @@ type inputs struct {
 
 	lock sync.Mutex
 	read market.Fields
+	// doubts are what has been said of formulas, without their names.
+	doubts []string
 	// latest has all that has been read.
 	latest *formula.Engine
 }
@@ -68,20 +69,14 @@ func (in *inputs) engine(ctx context.Context, formulas named, allowText bool) (*
 		in.latest.Scratch, in.latest.Memo = in.scratch, in.memo
 	}
 	warnings, err := in.latest.Check(formulas, allowText)
-	in.warn(slices.DeleteFunc(warnings, func(warning string) bool { return in.hasSaid(warning, formulas) }))
-	return in.latest, err
-}
-
-// hasSaid reports whether a warning about one of some formulas has been given, under any name for it.
-func (in *inputs) hasSaid(warning string, formulas named) bool {
-	for _, f := range formulas {
-		fault, found := strings.CutPrefix(warning, f.Name)
-		isSame := func(said string) bool { return strings.HasSuffix(said, fault) }
-		if found && slices.ContainsFunc(in.read.Warnings, isSame) {
-			return true
+	for _, warning := range warnings {
+		// One formula may be checked under several names.
+		if !slices.Contains(in.doubts, warning.Value) {
+			in.doubts = append(in.doubts, warning.Value)
+			in.warn([]string{warning.Name + " " + warning.Value})
 		}
 	}
-	return false
+	return in.latest, err
 }
 
 func (in *inputs) readFields(ctx context.Context, formulas named) error {

@@ -127,7 +127,7 @@ func largest(least float64, values []float64) float64 {
 // hashData covers the columns that have been read so far, and any models' scores that came from files.
 func (d *Data) hashData(models []*ModelScores) map[string]string {
 	parts := d.hashColumns(len(d.market.Calendar))
-	parts[record.PricesPart] = hashText(d.sketch().Symbols, hashEvents(d.market))
+	parts[record.PricesPart] = hashText(d.sketch().Symbols, d.events())
 	if d.market.Benchmark != nil {
 		parts["benchmark"] = hashText(hashBars(d.market.Benchmark.Bars))
 	}

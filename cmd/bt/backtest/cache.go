@@ -17,6 +17,7 @@ import (
 	"github.com/candlebench/candlebench/framework/nn/simd"
 	"github.com/candlebench/candlebench/framework/runner/cache"
 	"github.com/candlebench/candlebench/framework/runner/host"
+	"github.com/candlebench/candlebench/framework/runner/host/watch"
 )
 
 // OpenStore finds the cache, by BT_CACHE and BT_CACHE_LIMIT.
@@ -32,7 +33,7 @@ func OpenStore() (store cache.Store, err error) {
 }
 
 // ScratchDir is where large tables go. The temporary folder is often in memory, and so would be no help.
-func ScratchDir(cacheDir string) string { return filepath.Join(cacheDir, "scratch") }
+func ScratchDir(cacheDir string) string { return filepath.Join(cacheDir, watch.ScratchFolder) }
 
 // checkMemoryLimit refuses a BT_MEMORY that cannot be what was meant.
 func checkMemoryLimit() error {

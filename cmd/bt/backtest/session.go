@@ -11,6 +11,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/config"
 	"github.com/candlebench/candlebench/framework/experiment"
+	"github.com/candlebench/candlebench/framework/nn/simd"
 	"github.com/candlebench/candlebench/framework/part"
 	"github.com/candlebench/candlebench/framework/runner/cache"
 	"github.com/candlebench/candlebench/framework/runner/host"
@@ -42,7 +43,7 @@ func Open(doc *config.Document, options Options) (*Session, error) {
 		// A plugin may have another working directory.
 		store.Dir, err = filepath.Abs(store.Dir)
 	}
-	if err = cmp.Or(err, checkMemoryLimit()); err != nil {
+	if err = cmp.Or(err, checkMemoryLimit(), simd.Err()); err != nil {
 		return nil, err
 	}
 	s.ScratchDir = ScratchDir(store.Dir)

@@ -118,7 +118,7 @@ func (c column) write(out *parquet.ColumnWriter, index, fold int, rows []int32) 
 	return out.Flush()
 }
 
-// bitsOf is where a value keeps its number. Setting that takes a tenth of the time of building a value, whose small
+// bitsOf is where a value keeps its number. Setting that is quicker than building a value, whose small
 // fields stall each copy. The library has no quicker way to write a column with nulls.
 func bitsOf(v *parquet.Value) *uint64 { return (*uint64)(unsafe.Add(unsafe.Pointer(v), bitsOffset)) }
 

@@ -11,8 +11,9 @@ import (
 )
 
 // Check refuses the formulas that the market has no data for, or that use text as a number. Each is named as the
-// message should begin. A formula may itself be text only if allowText is set.
-func (e *Engine) Check(named framework.Named[Formula], allowText bool) (warnings []string, err error) {
+// message should begin. A formula may itself be text only if allowText is set. Each warning ends a sentence that
+// begins with its name.
+func (e *Engine) Check(named framework.Named[Formula], allowText bool) (warnings framework.Named[string], err error) {
 	var formulas []Formula
 	for _, entry := range named {
 		formulas = append(formulas, entry.Value)
@@ -25,11 +26,11 @@ func (e *Engine) Check(named framework.Named[Formula], allowText bool) (warnings
 		if fault := e.faultOf(n, hasVolume); fault != "" {
 			err = cmp.Or(err, framework.Inputf("%s %s", named[i].Name, fault))
 		} else if n.doubt != "" {
-			warnings = append(warnings, named[i].Name+" "+n.doubt)
+			warnings.Add(named[i].Name, n.doubt)
 		} else if n.text != nil {
 			if categories := e.fields[n.args[0].field].Categories; !hasText(categories, *n.text) {
-				warnings = append(warnings, fmt.Sprintf("%s compares $%s with %q, which it never is%s",
-					named[i].Name, n.args[0].field, *n.text, didYouMean(*n.text, categories)))
+				warnings.Add(named[i].Name, fmt.Sprintf("compares $%s with %q, which it never is%s",
+					n.args[0].field, *n.text, didYouMean(*n.text, categories)))
 			}
 		}
 	})

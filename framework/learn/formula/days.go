@@ -68,6 +68,9 @@ func (r *runner) across(ctx context.Context, pass []instruction) error {
 		return func(block int) error {
 			from := block * blockSteps
 			to := min(steps, (block+1)*blockSteps)
+			if to <= r.firstStep {
+				return nil
+			}
 			first := index.starts[from]
 			runs := index.runs[block]
 			for i, slot := range in.slots {
@@ -76,10 +79,10 @@ func (r *runner) across(ctx context.Context, pass []instruction) error {
 				}
 				bySeat[i] = slices.Grow(bySeat[i][:0], index.starts[to]-first)[:index.starts[to]-first]
 				if i >= in.results {
-					index.seat(bySeat[i], r.arrays[slot.array], runs, first)
+					r.seat(bySeat[i], r.arrays[slot.array], runs, first)
 				}
 			}
-			for step := from; step < to; step++ {
+			for step := max(from, r.firstStep); step < to; step++ {
 				start, end := index.starts[step], index.starts[step+1]
 				for i, values := range bySeat {
 					if values != nil {
@@ -90,15 +93,15 @@ func (r *runner) across(ctx context.Context, pass []instruction) error {
 				in.across(d, x)
 			}
 			for i, slot := range in.slots[:in.results] {
-				index.unseat(r.arrays[slot.array], bySeat[i], runs, first)
+				r.unseat(r.arrays[slot.array], bySeat[i], runs, first)
 			}
 			return nil
 		}
 	})
 }
 
-// cellRun is the cells from one to the one before another.
-type cellRun struct{ from, to int32 }
+// cellRun is a symbol's cells from one to the one before another.
+type cellRun struct{ symbol, from, to int32 }
 
 func (e *Engine) findRuns() [][]cellRun {
 	runs := make([][]cellRun, (len(e.market.Calendar)+blockSteps-1)/blockSteps)
@@ -106,7 +109,8 @@ func (e *Engine) findRuns() [][]cellRun {
 		for from := 0; from < len(series.Bars); {
 			block := int(series.Bars[from].Step) / blockSteps
 			to, _ := series.Search((block + 1) * blockSteps)
-			runs[block] = append(runs[block], cellRun{int32(e.Cell(symbol, from)), int32(e.Cell(symbol, to))})
+			run := cellRun{int32(symbol), int32(e.Cell(symbol, from)), int32(e.Cell(symbol, to))}
+			runs[block] = append(runs[block], run)
 			from = to
 		}
 	}
@@ -114,20 +118,22 @@ func (e *Engine) findRuns() [][]cellRun {
 }
 
 // seat copies some cells of a column to their seats, counted from the first.
-func (index dayIndex) seat(bySeat, column []float64, runs []cellRun, first int) {
+func (r *runner) seat(bySeat, column []float64, runs []cellRun, first int) {
+	seats := r.days().seats
 	for _, run := range runs {
-		values := column[run.from:run.to]
-		for i, seat := range index.seats[run.from:run.to] {
+		values := column[run.from-r.unused[run.symbol]:]
+		for i, seat := range seats[run.from:run.to] {
 			bySeat[int(seat)-first] = values[i]
 		}
 	}
 }
 
 // unseat copies them back.
-func (index dayIndex) unseat(column, bySeat []float64, runs []cellRun, first int) {
+func (r *runner) unseat(column, bySeat []float64, runs []cellRun, first int) {
+	seats := r.days().seats
 	for _, run := range runs {
-		values := column[run.from:run.to]
-		for i, seat := range index.seats[run.from:run.to] {
+		values := column[run.from-r.unused[run.symbol]:]
+		for i, seat := range seats[run.from:run.to] {
 			values[i] = bySeat[int(seat)-first]
 		}
 	}

@@ -29,8 +29,9 @@ type Engine struct {
 	first     []int
 	stretches []stretch
 	days      func() dayIndex
-	// hash identifies the market's bars.
-	hash func() uint64
+	// periods are those by which channels are remembered, of about periodBars each.
+	periods    func() []period
+	periodBars int
 }
 
 // stretch is a run of one symbol's bars. No window reaches outside it.
@@ -39,6 +40,15 @@ type stretch struct {
 	series   *framework.Series
 	symbol   int
 	from, to int
+	// skipped counts the bars before from that were left out, since no wanted value reads them.
+	skipped int
+}
+
+// startingAt leaves out the bars before one.
+func (s stretch) startingAt(bar int) stretch {
+	s.skipped += max(0, bar-s.from)
+	s.from = max(s.from, bar)
+	return s
 }
 
 func (s *stretch) bars() []framework.Bar { return s.series.Bars[s.from:s.to] }
@@ -53,7 +63,7 @@ func NewEngine(market *framework.Market, fields map[string]framework.Field) *Eng
 func NewEngineWith(
 	market *framework.Market, fields map[string]framework.Field, restarts func(before, bar *framework.Bar) bool,
 ) *Engine {
-	e := &Engine{market: market, fields: fields, first: []int{0}}
+	e := &Engine{market: market, fields: fields, first: []int{0}, periodBars: periodBars}
 	for symbol := range market.Series {
 		e.series = append(e.series, &market.Series[symbol])
 	}
@@ -64,7 +74,7 @@ func NewEngineWith(
 		from := 0
 		for to := 1; to <= len(bars); to++ {
 			if to == len(bars) || restarts(&bars[to-1], &bars[to]) {
-				bySymbol[symbol] = append(bySymbol[symbol], stretch{e, e.series[symbol], symbol, from, to})
+				bySymbol[symbol] = append(bySymbol[symbol], stretch{e, e.series[symbol], symbol, from, to, 0})
 				from = to
 			}
 		}
@@ -74,7 +84,7 @@ func NewEngineWith(
 		e.first = append(e.first, e.first[symbol]+len(series.Bars))
 	}
 	e.days = sync.OnceValue(e.indexDays)
-	e.hash = sync.OnceValue(e.hashBars)
+	e.periods = sync.OnceValue(e.findPeriods)
 	return e
 }
 

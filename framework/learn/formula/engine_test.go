@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,31 +95,59 @@ func TestFillEqualsValues(t *testing.T) {
 	}
 }
 
-// Fill leaves out the bars that no row needs.
-func TestFillOfAFewBarsEqualsValues(t *testing.T) {
-	w := untidy(3, 4, 400)
-	engine := NewEngine(w.market, w.fields)
-	for _, text := range []string{
-		"$volume", "Mean(IdxMax($a, 5), 3)", "WMA(Ref($a, 4), 70)", "Med(Resi($close, 9), 6)", "EMA($a, 9)",
-		`Match("hammer")`,
-	} {
-		table := Table{Width: 1, Rows: slices.Repeat([]int32{-1}, engine.Cells())}
-		for cell := range table.Rows {
-			if cell%300 > 270 {
-				table.Rows[cell] = int32(len(table.Values))
-				table.Values = append(table.Values, 0)
+// tableOf has a row for each bar that passes a test.
+func (w world) tableOf(width int, hasRow func(bar framework.Bar) bool) Table {
+	table := Table{Width: width}
+	rows := 0
+	for _, series := range w.market.Series {
+		for _, bar := range series.Bars {
+			table.Rows = append(table.Rows, -1)
+			if hasRow(bar) {
+				table.Rows[len(table.Rows)-1] = int32(rows)
+				rows++
 			}
 		}
-		formulas := labelsOf(t, text)
-		want, err := engine.Values(t.Context(), formulas...)
-		if err := cmp.Or(err, engine.Fill(t.Context(), table, formulas)); err != nil {
+	}
+	table.Values = make([]float32, rows*width)
+	return table
+}
+
+// Fill leaves out the bars that no row needs, and that must not move even a rounding.
+func TestLeavingOutEarlierBarsChangesNoBit(t *testing.T) {
+	const steps = 700
+	w := untidy(3, 7, steps)
+	w.market.Series = slices.Delete(w.market.Series, 4, 5) // The weekly symbol would send every start back to 0.
+	for name, field := range w.fields {
+		w.fields[name] = framework.Field{Values: slices.Delete(field.Values, 4, 5)}
+	}
+	engine := NewEngine(w.market, w.fields)
+	texts := append(everyOperator(3, 400), "Mean($a, 65)", "Std($a, 128)", "CSRank(Mean(CSRank(Slope($a, 99)), 80))")
+	shortened := 0
+	for i, f := range labelsOf(t, texts...) {
+		want, err := engine.Values(t.Context(), f)
+		if err != nil {
 			t.Fatal(err)
 		}
-		for cell, row := range table.Rows {
-			if row >= 0 && !closeTo(float64(table.Values[row]), want[0][cell], 1e-6) {
-				t.Errorf("%s is %v in cell %d, want %v", text, table.Values[row], cell, want[0][cell])
+		from := int32(steps - 1 - i*7%400)
+		rows := w.tableOf(1, func(bar framework.Bar) bool { return bar.Step >= from }).Rows
+		stretches := engine.stretchesFor([]Formula{f}, rows)
+		shortened += int(oneIf(stretches[0].skipped > 0))
+		p := newPlan([]Formula{f})
+		got := make([]float64, len(want[0])+steps)
+		keep := func(s *stretch, x [][]float64) { copy(got[s.firstCell():], x[0]) }
+		p.add(instruction{along: keep}, p.arguments([]*node{f.root}))
+		if err := engine.run(t.Context(), p, []Formula{f}, stretches); err != nil {
+			t.Fatal(err)
+		}
+		for cell, row := range rows {
+			if row >= 0 && !sameBits(got[cell], want[0][cell]) {
+				t.Errorf("from step %d, %s is %v in cell %d, want %v", from, texts[i], got[cell], cell, want[0][cell])
+				break
 			}
 		}
+	}
+	if shortened < len(texts)/2 {
+		t.Errorf("only %d of %d formulas left out any bar", shortened, len(texts))
 	}
 }
 

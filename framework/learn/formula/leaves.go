@@ -57,9 +57,9 @@ var (
 		}
 	})
 	// place counts a stretch's bars from 1.
-	place = ofBars("place", 0, func(out []float64, _ []framework.Bar) {
-		for i := range out {
-			out[i] = float64(i + 1)
+	place = alongBars("$place", 0, func(s *stretch, x [][]float64) {
+		for i := range x[0] {
+			x[0][i] = float64(s.skipped + i + 1)
 		}
 	})
 	// shares is how many shares one of the symbol's first bar has become.

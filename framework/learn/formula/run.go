@@ -16,31 +16,13 @@ type runner struct {
 	// stretches are those that the plan needs, and longest is the most bars in one.
 	stretches []stretch
 	longest   int
-	arrays    [][]float64
+	// firstStep is that of their earliest bar.
+	firstStep int
+	// unused counts, for each series, the cells up to its own that are too early to have a place in the columns.
+	unused []int32
+	arrays [][]float64
 	// spare holds the scratch memory of goroutines that have finished a pass.
 	spare sync.Pool
-}
-
-// stretchesFor lists those that some formulas must be computed on, for the cells that have rows, or for all if those
-// are nil.
-func (e *Engine) stretchesFor(formulas []Formula, rows []int32) []stretch {
-	stretches := e.stretches
-	namesInstruments := false
-	walk(formulas, func(_ int, n *node) { namesInstruments = namesInstruments || n.instrument != nil })
-	if !namesInstruments {
-		stretches = slices.DeleteFunc(slices.Clone(e.stretches), func(s stretch) bool {
-			return s.symbol > len(e.market.Series)
-		})
-	}
-	back, ahead := 0, 0
-	for _, f := range formulas {
-		back = max(back, f.Back())
-		ahead = max(ahead, f.Ahead())
-	}
-	if rows != nil && ahead == 0 && !crosses(formulas) {
-		return trimmed(stretches, rows, back)
-	}
-	return stretches
 }
 
 func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, stretches []stretch) error {
@@ -48,14 +30,21 @@ func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, stretches
 		return nil
 	}
 	p.assignArrays()
-	r := &runner{Engine: e, plan: p, stretches: stretches}
+	r := &runner{Engine: e, plan: p, stretches: stretches, firstStep: len(e.market.Calendar)}
 	for _, s := range r.stretches {
+		r.firstStep = min(r.firstStep, int(s.bars()[0].Step))
 		r.longest = max(r.longest, s.to-s.from)
+	}
+	unused := 0
+	for _, series := range e.series {
+		early, _ := series.Search(r.firstStep - r.firstStep%blockSteps)
+		unused += early
+		r.unused = append(r.unused, int32(unused))
 	}
 	// The columns are one array, so that it is their size together that decides whether they go in a file.
 	arena := e.Scratch.NewArena()
 	defer arena.Free()
-	cells := padded(e.first[len(e.series)])
+	cells := padded(e.first[len(e.series)] - unused)
 	columns, err := large.Try[float64](arena, p.columns*cells)
 	if err != nil {
 		return err
@@ -73,28 +62,6 @@ func (e *Engine) run(ctx context.Context, p *plan, formulas []Formula, stretches
 	return nil
 }
 
-// trimmed cuts each stretch down to its bars that have rows, with as many before them as the formulas read.
-func trimmed(stretches []stretch, rows []int32, back int) (kept []stretch) {
-	for _, s := range stretches {
-		first := s.firstCell() - s.from
-		if first >= len(rows) { // the benchmark
-			continue
-		}
-		start := s.from
-		for s.to > s.from && rows[first+s.to-1] < 0 {
-			s.to--
-		}
-		for s.from < s.to && rows[first+s.from] < 0 {
-			s.from++
-		}
-		if s.from < s.to {
-			s.from = max(start, s.from-back)
-			kept = append(kept, s)
-		}
-	}
-	return kept
-}
-
 func (r *runner) along(ctx context.Context, pass []instruction) error {
 	return parallel.Try(ctx, len(r.stretches), func(i int) error {
 		scratch, reused := r.spare.Get().(*[]float64)
@@ -110,7 +77,7 @@ func (r *runner) along(ctx context.Context, pass []instruction) error {
 			x = x[:0]
 			for _, slot := range in.slots {
 				if slot.isColumn {
-					x = append(x, r.arrays[slot.array][s.firstCell():][:bars])
+					x = append(x, r.arrays[slot.array][s.firstCell()-int(r.unused[s.symbol]):][:bars])
 				} else {
 					x = append(x, (*scratch)[slot.array*stride:][:bars])
 				}

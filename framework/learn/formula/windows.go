@@ -97,14 +97,16 @@ func (s summary) tiled(count int) []*node {
 	if count > 0 {
 		back = (count - 1) * tile
 	}
-	along := func(_ *stretch, x [][]float64) {
+	along := func(of *stretch, x [][]float64) {
 		out := x[:width]
 		ends := x[width : 2*width]
 		tiles := x[2*width:]
 		bars := len(out[0])
-		block := bars
+		// Blocks are counted from the bar at which windows start, even if that was skipped, or roundings would move.
+		block, first := bars, 0
 		if count > 0 {
 			block = count * tile
+			first = -(of.skipped % block)
 		}
 		if bars <= tile {
 			copyAll(out, tiles, 0, bars)
@@ -112,22 +114,27 @@ func (s summary) tiled(count int) []*node {
 		}
 		// First each bar gets the tiles from the start of its block. A kernel's element k is bar k+tile here.
 		forward := slices.Concat(skip(out, tile), out, skip(tiles, tile))
-		for from := 0; from < bars; from += block {
-			copyAll(out, tiles, from, min(bars, from+tile))
-			s.merge(forward, from, max(from, min(bars, from+block)-tile))
+		for start := first; start < bars; start += block {
+			from, to := max(0, start), min(bars, start+block)
+			copyAll(out, tiles, from, min(to, from+tile))
+			s.merge(forward, from, max(from, to-tile))
 		}
-		if bars <= block {
+		// lag is from a window's oldest tile to its newest.
+		lag := block - tile
+		if bars <= lag {
 			return
 		}
 		// Then it gets those that it still lacks, from the end of the block before.
 		backward := slices.Concat(ends, tiles, skip(ends, tile))
-		across := slices.Concat(skip(out, block), skip(ends, tile), skip(out, block))
-		for to := block; to < bars; to += block {
-			copyAll(ends, tiles, to-tile, to)
-			for at := to - 2*tile; at > to-block; at -= tile {
-				s.merge(backward, at, at+tile)
+		across := slices.Concat(skip(out, lag), ends, skip(out, lag))
+		for to := first + block; to < bars; to += block {
+			from := max(0, to-block)
+			copyAll(ends, tiles, max(from, to-tile), to)
+			for at := to - 2*tile; at+tile > from; at -= tile {
+				s.merge(backward, max(from, at), at+tile)
 			}
-			s.merge(across, to-block, min(to-tile, bars-block))
+			oldest := max(0, to-lag)
+			s.merge(across, oldest, max(oldest, min(to, bars-lag)))
 		}
 	}
 	// The second half of the results is only room to work in.

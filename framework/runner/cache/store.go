@@ -17,6 +17,7 @@ import (
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/internal/atomicfile"
 	"github.com/candlebench/candlebench/framework/internal/large"
+	"github.com/candlebench/candlebench/framework/runner/host/watch"
 )
 
 // Store is a folder of entries, which several processes may use at once. An entry appears whole, by renaming,
@@ -28,7 +29,7 @@ type Store struct {
 }
 
 // entries is a subfolder, so that pruning cannot touch anything else that Dir holds.
-func (s Store) entries() string { return filepath.Join(s.Dir, "jobs") }
+func (s Store) entries() string { return filepath.Join(s.Dir, watch.JobsFolder) }
 
 // entryName matches an entry's kind, and the suffix of one that is still being written.
 var entryName = func() *regexp.Regexp {

@@ -11,6 +11,12 @@ import (
 	"sync"
 )
 
+// These folders of the cache are written by bt itself, so no plugin depends on what they hold.
+const (
+	JobsFolder    = "jobs"
+	ScratchFolder = "scratch"
+)
+
 // Log gathers what a plugin's processes have used. Several goroutines may use it at once.
 type Log struct {
 	cacheDir string
@@ -56,7 +62,7 @@ func NewLog(cacheDir string) *Log {
 		cacheDir: cacheDir,
 		ignored: []string{
 			"/proc", "/sys", "/dev/fd", "/dev/stdin",
-			filepath.Join(cacheDir, "jobs"), filepath.Join(cacheDir, "scratch"),
+			filepath.Join(cacheDir, JobsFolder), filepath.Join(cacheDir, ScratchFolder),
 			cmp.Or(os.Getenv("GOCACHE"), filepath.Join(caches, "go-build")),
 			filepath.Join(configs, "go", "telemetry"), filepath.Join(home, ".nv"),
 		},
