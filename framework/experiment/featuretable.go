@@ -76,7 +76,7 @@ func (d *Data) Features(ctx context.Context, model string, withLabel bool) (*Fea
 }
 
 // Parts visits the rows in order, in parts that hold at most so many values of channels. Each part costs a run of
-// the engine over all dates, since a formula may read back to the first.
+// the engine, from as far back as its formulas read.
 func (t *FeatureTable) Parts(ctx context.Context, mostValues int, visit func(rows dataset.Range) error) error {
 	width := len(t.channels)
 	size := min(t.Grid.Len(), max(1, mostValues/max(1, width)))

@@ -13,6 +13,7 @@ import (
 // day is one step's bars, for an operator across symbols. It also has room to work in, which one goroutine keeps.
 type day struct {
 	engine *Engine
+	step   int
 	// For each bar: its symbol, and 1 if that is in the universe or else 0.
 	symbols []int32
 	members []uint8

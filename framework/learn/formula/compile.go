@@ -275,13 +275,15 @@ var fixedParams = map[string]struct {
 	whole       bool
 	words       string
 }{
-	"n":      {0, maxWindow, true, "a whole number of bars up to 1000000, or 0 for all so far"},
-	"lag":    {-maxWindow, maxWindow, true, "a whole number of bars up to 1000000"},
-	"bars":   {1, 1000, true, "a whole number from 1 to 1000"},
-	"span":   {1e-9, maxWindow, false, "a number of bars up to 1000000, or the newest bar's weight if it is below 1"},
-	"length": {1, maxWindow, false, "a number of bars from 1 to 1000000"},
-	"q":      {0, 1, false, "from 0 to 1"},
-	"tail":   {0, 0.5, false, "from 0 to 0.5"},
+	"n":       {0, maxWindow, true, "a whole number of bars up to 1000000, or 0 for all so far"},
+	"lag":     {-maxWindow, maxWindow, true, "a whole number of bars up to 1000000"},
+	"bars":    {1, 1000, true, "a whole number from 1 to 1000"},
+	"span":    {1e-9, maxWindow, false, "a number of bars up to 1000000, or the newest bar's weight if it is below 1"},
+	"length":  {1, maxWindow, false, "a number of bars from 1 to 1000000"},
+	"history": {3, 5000, true, "a whole number of bars from 3 to 5000"},
+	"peers":   {1, 200, true, "a whole number of symbols from 1 to 200"},
+	"q":       {0, 1, false, "from 0 to 1"},
+	"tail":    {0, 0.5, false, "from 0 to 0.5"},
 }
 
 func (c *compiler) template(v value) candle.Template {

@@ -89,6 +89,7 @@ func (r *runner) across(ctx context.Context, pass []instruction) error {
 						x[i] = values[start-first : end-first]
 					}
 				}
+				d.step = step
 				d.symbols, d.members = index.symbols[start:end], index.members[start:end]
 				in.across(d, x)
 			}

@@ -32,6 +32,10 @@ type Engine struct {
 	// periods are those by which channels are remembered, of about periodBars each.
 	periods    func() []period
 	periodBars int
+	// universeReturns and peerDates are by step, and peers keeps the answer to each peerChoice.
+	universeReturns []float64
+	peerDates       func() []int
+	peers           sync.Map
 }
 
 // stretch is a run of one symbol's bars. No window reaches outside it.
@@ -67,7 +71,8 @@ func NewEngineWith(
 	for symbol := range market.Series {
 		e.series = append(e.series, &market.Series[symbol])
 	}
-	e.series = append(e.series, cmp.Or(market.Benchmark, &framework.Series{}), universeIndex(market))
+	e.universeReturns = market.UniverseReturns()
+	e.series = append(e.series, cmp.Or(market.Benchmark, &framework.Series{}), e.universeIndex())
 	bySymbol := make([][]stretch, len(e.series))
 	parallel.Each(len(e.series), func(symbol int) {
 		bars := e.series[symbol].Bars
@@ -84,16 +89,18 @@ func NewEngineWith(
 		e.first = append(e.first, e.first[symbol]+len(series.Bars))
 	}
 	e.days = sync.OnceValue(e.indexDays)
+	e.peerDates = sync.OnceValue(e.findPeerDates)
 	e.periods = sync.OnceValue(e.findPeriods)
 	return e
 }
 
 // universeIndex holds the universe in equal weights. It has only closes.
-func universeIndex(market *framework.Market) *framework.Series {
+func (e *Engine) universeIndex() *framework.Series {
+	market := e.market
 	index := &framework.Series{Bars: make([]framework.Bar, len(market.Calendar))}
 	level := 1.0
 	none := math.NaN()
-	for step, r := range market.UniverseReturns() {
+	for step, r := range e.universeReturns {
 		level *= 1 + r
 		index.Bars[step] = framework.Bar{
 			Time: market.Calendar[step], Step: int32(step), Factor: 1,

@@ -50,6 +50,10 @@ func written(name string, n any) string {
 		switch param {
 		case "n", "lag", "span", "length", "bars":
 			args = append(args, fmt.Sprint(n))
+		case "history":
+			args = append(args, "12")
+		case "peers":
+			args = append(args, "2")
 		case "q", "tail":
 			args = append(args, fmt.Sprint(testLevel))
 		case "group":
@@ -70,7 +74,7 @@ func TestEveryOperatorIsTestedAndDocumented(t *testing.T) {
 		slices.Collect(maps.Keys(slowOfBar)), slices.Collect(maps.Keys(slowOfWindow)),
 		slices.Collect(maps.Keys(slowOfLag)), slices.Collect(maps.Keys(slowOfPast)),
 		// These have tests of their own, below.
-		strings.Fields("Last CSResidual GroupResidual Barrier BarsToBarrier Match"),
+		strings.Fields("Last CSResidual GroupResidual Barrier BarsToBarrier Match PeerMean"),
 		strings.Fields("Benchmark Universe ChangeInstrument Mask"))
 	for name := range slowOfDay {
 		tested = append(tested, "CS"+name, "Group"+name)

@@ -50,8 +50,9 @@ func (e *Engine) findPeriods() (periods []period) {
 		}
 		return xxh3.HashSeed(large.Bytes(series.Bars[from:to]), xxh3.HashString(fmt.Sprint(series.Symbol, actions)))
 	})
+	kind := fmt.Sprint("intraday: ", e.market.Intraday()) // It says how often peers are chosen.
 	for i := range periods {
-		periods[i].hash = hashes[i]
+		periods[i].hash = xxh3.HashStringSeed(kind, hashes[i])
 	}
 	return periods
 }
