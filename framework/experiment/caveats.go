@@ -170,24 +170,43 @@ func (e *evaluator) beyondVolume(account *portfolio.Result) float64 {
 	return beyond / all
 }
 
-// doubtsAboutData says how much of each account rode on what the data leaves open.
+// doubtsAboutData says how much rode on what the data leaves open, in the account that had most at stake.
 func (e *evaluator) doubtsAboutData(models []*evaluated) (caveats []string) {
-	for _, m := range models {
-		if s := m.account.Suspect; s.Held > 0 {
-			caveats = append(caveats, fmt.Sprintf("%s held through %s that may be errors in the data, "+
-				"and got the worse reading of each: %.0f of its total profit of %.0f, with %.0f at stake. %s",
-				m.Name, framework.Count(s.Held, "jump"), s.Profit, m.account.Final()-m.account.Capital, s.AtStake,
-				e.settleAdvice(s.Costliest)))
-		}
-		if s := m.account.Stopped; s.Held > 0 {
-			caveats = append(caveats, fmt.Sprintf("%s had %s whose prices stop before the market's do, "+
-				"with %.0f at stake. They are settled by their last prices, "+
-				"which may hide a failure; give what each fetched in market.actions, as in %s,%v,delist,0.",
-				m.Name, framework.Count(s.Held, "holding"), s.AtStake, e.market.Series[s.Costliest.Symbol].Symbol,
-				e.market.Calendar[s.Costliest.Step]))
-		}
+	if m, others := mostAtStake(models, func(r *portfolio.Result) float64 { return r.Suspect.AtStake }); m != nil {
+		s := m.account.Suspect
+		caveats = append(caveats, fmt.Sprintf("%s held through %s that may be errors in the data, "+
+			"and got the worse reading of each: %.0f of its total profit of %.0f, with %.0f at stake.%s %s",
+			m.Name, framework.Count(s.Held, "jump"), s.Profit, m.account.Final()-m.account.Capital, s.AtStake,
+			others, e.settleAdvice(s.Costliest)))
+	}
+	if m, others := mostAtStake(models, func(r *portfolio.Result) float64 { return r.Stopped.AtStake }); m != nil {
+		s := m.account.Stopped
+		caveats = append(caveats, fmt.Sprintf("%s had %s whose prices stop before the market's do, "+
+			"with %.0f at stake.%s They are settled by their last prices, which may hide a failure. "+
+			"If one was delisted, and not just halted, give what it fetched in market.actions, as in %s,%v,delist,0.",
+			m.Name, framework.Count(s.Held, "holding"), s.AtStake, others,
+			e.market.Series[s.Costliest.Symbol].Symbol, e.market.Calendar[s.Costliest.Step]))
 	}
 	return caveats
+}
+
+// mostAtStake gives the model with the largest stake, or nil if none has any, and a sentence on the others that do.
+func mostAtStake(models []*evaluated, stake func(*portfolio.Result) float64) (most *evaluated, others string) {
+	var names []string
+	for _, m := range models {
+		if stake(m.account) == 0 {
+			continue
+		}
+		names = append(names, m.Name)
+		if most == nil || stake(m.account) > stake(most.account) {
+			most = m
+		}
+	}
+	if len(names) < 2 {
+		return most, ""
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == most.Name })
+	return most, fmt.Sprintf(" No more was at stake for %s.", framework.Some(names))
 }
 
 // settleAdvice gives the lines of an actions file that settle one suspect jump, either way.
