@@ -15,7 +15,8 @@ import (
 type Optimise struct {
 	Risk      float64 `json:"risk" min:"0.001" max:"5" help:"the most yearly volatility, or with long_only tracking error, as a fraction"`
 	IC        float64 `json:"ic" min:"0.001" max:"1" help:"the correlation of scores with returns that is assumed until it is learned"`
-	Benchmark string  `json:"benchmark" help:"with long_only, a formula to which the benchmark's weights are proportional; by default they are equal"`
+	MarginBPS float64 `json:"margin_bps" min:"0" max:"1000" help:"what a trade must be expected to earn beyond its costs, in basis points a side"`
+	Benchmark string  `json:"benchmark" help:"with long_only, a formula to which the benchmark's weights are proportional; by default they track market.benchmark, or are equal"`
 
 	setup   *portfolio.Setup
 	bounds  portfolio.Bounds
@@ -30,9 +31,11 @@ type Optimise struct {
 	conflicts int
 	decided   bool
 
-	// held is by symbol, fixed by name of the problem, and benchmark in the order of the scores.
-	// active is the weights less the benchmark's.
-	held, fixed       []float64
+	// held is by symbol.
+	held []float64
+	// fixed is each name's fee for an order, and lots the weight of one of its lots.
+	fixed, lots []float64
+	// benchmark is in the order of the scores, and active is the weights less the benchmark's.
 	benchmark, active []framework.Weight
 	// halted lists the names that cannot trade.
 	halted []int
@@ -54,8 +57,6 @@ func (o *Optimise) Plan(setup *portfolio.Setup) error {
 	switch {
 	case len(setup.Market.Series) < 2:
 		return framework.Inputf("strategy: optimise compares symbols, and the market has one; use equal-weight")
-	case o.Benchmark != "" && !setup.LongOnly:
-		return framework.Inputf("strategy.benchmark is for a portfolio with no shorts; set long_only, or remove it")
 	case setup.Band != nil:
 		return framework.Inputf("strategy.band would undo the optimiser's weights, which allow for costs; remove it")
 	}
@@ -84,7 +85,7 @@ func (o *Optimise) Weights(day *framework.Decision, dst []framework.Weight) ([]f
 			return isOpen(day, w.Symbol)
 		})...), nil
 	}
-	invested, err := o.findBenchmark(day, model, holdings)
+	invested, err := o.findBenchmark(day, step, model, holdings)
 	if err != nil {
 		return nil, err
 	}
@@ -128,18 +129,16 @@ func (o *Optimise) perBar(volatility float64) float64 {
 
 // findBenchmark sets the weights that a long-only portfolio is measured against, and returns their sum.
 func (o *Optimise) findBenchmark(
-	day *framework.Decision, model *risk.Model, holdings []framework.Weight,
+	day *framework.Decision, step int, model *risk.Model, holdings []framework.Weight,
 ) (invested float64, _ error) {
 	o.benchmark = o.benchmark[:0]
 	if !o.setup.LongOnly {
 		return 0, nil
 	}
 	total := 0.0
+	sizeOf := o.sizes(day, step)
 	for _, score := range day.Scores {
-		size := 1.0
-		if o.Benchmark != "" {
-			size = day.Input(benchmarkInput).Value(score.Symbol)
-		}
+		size := sizeOf(score.Symbol)
 		if !(size > 0) {
 			size = 0
 		}
@@ -165,12 +164,26 @@ func (o *Optimise) findBenchmark(
 	return invested, nil
 }
 
+// sizes gives what the benchmark's weights are proportional to.
+func (o *Optimise) sizes(day *framework.Decision, step int) func(symbol int) float64 {
+	if o.Benchmark != "" {
+		return day.Input(benchmarkInput).Value
+	}
+	if o.setup.Market.Benchmark != nil {
+		index := risk.IndexWeights(o.setup.Market, step)
+		if index != nil && slices.ContainsFunc(day.Scores, func(s framework.Score) bool { return index[s.Symbol] > 0 }) {
+			return func(symbol int) float64 { return index[symbol] }
+		}
+	}
+	return func(int) float64 { return 1 }
+}
+
 // addNames starts the problem, in which returns and costs are by the bar. A holding with no score is to be sold.
 func (o *Optimise) addNames(day *framework.Decision, step int, model *risk.Model, holdings []framework.Weight) {
 	p := &o.problem
 	p.Reset(math.Inf(1), math.Inf(1))
 	p.Factors = model.Factors
-	o.fixed, o.halted = o.fixed[:0], o.halted[:0]
+	o.fixed, o.lots, o.halted = o.fixed[:0], o.lots[:0], o.halted[:0]
 	for _, holding := range holdings {
 		o.held[holding.Symbol] = holding.Weight
 	}
@@ -185,6 +198,8 @@ func (o *Optimise) addNames(day *framework.Decision, step int, model *risk.Model
 		var quote optimise.Quote
 		if isOpen(day, name.Symbol) {
 			quote = o.costs.Quote(day, step, name.Symbol, equity, usual)
+			quote.Buy += o.MarginBPS / 1e4
+			quote.Sell += o.MarginBPS / 1e4
 		} else {
 			name.Min, name.Max = name.Held, name.Held
 			o.halted = append(o.halted, len(p.Names))
@@ -199,6 +214,7 @@ func (o *Optimise) addNames(day *framework.Decision, step int, model *risk.Model
 		name.Impact, name.Borrow = quote.Impact/life, borrow
 		p.Add(name)
 		o.fixed = append(o.fixed, quote.Fixed/life)
+		o.lots = append(o.lots, o.setup.LotSize*day.History.Bars(name.Symbol, 1)[0].Close/equity)
 	}
 	slope := o.returns.Correlation() / math.Sqrt(float64(o.returns.Bars))
 	for i, score := range day.Scores {

@@ -159,6 +159,73 @@ func TestOptimiseTradesLessAtHigherCostsAndOnlyWhatItChanges(t *testing.T) {
 	}
 }
 
+// using gives a setup an optimiser with other parameters.
+func using(setup portfolio.Setup, o Optimise) portfolio.Setup {
+	setup.NewStrategy = func() (framework.Strategy, error) { return new(o), nil }
+	return setup
+}
+
+func TestAMarginIsPlannedForAndNotPaid(t *testing.T) {
+	margin := watch(t, using(optimised(40, 150, 0.1, 5), Optimise{Risk: 0.05, IC: 0.02, MarginBPS: 10}), nil)
+	setup := optimised(40, 150, 0.1, 5)
+	plain := watch(t, setup, nil)
+	setup.Planned = []framework.CostModel{portfolio.FlatCost(15)}
+	planned := watch(t, setup, nil)
+	if !near.Equal(margin.Final(), planned.Final(), 1e-3) || margin.Turnover() > 0.8*plain.Turnover() {
+		t.Errorf("it ended with %v, and %v when planning for 15 bp; turnover went from %v to %v",
+			margin.Final(), planned.Final(), plain.Turnover(), margin.Turnover())
+	}
+}
+
+func TestLongOnlyKeepsNearTheMarketsBenchmark(t *testing.T) {
+	heldOfFirst := func(benchmark string) (weight float64) {
+		setup := optimised(10, 300, 0, 0)
+		setup.LongOnly, setup.MaxWeight = true, new(1.0)
+		setup.Market.Benchmark = &setup.Market.Series[0]
+		see := func(_ *Optimise, _ *framework.Decision, weights []framework.Weight) { weight = weights[0].Weight }
+		setup.NewStrategy = func() (framework.Strategy, error) {
+			return &watched{Optimise{Risk: 0.001, IC: 0.02, Benchmark: benchmark}, see}, nil
+		}
+		if benchmark != "" {
+			var ones framework.Field
+			for _, series := range setup.Market.Series {
+				ones.Values = append(ones.Values, slices.Repeat([]float64{1}, len(series.Bars)))
+			}
+			setup.Inputs.Add(benchmarkInput, ones)
+		}
+		watch(t, setup, nil)
+		return weight
+	}
+	if tracking, equal := heldOfFirst(""), heldOfFirst("1"); tracking < 0.95 || equal > 0.2 {
+		t.Errorf("it held %v of the benchmark's only symbol, and %v when told to match equal weights", tracking, equal)
+	}
+}
+
+func TestOptimiseAsksForNoPartOfALot(t *testing.T) {
+	setup := optimised(40, 150, 0.1, 5)
+	setup.LongOnly, setup.LotSize = true, 10
+	var orders, small int
+	watch(t, setup, func(o *Optimise, day *framework.Decision, weights []framework.Weight) {
+		held := map[int]float64{}
+		for _, w := range day.Holdings() {
+			held[w.Symbol] = w.Weight
+		}
+		for _, w := range weights {
+			money := math.Abs(w.Weight-held[w.Symbol]) * day.Account().Equity
+			if money > 0 {
+				orders++
+			}
+			if money > 0 && money < o.setup.LotSize*day.History.Bars(w.Symbol, 1)[0].Close {
+				small++
+			}
+		}
+	})
+	// A few are needed to stay fully invested.
+	if orders < 200 || small > orders/10 {
+		t.Errorf("%d of %d orders were for less than a lot", small, orders)
+	}
+}
+
 func TestOptimiseReadsNoLaterPrice(t *testing.T) {
 	for _, timing := range framework.Timings {
 		setup, other := optimised(30, 120, 0.1, 2), optimised(30, 120, 0.1, 2)

@@ -14,12 +14,12 @@ type frozen struct {
 	order, least, most float64
 }
 
-// withoutSmallOrders solves again without the orders that are below min_order, or gain less than their fixed fee.
-// A limit may then be missed by less than one worthwhile order. Beyond that, the largest of them are let back in.
+// withoutSmallOrders solves again without the orders that are below min_order or one lot, or gain less than their
+// fixed fee. A limit may then be missed by less than one worthwhile order. Beyond that, the largest are let back in.
 func (o *Optimise) withoutSmallOrders(solution optimise.Solution, equity float64) []float64 {
 	const mostRounds = 4
 	p := &o.problem
-	if o.setup.MinOrder == nil && slices.Max(o.fixed) <= 0 {
+	if o.setup.MinOrder == nil && o.setup.LotSize == 0 && slices.Max(o.fixed) <= 0 {
 		return solution.Weights
 	}
 	unavoidable := p.Breach(solution.Weights)
@@ -52,7 +52,7 @@ func (o *Optimise) freeze(weights []float64, equity float64, needed map[int]bool
 		order := math.Abs(weight - name.Held)
 		// An order gains aversion × variance × size² / 2.
 		repaid := math.Sqrt(2 * max(0, o.fixed[i]) / (o.problem.Aversion * name.Variance))
-		least := max(repaid, orElse(o.setup.MinOrder, 0)/equity)
+		least := max(repaid, orElse(o.setup.MinOrder, 0)/equity, o.lots[i])
 		isFree := name.Min < name.Max && name.Min <= name.Held && name.Held <= name.Max
 		if !isFree || needed[i] || order > 0 && (weight == 0 || order >= least) {
 			continue

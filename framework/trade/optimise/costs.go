@@ -19,7 +19,7 @@ type Costs struct {
 // Quote has the costs of one symbol in the terms of a Name.
 type Quote struct {
 	Buy, Sell, Impact float64
-	// Fixed is what the smallest order costs, as a share of equity. Buy and Sell spread it over a usual order.
+	// Fixed is what the smallest order costs, as a share of equity. Buy and Sell leave it out.
 	Fixed   float64
 	expires int
 }
@@ -52,6 +52,8 @@ func (c *Costs) Quote(day *framework.Decision, step, symbol int, equity, usual f
 	}
 	if least := rate(tiny * usual); least > 2*buy {
 		quote.Fixed = least * tiny * usual
+		quote.Buy = max(0, quote.Buy-quote.Fixed/usual)
+		quote.Sell = max(0, quote.Sell-quote.Fixed/usual)
 	}
 	if c.quotes == nil {
 		c.quotes = map[int]Quote{}

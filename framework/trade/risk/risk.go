@@ -59,9 +59,7 @@ func New(market *framework.Market, groups framework.Field) *Forecaster {
 
 // At returns a model that is fitted on nothing later than a step's close.
 func (f *Forecaster) At(step int) *Model {
-	if step >= RefitBars {
-		step -= step % RefitBars
-	}
+	step = lastFit(step)
 	if f.model != nil && f.fitted == step {
 		return f.model
 	}
@@ -81,4 +79,12 @@ func (f *Forecaster) At(step int) *Model {
 		return fit(f.market, step, groups)
 	})
 	return f.model
+}
+
+// lastFit is the step of the fit that serves a step.
+func lastFit(step int) int {
+	if step < RefitBars {
+		return step
+	}
+	return step - step%RefitBars
 }
