@@ -47,14 +47,19 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	return err
 }
 
-func (e *evaluator) describeAccount(account *portfolio.Result, breakEvenBPS float64) result.Portfolio {
+// relative compares an account of the whole test with the benchmark.
+func (e *evaluator) relative(account stats.Account) result.Relative {
 	ours, theirs := e.benchmark.Align(account.Excess(), e.tested.From)
+	return stats.Compare(ours, theirs, e.benchmark.AlignedPerYear())
+}
+
+func (e *evaluator) describeAccount(account *portfolio.Result, breakEvenBPS float64) result.Portfolio {
 	periods := float64(len(account.Equity) - 1)
 	paid := floats.Sum(account.Costs)
 	exposure := stats.Ratio(account.Sum(func(s portfolio.Step) float64 { return s.Gross }), periods)
 	described := result.Portfolio{
 		Performance:  account.Performance(),
-		Relative:     stats.Compare(ours, theirs, e.benchmark.AlignedPerYear()),
+		Relative:     e.relative(account.Account),
 		Exposure:     exposure,
 		MaxExposure:  result.Figure(account.MaxExposure()),
 		Turnover:     stats.Ratio(account.Turnover()*e.market.BarsPerYear, periods),

@@ -301,6 +301,10 @@ func (e *evaluator) gather(models []*evaluated) *Result {
 	b := e.benchmark
 	covered := dataset.Range{From: b.First, To: b.First + len(b.Equity)}
 	run.Summary.Benchmark = result.Benchmark{Name: b.Name, Period: *e.period(covered), Performance: b.Performance()}
+	if e.trading.benchmark.Equity != nil {
+		relative := e.relative(e.universe.Account)
+		run.Summary.Universe = &result.Universe{Performance: e.universe.Performance(), Relative: relative}
+	}
 	run.Summary.Assumed = e.assumed()
 	run.Summary.Failed = e.scores.Failed
 	return run

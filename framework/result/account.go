@@ -11,6 +11,12 @@ type Benchmark struct {
 	Performance
 }
 
+// Universe is the symbols held in equal weights without costs, and how that did against the market's own benchmark.
+type Universe struct {
+	Performance
+	Relative
+}
+
 // Portfolio is the simulated account, after costs.
 type Portfolio struct {
 	Performance

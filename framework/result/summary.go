@@ -50,10 +50,12 @@ type Summary struct {
 	Header
 	Findings
 	// Assumed is nil in the folder of a release that did not record it. So are Model.Traded and Evidence.SkillZ.
-	Assumed   *Assumed               `json:"assumed"`
-	Folds     []Fold                 `json:"folds"`
-	Benchmark Benchmark              `json:"benchmark"`
-	Models    framework.Named[Model] `json:"models"`
+	Assumed   *Assumed  `json:"assumed"`
+	Folds     []Fold    `json:"folds"`
+	Benchmark Benchmark `json:"benchmark"`
+	// Universe is nil if it is the benchmark.
+	Universe *Universe              `json:"universe,omitempty"`
+	Models   framework.Named[Model] `json:"models"`
 	// Strategies is empty unless the config has more than one.
 	Strategies []Strategy `json:"strategies,omitempty"`
 	Failed     Failures   `json:"failed,omitempty"`

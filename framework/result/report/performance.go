@@ -85,18 +85,24 @@ func equityFigure(name, title, help string, lines []line) *figure {
 func (r *run) performance() *section {
 	noun := r.CallsNoun()
 	help := fmt.Sprintf("All but bp a %s is after costs. "+
-		"Alpha is the yearly return that the benchmark (%s) does not explain. "+
+		"Alpha is the yearly return that the benchmark (%s) does not explain, "+
+		"and IR the Sharpe ratio of the difference from it. "+
 		"IC and rank IC are on the label, and turnover is a multiple of equity a year.", noun, r.Benchmark.Name)
-	header := "|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|exposure|turnover|" + r.aucName() +
+	header := "|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|IR|exposure|turnover|" + r.aucName() +
 		"|IC|rank IC|" + noun + "s|bp a " + noun
 	models := r.byModel("Every model", help, header, func(m result.Model) []string {
 		p := m.Portfolio
 		return append(performanceCells(p.Performance),
-			percent(p.Alpha), hundredths(p.Beta), percent(p.Exposure), tenths(p.Turnover),
+			percent(p.Alpha), hundredths(p.Beta), hundredths(p.InformationRatio), percent(p.Exposure), tenths(p.Turnover),
 			thousandths(auc(m).Value), thousandths(optional(m.IC)), thousandths(m.RankIC),
 			framework.Commas(m.Calls.Count), tenths(m.Calls.MeanBPS))
 	})
-	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 9))...)
+	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 10))...)
+	if u := r.Universe; u != nil {
+		relative := []string{percent(u.Alpha), hundredths(u.Beta), hundredths(u.InformationRatio)}
+		name := []string{"equal-weighted universe"}
+		models.add(slices.Concat(name, performanceCells(u.Performance), relative, make([]string, 7))...)
+	}
 
 	equities := r.eachSeries(1, func(f featured) result.Series { return f.Equity })
 	equities = append(equities, r.dated("benchmark", grey, r.details.Benchmark, 1))

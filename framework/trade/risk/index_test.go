@@ -83,7 +83,7 @@ func TestIndexWeightsTrackTheRealCSI300(t *testing.T) {
 		t.Fatal(err)
 	}
 	move := func(symbol, step int) float64 {
-		return m.Until(step + 1).Bars(symbol, 1)[0].ReturnFrom(&m.Until(step).Bars(symbol, 1)[0])
+		return m.Until(step+1).Bars(symbol, 1)[0].ReturnFrom(&m.Until(step).Bars(symbol, 1)[0])
 	}
 	universe := m.UniverseReturns()
 	var inferred, equal, days float64

@@ -48,7 +48,7 @@ execution: {capital: 250000}
 			"over the equal-weighted universe and", "over S000",
 			"m was 70% in cash on average: 70% from the cap on each name")
 	}
-	wantWords(t, printed, "positions", "exposure", "IC")
+	wantWords(t, printed, "positions", "exposure", "IC", "Nor does the universe")
 
 	m := btRun(t, config).Models["m"]
 	// Three are entered at each of the test's opens after the first.

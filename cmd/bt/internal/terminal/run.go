@@ -61,20 +61,28 @@ func printAccounts(w io.Writer, s *result.Summary) {
 		account := entry.Value.Portfolio
 		rows = append(rows, []string{
 			entry.Name, Percent(account.CAGR), Decimals(account.Sharpe, 2), Percent(account.MaxDrawdown),
-			Percent(account.Alpha), Percent(account.Exposure), Decimals(account.Turnover, 1),
-			Decimals(account.BreakEvenBPS, 1),
+			Percent(account.Alpha), Decimals(account.InformationRatio, 2), Percent(account.Exposure),
+			Decimals(account.Turnover, 1), Decimals(account.BreakEvenBPS, 1),
 		})
 	}
 	b := s.Benchmark
 	rows = append(rows, []string{"benchmark", Percent(b.CAGR), Decimals(b.Sharpe, 2), Percent(b.MaxDrawdown)})
+	free := "which pays none. "
+	if u := s.Universe; u != nil {
+		rows = append(rows, []string{
+			"universe", Percent(u.CAGR), Decimals(u.Sharpe, 2), Percent(u.MaxDrawdown),
+			Percent(u.Alpha), Decimals(u.InformationRatio, 2),
+		})
+		free += "Nor does the universe, which is held in equal weights. "
+	}
 	fmt.Fprintln(w)
 	PrintTable(w, 1, []string{
-		"model", "CAGR", "Sharpe", "max\ndrawdown", "alpha", "mean\nexposure", "turnover\na year",
+		"model", "CAGR", "Sharpe", "max\ndrawdown", "alpha", "IR", "mean\nexposure", "turnover\na year",
 		"break-\neven bp",
 	}, rows)
 	fmt.Fprintln(w)
-	PrintProse(w, "", "These are after costs. Alpha is over the benchmark ("+b.Name+"), which pays none. "+
-		"Break-even is the cost a side that would leave no profit.")
+	PrintProse(w, "", "These are after costs. Alpha and the information ratio (IR) are over the benchmark ("+
+		b.Name+"), "+free+"Break-even is the cost a side that would leave no profit.")
 	for _, line := range s.InCash() {
 		PrintProse(w, "", line)
 	}
