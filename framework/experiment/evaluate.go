@@ -219,6 +219,7 @@ func (e *evaluator) weigh(ctx context.Context, models []*evaluated, looks record
 		Looks:     looks.Runs,
 		Seals:     e.inputs.sealing.history(e.market.Calendar[e.tested.To-1]),
 		Seed:      e.config.Seed,
+		Placebos:  e.config.Report.Placebos,
 	}
 	// Each model, failed or not, was tried with each strategy.
 	_, rivals := e.config.Rivals()

@@ -54,6 +54,8 @@ type Evidence struct {
 	CAGR         Measured `json:"cagr"`
 	MeanBPS      Measured `json:"mean_bps"`
 	BreakEvenBPS Measured `json:"break_even_bps"`
+	// InformationRatio is nil in a folder that has no interval for it.
+	InformationRatio *Measured `json:"information_ratio,omitempty"`
 	// ProbabilisticSharpe is the confidence that the true ratio is above 0, and DeflatedSharpe that it is above
 	// the best that luck would give in as many trials.
 	ProbabilisticSharpe Figure `json:"probabilistic_sharpe"`
@@ -67,7 +69,7 @@ type Evidence struct {
 	AUCPHolm   Figure `json:"auc_p_holm"`
 	AlphaPHolm Figure `json:"alpha_p_holm"`
 	// PlaceboP is for earning no more than scores with no skill do, and allows for the number of models.
-	// It and WorstCase are nil unless the verdict hung on them.
+	// It and WorstCase are nil unless the verdict hung on them, or the config asked for them.
 	PlaceboP  *Figure    `json:"placebo_p"`
 	WorstCase *WorstCase `json:"worst_case"`
 	// BestDaysShare is the share of the summed returns that the ten best days made; undefined for a loss.

@@ -42,6 +42,8 @@ type Test struct {
 	// Seals is a sentence on any seal that the dates once had.
 	Seals string
 	Seed  int64
+	// Placebos asks for every model's placebos and worst case, whether or not the verdict hangs on them.
+	Placebos bool
 }
 
 // Subject is one model, under one strategy.
@@ -97,7 +99,9 @@ func Weigh(ctx context.Context, test Test, subjects []Subject) (result.Findings,
 		tracks[i] = w.track(subject.Account)
 		returns[i] = padded(subject.Account.Excess(), w.periods)
 		ours, theirs := own.Benchmark.Align(returns[i], test.First)
-		relative[i] = grouped(floats.SubTo(make([]float64, len(ours)), ours, theirs))
+		lead := floats.SubTo(make([]float64, len(ours)), ours, theirs)
+		evidence.InformationRatio = w.informationRatio(lead, own.Benchmark.AlignedPerYear())
+		relative[i] = grouped(lead)
 		alpha := stats.Alpha(own.Universe.Align(returns[i], test.First))
 		evidence.UniverseAlpha = alpha.Value * result.Figure(test.Market.BarsPerYear)
 		evidence.SkillZ = new(subject.Skill.Z(0))
@@ -128,6 +132,11 @@ func Weigh(ctx context.Context, test Test, subjects []Subject) (result.Findings,
 	if slices.ContainsFunc(subjects, func(s Subject) bool { return s.Rival }) {
 		for i := 0; i < n && err == nil; i++ {
 			w.evidence[i].Level, _, err = w.choose(ctx, []int{i})
+		}
+	}
+	for i := 0; i < n && err == nil && test.Placebos; i++ {
+		if !subjects[i].Rival && w.evidence[i].WorstCase == nil && w.periods >= leastBars {
+			err = w.challenge(ctx, i)
 		}
 	}
 	return findings, w.evidence, err

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -58,8 +59,7 @@ func (w *weigher) intervals(subject *Subject, into *result.Evidence) {
 		return result.Measured{Value: value, Interval: stats.PercentileInterval(values)}
 	}
 	into.Sharpe = measure(subject.Portfolio.Sharpe, func(s []float64) float64 {
-		variance := (s[squares] - s[excess]*s[excess]/s[bars]) / (s[bars] - 1)
-		return math.Sqrt(barsPerYear) * s[excess] / s[bars] / math.Sqrt(variance)
+		return sharpeOfSums(s, barsPerYear)
 	})
 	into.CAGR = measure(subject.Portfolio.CAGR, func(s []float64) float64 {
 		if account.Additive {
@@ -71,6 +71,32 @@ func (w *weigher) intervals(subject *Subject, into *result.Evidence) {
 	into.BreakEvenBPS = measure(subject.Portfolio.BreakEvenBPS, func(s []float64) float64 {
 		return 1e4 * s[grossGrowth] / s[turnover]
 	})
+}
+
+// sharpeOfSums reads the sums of the series bars, excess and squares.
+func sharpeOfSums(s []float64, barsPerYear float64) float64 {
+	variance := (s[squares] - s[excess]*s[excess]/s[bars]) / (s[bars] - 1)
+	return math.Sqrt(barsPerYear) * s[excess] / s[bars] / math.Sqrt(variance)
+}
+
+// informationRatio is the Sharpe ratio of a lead over the benchmark, with its interval. The lead has a resampling of
+// its own, since it lacks the bars that the benchmark does.
+func (w *weigher) informationRatio(lead []float64, barsPerYear float64) *result.Measured {
+	value := stats.Sharpe(lead, barsPerYear)
+	var values []float64
+	if len(lead) >= leastBars {
+		columns := [][]float64{
+			bars:    grouped(slices.Repeat([]float64{1}, len(lead))),
+			excess:  grouped(lead),
+			squares: grouped(floats.MulTo(make([]float64, len(lead)), lead, lead)),
+		}
+		resampling := w.bootstrap(columns[excess])
+		widening := resampling.Widening(len(columns[excess]))
+		for _, sums := range resampling.Sums(columns) {
+			values = append(values, float64(value)+widening*(sharpeOfSums(sums, barsPerYear)-float64(value)))
+		}
+	}
+	return &result.Measured{Value: value, Interval: stats.PercentileInterval(values)}
 }
 
 // series returns the columns to resample, with a row for each bar or group of bars.

@@ -93,3 +93,40 @@ func syntheticNoise(t *testing.T, symbols, bars int, seed uint64) *framework.Mar
 	}
 	return m
 }
+
+// The benchmark is the market's only symbol, so the universe is the benchmark again.
+func TestAUniverseOfTheBenchmarkHasNoAlpha(t *testing.T) {
+	t.Parallel()
+	s := btRun(t, writeConfig(t, `
+market: {path: `+plainPrices(t, 1, 1)+`, benchmark: S000}
+models: {m: {use: classical/reversal}}
+execution: {timing: same-close}
+`))
+	if u := s.Universe; u == nil || math.Abs(float64(u.Alpha)) > 1e-3 || math.Abs(float64(u.Beta)-1) > 1e-3 {
+		t.Errorf("got %+v", u)
+	}
+}
+
+func TestPlacebosOnRequestChangeNoVerdict(t *testing.T) {
+	t.Parallel()
+	config := writeConfig(t, `
+market: {path: `+plainPrices(t, 20, 1)+`}
+models: {m: {use: formula, score: "-Return($close, 1)"}}
+strategy: {use: long-short}
+`)
+	plain, asked := btRun(t, config), btRun(t, config, "report.placebos=true")
+	before, after := plain.Models["m"].Evidence, asked.Models["m"].Evidence
+	if before.PlaceboP != nil || after.PlaceboP == nil || *after.PlaceboP < 0.05 || after.WorstCase == nil ||
+		plain.Verdict.Headline != asked.Verdict.Headline {
+		t.Errorf("%s %+v became %s %+v", plain.Verdict.Headline, before, asked.Verdict.Headline, after)
+	}
+	// Independent returns give a yearly ratio a standard error of 1 / √years.
+	ratio := after.InformationRatio
+	want := 2 * 1.96 / math.Sqrt(299.0/252)
+	if width := float64(ratio.Interval[1] - ratio.Interval[0]); math.Abs(width/want-1) > 0.25 ||
+		ratio.Value != asked.Models["m"].Portfolio.InformationRatio {
+		t.Errorf("the information ratio is %+v, and its interval should be about %.1f wide", ratio, want)
+	}
+	printed := wantExit(t, t.TempDir(), 0, []string{"bt", "run", config, "--set", "report.placebos=true"})
+	wantWords(t, printed, "95% intervals, and the checks")
+}

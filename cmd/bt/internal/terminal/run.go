@@ -21,6 +21,9 @@ func PrintRun(w io.Writer, run *experiment.Result) {
 		framework.Count(samples, "sample"), s.Assumed))
 	printScores(w, run)
 	printAccounts(w, s)
+	if run.Config.Report.Placebos {
+		printPlacebos(w, s)
+	}
 	printStrategies(w, s)
 	printPaths(w, s)
 	printImportance(w, s)
@@ -85,6 +88,25 @@ func printAccounts(w io.Writer, s *result.Summary) {
 		b.Name+"), "+free+"Break-even is the cost a side that would leave no profit.")
 	for _, line := range s.InCash() {
 		PrintProse(w, "", line)
+	}
+}
+
+func printPlacebos(w io.Writer, s *result.Summary) {
+	between := func(m result.Measured, places int) string {
+		return Decimals(m.Interval[0], places) + " to " + Decimals(m.Interval[1], places)
+	}
+	var rows [][]string
+	for _, m := range s.Models {
+		if e := m.Value.Evidence; e.WorstCase != nil {
+			rows = append(rows, []string{
+				m.Name, between(e.Sharpe, 2), between(*e.InformationRatio, 2), between(e.BreakEvenBPS, 0),
+				pValue(*e.PlaceboP), Decimals(e.WorstCase.Sharpe, 2),
+			})
+		}
+	}
+	if rows != nil {
+		PrintTitle(w, "95% intervals, and the checks. With p under 0.05, a model beats scores with no skill.")
+		PrintTable(w, 1, []string{"model", "Sharpe", "IR", "break-\neven bp", "placebos\np", "Sharpe\nat worst"}, rows)
 	}
 }
 
