@@ -1,4 +1,4 @@
-# The best recipe found on US stocks up to 2004; docs/papers.md says how, and what it did afterwards.
+# The best daily recipe found on US stocks up to 2004; docs/papers.md says how, and what it did afterwards.
 # It names no market, and needs volumes and a few dozen symbols.
 #   bt run best.yaml --set market.path=FOLDER --set split.test_from=2005-01-01
 name: best

@@ -57,8 +57,10 @@ Then real prices, of 30 large US stocks that were picked with hindsight:
 
 Or your own folder of price files:
   bt run %s --set market.path=FOLDER
+
+With a few dozen stocks or more, the recipe that has done best after costs is %s.
 `, framework.Count(written, "file"), dir, in("demo.yaml"), in("us30.txt"), in("prices/us30"), in("us30.yaml"),
-				in("walk-forward.yaml"))
+				in("walk-forward.yaml"), in("net.yaml"))
 			return nil
 		},
 	}

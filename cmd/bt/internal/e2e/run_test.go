@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"strings"
@@ -171,5 +172,22 @@ func TestTheBestRecipeOwnsUpToItsSearchAndItsSurvivors(t *testing.T) {
 	if s.Trials != 71 || !strings.Contains(caveats, "came from a search") ||
 		!strings.Contains(caveats, "The test is of survivors") {
 		t.Errorf("%d trials, and the caveats %s", s.Trials, caveats)
+	}
+}
+
+func TestTheNetRecipeRunsNeutralAndLongOnly(t *testing.T) {
+	t.Parallel()
+	quick := writeConfig(t, `
+market: {synthetic: {symbols: 40, bars: 900, effect: 0}}
+split: {test_from: 2012-06-01}
+models: {path: {epochs: 1, seeds: 1}, factors: {epochs: 1, seeds: 1}}
+`)
+	for setting, beta := range map[string]float64{"strategy.long_only=false": 0, "strategy.long_only=true": 1} {
+		s := btRun(t, starter("net.yaml"), quick, setting)
+		account := s.Models["ensemble"].Portfolio
+		if math.Abs(float64(account.Beta)-beta) > 0.1 || account.Exposure < 0.05 || s.Verdict.Level != "none" ||
+			s.Trials != 163 {
+			t.Errorf("%s on noise: %+v after %d trials, with %+v", setting, s.Verdict, s.Trials, account)
+		}
 	}
 }
