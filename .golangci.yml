@@ -60,6 +60,7 @@ linters:
             - github.com/candlebench/candlebench/framework$
             - github.com/candlebench/candlebench/framework/learn
             - github.com/candlebench/candlebench/framework/part
+            - github.com/candlebench/candlebench/framework/nn/simd$
             - github.com/candlebench/candlebench/framework/judge/stats
             - github.com/candlebench/candlebench/framework/internal
         trade:

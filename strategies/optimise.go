@@ -35,6 +35,8 @@ type Optimise struct {
 	held []float64
 	// fixed is each name's fee for an order, and lots the weight of one of its lots.
 	fixed, lots []float64
+	// life is the bars over which a trade is to repay its costs.
+	life float64
 	// benchmark is in the order of the scores, and active is the weights less the benchmark's.
 	benchmark, active []framework.Weight
 	// halted lists the names that cannot trade.
@@ -171,7 +173,8 @@ func (o *Optimise) sizes(day *framework.Decision, step int) func(symbol int) flo
 	}
 	if o.setup.Market.Benchmark != nil {
 		index := risk.IndexWeights(o.setup.Market, step)
-		if index != nil && slices.ContainsFunc(day.Scores, func(s framework.Score) bool { return index[s.Symbol] > 0 }) {
+		inIndex := func(s framework.Score) bool { return index[s.Symbol] > 0 }
+		if index != nil && slices.ContainsFunc(day.Scores, inIndex) {
 			return func(symbol int) float64 { return index[symbol] }
 		}
 	}
@@ -190,7 +193,10 @@ func (o *Optimise) addNames(day *framework.Decision, step int, model *risk.Model
 	equity := day.Account().Equity
 	usual := min(0.1, 1/float64(len(day.Scores)))
 	borrow := o.costs.Borrow(day, equity)
-	life := o.returns.Life()
+	o.life = o.returns.Life()
+	if o.setup.Timing == framework.OpenToClose {
+		o.life = float64(o.returns.Bars)
+	}
 	add := func(name optimise.Name) {
 		name.Variance, name.Loadings = model.Specific[name.Symbol], model.Loadings(name.Symbol)
 		name.Held = o.held[name.Symbol]
@@ -205,15 +211,14 @@ func (o *Optimise) addNames(day *framework.Decision, step int, model *risk.Model
 			o.halted = append(o.halted, len(p.Names))
 		}
 		if o.setup.Timing == framework.OpenToClose { // every position is closed again, whatever its score
-			life = float64(o.returns.Bars)
 			quote.Buy += quote.Sell
 			quote.Sell = quote.Buy
 			quote.Impact *= 2
 		}
-		name.Buy, name.Sell = quote.Buy/life, quote.Sell/life
-		name.Impact, name.Borrow = quote.Impact/life, borrow
+		name.Buy, name.Sell = quote.Buy/o.life, quote.Sell/o.life
+		name.Impact, name.Borrow = quote.Impact/o.life, borrow
 		p.Add(name)
-		o.fixed = append(o.fixed, quote.Fixed/life)
+		o.fixed = append(o.fixed, quote.Fixed)
 		o.lots = append(o.lots, o.setup.LotSize*day.History.Bars(name.Symbol, 1)[0].Close/equity)
 	}
 	slope := o.returns.Correlation() / math.Sqrt(float64(o.returns.Bars))

@@ -24,13 +24,16 @@ func (o *Optimise) withoutSmallOrders(solution optimise.Solution, equity float64
 	}
 	unavoidable := p.Breach(solution.Weights)
 	needed := map[int]bool{}
+	slack := 0.0
 	for range mostRounds {
 		small, worthwhile := o.freeze(solution.Weights, equity, needed)
 		if worthwhile == 0 {
 			break
 		}
+		// A miss that an earlier round allowed is no reason to place this round's small orders.
+		slack = max(slack, worthwhile)
 		solution = o.solver.Solve(p)
-		for count := 1; len(small) > 0 && p.Breach(solution.Weights) > unavoidable+worthwhile; count *= 2 {
+		for count := 1; len(small) > 0 && p.Breach(solution.Weights) > unavoidable+slack; count *= 2 {
 			count = min(count, len(small))
 			for _, f := range small[:count] {
 				p.Names[f.name].Min, p.Names[f.name].Max = f.least, f.most
@@ -38,6 +41,12 @@ func (o *Optimise) withoutSmallOrders(solution optimise.Solution, equity float64
 			}
 			small = small[count:]
 			solution = o.solver.Solve(p)
+		}
+	}
+	// No limit is helped by an order that is worth less than its fee.
+	for i, weight := range solution.Weights {
+		if held := p.Names[i].Held; weight != 0 && math.Abs(weight-held) < o.fixed[i] {
+			solution.Weights[i] = held
 		}
 	}
 	return solution.Weights
@@ -51,10 +60,13 @@ func (o *Optimise) freeze(weights []float64, equity float64, needed map[int]bool
 		name := &o.problem.Names[i]
 		order := math.Abs(weight - name.Held)
 		// An order gains aversion × variance × size² / 2.
-		repaid := math.Sqrt(2 * max(0, o.fixed[i]) / (o.problem.Aversion * name.Variance))
-		least := max(repaid, orElse(o.setup.MinOrder, 0)/equity, o.lots[i])
-		isFree := name.Min < name.Max && name.Min <= name.Held && name.Held <= name.Max
-		if !isFree || needed[i] || order > 0 && (weight == 0 || order >= least) {
+		repaid := math.Sqrt(2 * max(0, o.fixed[i]) / o.life / (o.problem.Aversion * name.Variance))
+		least := max(repaid, orElse(o.setup.MinOrder, 0)/equity)
+		// A holding that has drifted past its cap may stay there to save a fee, but not by a lot, which may be large.
+		if name.Min <= name.Held && name.Held <= name.Max {
+			least = max(least, o.lots[i])
+		}
+		if name.Min == name.Max || needed[i] || order > 0 && (weight == 0 || order >= least) {
 			continue
 		}
 		all = append(all, frozen{i, order, name.Min, name.Max})

@@ -47,9 +47,9 @@ func (e *evaluator) trade(ctx context.Context, m *evaluated) (err error) {
 	return err
 }
 
-// relative compares an account of the whole test with the benchmark.
-func (e *evaluator) relative(account stats.Account) result.Relative {
-	ours, theirs := e.benchmark.Align(account.Excess(), e.tested.From)
+// relative compares the excess returns of the whole test with the benchmark's.
+func (e *evaluator) relative(excess []float64) result.Relative {
+	ours, theirs := e.benchmark.Align(excess, e.tested.From)
 	return stats.Compare(ours, theirs, e.benchmark.AlignedPerYear())
 }
 
@@ -59,7 +59,7 @@ func (e *evaluator) describeAccount(account *portfolio.Result, breakEvenBPS floa
 	exposure := stats.Ratio(account.Sum(func(s portfolio.Step) float64 { return s.Gross }), periods)
 	described := result.Portfolio{
 		Performance:  account.Performance(),
-		Relative:     e.relative(account.Account),
+		Relative:     e.relative(account.Excess()),
 		Exposure:     exposure,
 		MaxExposure:  result.Figure(account.MaxExposure()),
 		Turnover:     stats.Ratio(account.Turnover()*e.market.BarsPerYear, periods),

@@ -16,10 +16,14 @@ import (
 // assumed says what the figures rest on.
 func (e *evaluator) assumed() *result.Assumed {
 	a := &result.Assumed{Capital: e.setup.Capital, Costs: []string{}, Fills: string(e.setup.Timing), RiskFree: "zero"}
+	test := framework.Hold{From: e.market.Calendar[e.tested.From], To: e.market.Calendar[e.tested.To-1]}
 	for i, entry := range e.config.Costs {
 		terms := "(" + entry.Value.Use + ")"
-		if described, ok := e.setup.Costs[i].(fmt.Stringer); ok {
-			terms = cmp.Or(described.String(), terms)
+		switch cost := e.setup.Costs[i].(type) {
+		case *portfolio.Dated:
+			terms = cmp.Or(cost.During(test.From, test.To), terms)
+		case fmt.Stringer:
+			terms = cmp.Or(cost.String(), terms)
 		}
 		a.Costs = append(a.Costs, entry.Name+" "+terms)
 	}
@@ -35,14 +39,13 @@ func (e *evaluator) assumed() *result.Assumed {
 		a.Fills += fmt.Sprintf(", within a daily limit of %.3g%%", 100**limit)
 	}
 	if rates := e.universe.RiskFree; len(rates) > 0 && floats.Sum(rates) != 0 {
-		test := framework.Hold{From: e.market.Calendar[e.tested.From], To: e.market.Calendar[e.tested.To-1]}
 		a.RiskFree = fmt.Sprintf("%.2f%% a year", 100*floats.Sum(rates)/test.Years())
 	}
 	return a
 }
 
 var idleReasons = [portfolio.Causes]string{
-	portfolio.NoPositions:  "dates with no position to take (see threshold.keep)",
+	portfolio.NoPositions:  "dates with no position to take",
 	portfolio.SmallWeights: "the strategy's own weights",
 	portfolio.BannedShorts: "shorts that are not allowed",
 	portfolio.WeightCap:    "the cap on each name (strategy.max_weight)",
@@ -66,6 +69,9 @@ func (e *evaluator) whyInCash(account *portfolio.Result, exposure float64) strin
 	var parts []part
 	for cause, share := range account.Idle {
 		parts = append(parts, part{share, idleReasons[cause]})
+	}
+	if !e.setup.Traits.Ranking {
+		parts[portfolio.NoPositions].reason += " (see threshold.keep)"
 	}
 	rest := part{
 		1 - exposure - floats.Sum(account.Idle[:]),

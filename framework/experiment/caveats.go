@@ -1,8 +1,11 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/candlebench/candlebench/framework"
 	"github.com/candlebench/candlebench/framework/learn/signal"
@@ -168,6 +171,30 @@ func (e *evaluator) beyondVolume(account *portfolio.Result) float64 {
 		}
 	}
 	return beyond / all
+}
+
+// indexLacksDividends says what the best information ratio owes to dividends that the benchmark does not show. An
+// account that tracks a price index closely has a high ratio for those alone.
+func (e *evaluator) indexLacksDividends(models []*evaluated) []string {
+	const leastYield = 0.005
+	pays := func(a framework.Action) bool { return a.Dividend > 0 }
+	if len(models) == 0 || e.trading.benchmark.Equity == nil || slices.ContainsFunc(e.market.Benchmark.Actions, pays) {
+		return nil
+	}
+	best := slices.MaxFunc(models, func(a, b *evaluated) int {
+		return cmp.Compare(a.summary.Portfolio.InformationRatio, b.summary.Portfolio.InformationRatio)
+	})
+	perBar := best.account.Dividends / floats.Sum(best.account.Equity)
+	if !(perBar*e.market.BarsPerYear >= leastYield) {
+		return nil
+	}
+	without := slices.Clone(best.account.Excess())
+	floats.AddConst(-perBar, without)
+	return []string{fmt.Sprintf("%s shows no dividends, and %s was paid %.1f%% a year in them. If it is a price "+
+		"index, that needs no skill: without them, the information ratio of %.2f is %.2f. "+
+		"Prefer a total-return index, or a fund with an adjusted close.",
+		e.benchmark.Name, best.Name, 100*perBar*e.market.BarsPerYear,
+		best.summary.Portfolio.InformationRatio, e.relative(without).InformationRatio)}
 }
 
 // doubtsAboutData says how much rode on what the data leaves open, in the account that had most at stake.

@@ -71,7 +71,8 @@ func Evaluate(ctx context.Context, d *Data, scores *Scores, c *config.Config) (*
 	for _, m := range models {
 		e.warnOfAccount(m)
 	}
-	caveats := slices.Concat(e.caveats, flattering, e.doubtsAboutData(models), scores.Caveats)
+	caveats := slices.Concat(e.caveats, flattering, e.indexLacksDividends(models), e.doubtsAboutData(models),
+		scores.Caveats)
 	rivals, caveats, err := e.evaluateRivals(ctx, caveats)
 	if err != nil {
 		return nil, err
@@ -303,7 +304,7 @@ func (e *evaluator) gather(models []*evaluated) *Result {
 	covered := dataset.Range{From: b.First, To: b.First + len(b.Equity)}
 	run.Summary.Benchmark = result.Benchmark{Name: b.Name, Period: *e.period(covered), Performance: b.Performance()}
 	if e.trading.benchmark.Equity != nil {
-		relative := e.relative(e.universe.Account)
+		relative := e.relative(e.universe.Excess())
 		run.Summary.Universe = &result.Universe{Performance: e.universe.Performance(), Relative: relative}
 	}
 	run.Summary.Assumed = e.assumed()

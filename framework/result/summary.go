@@ -228,3 +228,15 @@ type Calls struct {
 	// MeanBPS is the signed return a call at the execution timing, before costs.
 	MeanBPS Figure `json:"mean_bps"`
 }
+
+// BenchmarkGap is a sentence, after a space, if the benchmark lacks a part of the test.
+func (s *Summary) BenchmarkGap() string {
+	covered := s.Benchmark.Period
+	if len(s.Folds) == 0 || s.Folds[0].Test == nil || s.Folds[len(s.Folds)-1].Test == nil {
+		return ""
+	}
+	if covered[0] <= s.Folds[0].Test[0] && covered[1] >= s.Folds[len(s.Folds)-1].Test[1] {
+		return ""
+	}
+	return fmt.Sprintf(" The benchmark's row, and each alpha and IR, are only for %v to %v.", covered[0], covered[1])
+}

@@ -176,7 +176,9 @@ func init() {
 	define("GroupResidual(y, group, x, ...)", func(a arguments) *node {
 		return groupResidual(a[0].node, a[1].node, a[2:].nodes())
 	})
-	define("PeerMean(x, history, peers)", func(a arguments) *node { return peerMean(a[0].node, a.whole(1), a.whole(2)) })
+	define("PeerMean(x, history, peers)", func(a arguments) *node {
+		return peerMean(a[0].node, a.whole(1), a.whole(2))
+	})
 	define("Benchmark(x)", func(a arguments) *node { return instrument(theBenchmark, a[0].node) })
 	define("Universe(x)", func(a arguments) *node { return instrument(theUniverse, a[0].node) })
 	define("ChangeInstrument(symbol, x)", func(a arguments) *node { return instrument(a[0].text, a[1].node) })

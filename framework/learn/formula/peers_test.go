@@ -62,7 +62,8 @@ func TestPeerMeanMatchesASlowOne(t *testing.T) {
 		alike := map[int]float64{}
 		for other := range w.market.Series {
 			moves := w.slowOwnMoves(other, firstOfMonth, history)
-			if _, wasMember := member(other, firstOfMonth-1); wasMember && other != symbol && own != nil && moves != nil {
+			_, wasMember := member(other, firstOfMonth-1)
+			if wasMember && other != symbol && own != nil && moves != nil {
 				peers = append(peers, other)
 				alike[other] = slowCosine(own, moves)
 			}
@@ -110,7 +111,8 @@ func TestPeersAreOfTheSameIndustryWhateverTheirBetas(t *testing.T) {
 	w := world{market, map[string]framework.Field{"a": industry}}
 	for symbol, errors := range w.values(t, labelsOf(t, "PeerMean($a, 250, 9) - $a")...)[0] {
 		if errors[steps-1] != 0 || !math.IsNaN(errors[40]) {
-			t.Errorf("%s: its peers' industry is off by %v at first, and %v at last", symbol, errors[40], errors[steps-1])
+			t.Errorf("%s: its peers' industry is off by %v at first, and %v at last",
+				symbol, errors[40], errors[steps-1])
 		}
 	}
 }

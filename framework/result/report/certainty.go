@@ -128,6 +128,10 @@ func (r *run) luck() *table {
 			t.add(row...)
 		}
 	}
+	if e.InformationRatio != nil {
+		t.add("Information ratio", hundredths.within(*e.InformationRatio),
+			"The Sharpe ratio of its return less the benchmark's, with a 95% interval.")
+	}
 	return t
 }
 

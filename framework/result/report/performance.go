@@ -88,12 +88,14 @@ func (r *run) performance() *section {
 		"Alpha is the yearly return that the benchmark (%s) does not explain, "+
 		"and IR the Sharpe ratio of the difference from it. "+
 		"IC and rank IC are on the label, and turnover is a multiple of equity a year.", noun, r.Benchmark.Name)
+	help += r.BenchmarkGap()
 	header := "|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|IR|exposure|turnover|" + r.aucName() +
 		"|IC|rank IC|" + noun + "s|bp a " + noun
 	models := r.byModel("Every model", help, header, func(m result.Model) []string {
 		p := m.Portfolio
 		return append(performanceCells(p.Performance),
-			percent(p.Alpha), hundredths(p.Beta), hundredths(p.InformationRatio), percent(p.Exposure), tenths(p.Turnover),
+			percent(p.Alpha), hundredths(p.Beta), hundredths(p.InformationRatio),
+			percent(p.Exposure), tenths(p.Turnover),
 			thousandths(auc(m).Value), thousandths(optional(m.IC)), thousandths(m.RankIC),
 			framework.Commas(m.Calls.Count), tenths(m.Calls.MeanBPS))
 	})

@@ -2,6 +2,7 @@ package portfolio
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 
 	"github.com/candlebench/candlebench/framework"
@@ -23,12 +24,17 @@ func (d *Dated) Simplest() framework.CostModel {
 	return d
 }
 
-// String gives the first terms, if they describe themselves.
-func (d *Dated) String() string {
-	if terms, ok := d.Terms[0].(fmt.Stringer); ok {
+// During gives the terms at the start of some dates, if they describe themselves, and says whether they then change.
+func (d *Dated) During(from, to framework.Time) string {
+	terms, ok := d.at(from).(fmt.Stringer)
+	if !ok {
+		return ""
+	}
+	changes := slices.ContainsFunc(d.Changes, func(t framework.Time) bool { return from < t && t <= to })
+	if changes || !d.Holds(from) || !d.Holds(to) {
 		return terms.String() + ", varying by date"
 	}
-	return ""
+	return terms.String()
 }
 
 func (d *Dated) at(t framework.Time) framework.CostModel {

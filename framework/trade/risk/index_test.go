@@ -62,7 +62,8 @@ func TestIndexWeightsReadNothingLater(t *testing.T) {
 	for _, m := range []*framework.Market{whole, cut} {
 		indexed(m, []float64{3, 2, 1})
 	}
-	if got, want := risk.IndexWeights(whole, step), risk.IndexWeights(cut, step); got == nil || !slices.Equal(got, want) {
+	got, want := risk.IndexWeights(whole, step), risk.IndexWeights(cut, step)
+	if got == nil || !slices.Equal(got, want) {
 		t.Errorf("got %v with later bars, and %v without", got, want)
 	}
 	if early := risk.IndexWeights(whole, 5); early != nil {

@@ -130,3 +130,33 @@ strategy: {use: long-short}
 	printed := wantExit(t, t.TempDir(), 0, []string{"bt", "run", config, "--set", "report.placebos=true"})
 	wantWords(t, printed, "95% intervals, and the checks")
 }
+
+func TestARunSaysWhatItsBenchmarkAndItsCostsLeaveOut(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	// Both are nearly flat. The stock pays 1 of its 100 every 50 days, without falling, and the index starts late.
+	stock, index := "date,close,dividend\n", "date,close\n"
+	for day := range 365 {
+		date := framework.Date(2021, 1, 1) + framework.Time(day)*framework.Day
+		wobble := float64(day%2) / 10
+		paid := 0
+		if day%50 == 49 {
+			paid = 1
+		}
+		stock += fmt.Sprintf("%v,%v,%d\n", date, 100+wobble, paid)
+		if day >= 100 {
+			index += fmt.Sprintf("%v,%v\n", date, 1000-wobble)
+		}
+	}
+	for name, text := range map[string]string{"A.csv": stock, "INDEX.csv": index} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	printed := wantExit(t, dir, 0, []string{"bt", "run", `{
+		market: {path: A.csv, benchmark: INDEX.csv}, models: {m: {use: formula, score: $close / $close}},
+		execution: {timing: next-close},
+		costs: {duty: {use: tax, side: both, bps: 40, changes: [{from: 2008-01-01, bps: 10}]}}}`})
+	wantWords(t, printed, "INDEX shows no dividends, and m was paid 7.0%", "duty 10 bp a side. Risk-free",
+		"are only for 2021-04-11 to 2021-12-31")
+}

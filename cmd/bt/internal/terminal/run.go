@@ -53,7 +53,7 @@ func printScores(w io.Writer, run *experiment.Result) {
 		noun + "\naccuracy", "bp a\n" + noun,
 	}, rows)
 	fmt.Fprintln(w)
-	PrintProse(w, "", fmt.Sprintf("Accuracy and the ICs are on the label, a %s return. Traded AUC, "+
+	PrintProse(w, "", fmt.Sprintf("Accuracy and the ICs are on the label's plain %s return. Traded AUC, "+
 		"skill Z and bp are on the return that the fills earn, "+
 		"before costs. A skill Z under 2 is no evidence of skill.", run.Config.Label.Timing))
 }
@@ -85,7 +85,7 @@ func printAccounts(w io.Writer, s *result.Summary) {
 	}, rows)
 	fmt.Fprintln(w)
 	PrintProse(w, "", "These are after costs. Alpha and the information ratio (IR) are over the benchmark ("+
-		b.Name+"), "+free+"Break-even is the cost a side that would leave no profit.")
+		b.Name+"), "+free+"Break-even is the cost a side that would leave no profit."+s.BenchmarkGap())
 	for _, line := range s.InCash() {
 		PrintProse(w, "", line)
 	}
