@@ -68,7 +68,7 @@ type ReportSettings struct {
 	Tables     []string  `json:"tables" choices:"classification,calls,curve,costs,timings,capacity,sides,years,attribution,all" help:"tables to print besides the main one"`
 	SweepBPS   []float64 `json:"sweep_bps" min:"0" max:"10000" help:"the proportional costs a side at which each model is also simulated"`
 	Importance bool      `json:"importance" help:"measure what each channel is worth to each trained model, by shuffling it in the validation parts"`
-	Placebos   bool      `json:"placebos" help:"trade every model's placebos and worst case, and not only where the verdict hangs on them"`
+	Placebos   bool      `json:"placebos,omitempty" help:"trade every model's placebos and worst case, and not only where the verdict hangs on them"`
 
 	Attribution Attribution `json:"attribution" help:"what the return is attributed to"`
 }
