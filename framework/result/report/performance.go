@@ -88,6 +88,9 @@ func (r *run) performance() *section {
 		"Alpha is the yearly return that the benchmark (%s) does not explain, "+
 		"and IR the Sharpe ratio of the difference from it. "+
 		"IC and rank IC are on the label, and turnover is a multiple of equity a year.", noun, r.Benchmark.Name)
+	if r.Universe != nil {
+		help += " The universe is held in equal weights, without costs."
+	}
 	help += r.BenchmarkGap()
 	header := "|Sharpe|CAGR|max drawdown|total return|Sortino|alpha|beta|IR|exposure|turnover|" + r.aucName() +
 		"|IC|rank IC|" + noun + "s|bp a " + noun
@@ -102,8 +105,7 @@ func (r *run) performance() *section {
 	models.add(slices.Concat([]string{"benchmark"}, performanceCells(r.Benchmark.Performance), make([]string, 10))...)
 	if u := r.Universe; u != nil {
 		relative := []string{percent(u.Alpha), hundredths(u.Beta), hundredths(u.InformationRatio)}
-		name := []string{"equal-weighted universe"}
-		models.add(slices.Concat(name, performanceCells(u.Performance), relative, make([]string, 7))...)
+		models.add(slices.Concat([]string{"universe"}, performanceCells(u.Performance), relative, make([]string, 7))...)
 	}
 
 	equities := r.eachSeries(1, func(f featured) result.Series { return f.Equity })
