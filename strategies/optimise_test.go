@@ -226,18 +226,12 @@ func TestOptimiseAsksForNoPartOfALot(t *testing.T) {
 	}
 }
 
-// ticket charges the same for any order.
-type ticket float64
-
-func (t ticket) FillCost(*framework.Fill) float64 { return float64(t) }
-func (ticket) HoldCost(*framework.Hold) float64   { return 0 }
-
 // Each fee, and each rise of a holding at its cap, asks for a tiny sale that would pay the fee again.
 func TestOptimiseDoesNotTrimAtTheCapToPayItsFees(t *testing.T) {
 	for _, most := range []float64{0.05, 0.1, 1} {
 		setup := optimised(40, 400, 0.02, 0)
 		setup.LongOnly, setup.MaxWeight, setup.Capital = true, &most, 20000
-		setup.Costs = []framework.CostModel{ticket(20)}
+		setup.Costs = []framework.CostModel{fixedFee(20)}
 		setup.Planned = setup.Costs
 		var orders, absurd int
 		for trade := range watch(t, setup, nil).Trades {

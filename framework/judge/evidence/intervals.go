@@ -37,27 +37,11 @@ func (w *weigher) intervals(subject *Subject, into *result.Evidence) {
 	account := subject.Account
 	barsPerYear := w.Market.BarsPerYear
 	periods := len(account.Equity) - 1
-	var resampled [][]float64
-	widening := 1.0
-	totals := make([]float64, seriesCount)
+	var columns [][]float64
 	if periods >= leastBars {
-		columns := w.series(subject, periods)
-		resampling := w.bootstrap(columns[excess], columns[earned])
-		resampled = resampling.Sums(columns)
-		widening = resampling.Widening(len(columns[0]))
-		for j, column := range columns {
-			totals[j] = floats.Sum(column)
-		}
+		columns = w.series(subject, periods)
 	}
-	measure := func(value result.Figure, formula func(sums []float64) float64) result.Measured {
-		// The break-even's formula is a first-order one, so the interval is moved to surround the simulated figure.
-		centre := formula(totals)
-		values := make([]float64, len(resampled))
-		for i, sums := range resampled {
-			values[i] = float64(value) + widening*(formula(sums)-centre)
-		}
-		return result.Measured{Value: value, Interval: stats.PercentileInterval(values)}
-	}
+	measure := w.resample(columns, excess, earned)
 	into.Sharpe = measure(subject.Portfolio.Sharpe, func(s []float64) float64 {
 		return sharpeOfSums(s, barsPerYear)
 	})
@@ -73,6 +57,38 @@ func (w *weigher) intervals(subject *Subject, into *result.Evidence) {
 	})
 }
 
+// measurer gives a value the interval of a formula of the series' sums.
+type measurer func(value result.Figure, formula func(sums []float64) float64) result.Measured
+
+// resample draws blocks of rows that are long enough for each of the serial columns. With no columns, every interval is
+// undefined.
+func (w *weigher) resample(columns [][]float64, serial ...int) measurer {
+	var resampled [][]float64
+	widening := 1.0
+	totals := make([]float64, seriesCount)
+	if columns != nil {
+		var series [][]float64
+		for _, j := range serial {
+			series = append(series, columns[j])
+		}
+		resampling := w.bootstrap(series...)
+		resampled = resampling.Sums(columns)
+		widening = resampling.Widening(len(columns[0]))
+		for j, column := range columns {
+			totals[j] = floats.Sum(column)
+		}
+	}
+	return func(value result.Figure, formula func(sums []float64) float64) result.Measured {
+		// The break-even's formula is a first-order one, so the interval is moved to surround the simulated figure.
+		centre := formula(totals)
+		values := make([]float64, len(resampled))
+		for i, sums := range resampled {
+			values[i] = float64(value) + widening*(formula(sums)-centre)
+		}
+		return result.Measured{Value: value, Interval: stats.PercentileInterval(values)}
+	}
+}
+
 // sharpeOfSums reads the sums of the series bars, excess and squares.
 func sharpeOfSums(s []float64, barsPerYear float64) float64 {
 	variance := (s[squares] - s[excess]*s[excess]/s[bars]) / (s[bars] - 1)
@@ -82,21 +98,18 @@ func sharpeOfSums(s []float64, barsPerYear float64) float64 {
 // informationRatio is the Sharpe ratio of a lead over the benchmark, with its interval. The lead has a resampling of
 // its own, since it lacks the bars that the benchmark does.
 func (w *weigher) informationRatio(lead []float64, barsPerYear float64) *result.Measured {
-	value := stats.Sharpe(lead, barsPerYear)
-	var values []float64
+	var columns [][]float64
 	if len(lead) >= leastBars {
-		columns := [][]float64{
+		columns = [][]float64{
 			bars:    grouped(slices.Repeat([]float64{1}, len(lead))),
 			excess:  grouped(lead),
 			squares: grouped(floats.MulTo(make([]float64, len(lead)), lead, lead)),
 		}
-		resampling := w.bootstrap(columns[excess])
-		widening := resampling.Widening(len(columns[excess]))
-		for _, sums := range resampling.Sums(columns) {
-			values = append(values, float64(value)+widening*(sharpeOfSums(sums, barsPerYear)-float64(value)))
-		}
 	}
-	return &result.Measured{Value: value, Interval: stats.PercentileInterval(values)}
+	measure := w.resample(columns, excess)
+	return new(measure(stats.Sharpe(lead, barsPerYear), func(s []float64) float64 {
+		return sharpeOfSums(s, barsPerYear)
+	}))
 }
 
 // series returns the columns to resample, with a row for each bar or group of bars.
