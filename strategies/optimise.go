@@ -59,6 +59,8 @@ func (o *Optimise) Plan(setup *portfolio.Setup) error {
 	switch {
 	case len(setup.Market.Series) < 2:
 		return framework.Inputf("strategy: optimise compares symbols, and the market has one; use equal-weight")
+	case o.Benchmark != "" && !setup.LongOnly:
+		return framework.Inputf("strategy.benchmark is for a portfolio with no shorts; set long_only, or remove it")
 	case setup.Band != nil:
 		return framework.Inputf("strategy.band would undo the optimiser's weights, which allow for costs; remove it")
 	}

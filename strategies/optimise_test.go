@@ -201,6 +201,14 @@ func TestLongOnlyKeepsNearTheMarketsBenchmark(t *testing.T) {
 	}
 }
 
+func TestABenchmarkIsRefusedWithShorts(t *testing.T) {
+	setup := using(optimised(10, 50, 0, 0), Optimise{Risk: 0.05, IC: 0.02, Benchmark: "1"})
+	_, err := portfolio.Simulate(t.Context(), setup)
+	if err == nil || !strings.Contains(err.Error(), "set long_only, or remove it") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOptimiseAsksForNoPartOfALot(t *testing.T) {
 	setup := optimised(40, 150, 0.1, 5)
 	setup.LongOnly, setup.LotSize = true, 10
